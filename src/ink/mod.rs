@@ -1,0 +1,3 @@
+//! The ink language.
+
+pub mod json;

@@ -1,0 +1,4 @@
+//! CI for interactive stories.
+
+pub mod ink;
+pub mod source;

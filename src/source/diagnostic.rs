@@ -1,0 +1,61 @@
+//! What a compiler has to say about a story.
+
+use super::Place;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Todo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DiagnosticKind {
+    /// The official compiler reports it too.
+    Compile,
+    /// Works here, but not with the official compiler on every system.
+    Portability,
+    /// A character that looks like syntax but is read as text.
+    Lookalike,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub kind: DiagnosticKind,
+    pub place: Option<Place>,
+    /// One or two sentences for a writer, with any "did you mean" at the end.
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn compile(severity: Severity, place: Option<Place>, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            kind: DiagnosticKind::Compile,
+            place,
+            message: message.into(),
+        }
+    }
+
+    pub fn warning(kind: DiagnosticKind, place: Option<Place>, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            ..Self::compile(Severity::Warning, place, message)
+        }
+    }
+}
+
+/// The known name that `name` is most likely a slip for.
+pub fn closest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = name.to_lowercase();
+    let length = wanted.chars().count();
+    let allowed = length.div_ceil(4).clamp(1, 3);
+    known
+        .into_iter()
+        .filter(|other| *other != name && other.chars().count().abs_diff(length) <= allowed)
+        .map(|other| (strsim::osa_distance(&wanted, &other.to_lowercase()), other))
+        .filter(|&(distance, _)| distance <= allowed && distance < length)
+        .min()
+        .map(|(_, other)| other)
+}
