@@ -1,0 +1,91 @@
+//! The built-in ink compiler. It writes the same story as `inklecate -c`, with a source map.
+//!
+//! The passes, in order: `load` parses the root file and its includes into one script, `symbols`
+//! lists what it declares, `clashes` and `functions` check the declarations, and `generate` makes
+//! the story and checks each use of a name. `summary` gives the counts and the outline.
+
+mod builtins;
+mod clashes;
+mod functions;
+mod generate;
+mod layout;
+mod load;
+mod locate;
+mod loose_ends;
+mod report;
+mod summary;
+mod symbols;
+
+use std::path::Path;
+
+use super::json::tree::Story;
+use super::syntax::ast::Script;
+use super::syntax::lookalike;
+use crate::source::{
+    Counts, Decoded, Diagnostic, Encoding, Outline, ReadError, Sources, read_text,
+};
+use load::Loaded;
+use report::Report;
+use symbols::Symbols;
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub sources: Sources,
+    /// By file, then by line.
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` after any error.
+    pub story: Option<Story>,
+    pub counts: Counts,
+    pub outline: Outline,
+}
+
+/// Compiles a root file and all that it includes. Fails only if the root file can't be read.
+pub fn compile(root: &Path) -> Result<Compiled, ReadError> {
+    let decoded = read_text(root)?;
+    let folder = root.parent().unwrap_or(Path::new(""));
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
+    Ok(compile_loaded(load::load(folder, &name, decoded)))
+}
+
+/// Compiles a text as if it were the file `name` in the working folder.
+pub fn compile_text(name: &str, text: &str) -> Compiled {
+    let decoded = Decoded {
+        text: text.to_owned(),
+        encoding: Encoding::Utf8,
+    };
+    compile_loaded(load::load(Path::new(""), name, decoded))
+}
+
+fn compile_loaded(loaded: Loaded) -> Compiled {
+    let Loaded {
+        sources,
+        script,
+        diagnostics,
+    } = loaded;
+    let mut report = Report::new(&sources, diagnostics);
+    let story = check_and_generate(&script, &mut report);
+    let knots = summary::target_names(&script);
+    for (id, file) in sources.iter() {
+        report.extend(lookalike::warnings(&file.text, id, |name| {
+            knots.contains(name)
+        }));
+    }
+    Compiled {
+        diagnostics: report.finish(),
+        story,
+        counts: summary::counts(&script),
+        outline: summary::outline(&script),
+        sources,
+    }
+}
+
+fn check_and_generate(script: &Script, report: &mut Report) -> Option<Story> {
+    // A syntax error leaves holes in the script, which would show up as unknown names.
+    if report.has_errors() {
+        return None;
+    }
+    let symbols = Symbols::collect(script, report);
+    clashes::check(&symbols, report);
+    functions::check(&symbols, report);
+    generate::generate(&symbols, report)
+}

@@ -1,0 +1,44 @@
+//! Comments go before anything else is read, so `//` starts one even in a string or a tag.
+
+/// Removes comments and turns CRLF into LF. Every line keeps its number.
+pub fn strip(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'/' | b'\r')) {
+        kept.push_str(&rest[..at]);
+        rest = &rest[at..];
+        if rest.starts_with("//") {
+            rest = &rest[rest.find(['\n', '\r']).unwrap_or(rest.len())..];
+        } else if let Some((comment, after)) = block_comment(rest) {
+            kept.extend(comment.matches('\n'));
+            rest = after;
+        } else {
+            if !rest.starts_with("\r\n") {
+                kept.push_str(&rest[..1]);
+            }
+            rest = &rest[1..];
+        }
+    }
+    kept + rest
+}
+
+/// An unclosed comment runs to the end of the file. An empty one, `/**/`, is text to inklecate.
+fn block_comment(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix("/*")?;
+    let (comment, after) = inside.split_once("*/").unwrap_or((inside, ""));
+    (!comment.is_empty()).then_some((comment, after))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_go_and_line_ends_stay() {
+        assert_eq!(
+            strip("a // b\r\nc /* d\r\ne */ f/g /**/"),
+            "a \nc \n f/g /**/"
+        );
+        assert_eq!(strip("a /* never\nclosed"), "a \n");
+    }
+}

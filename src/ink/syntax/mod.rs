@@ -1,0 +1,54 @@
+//! Reading one ink file into a syntax tree. Knows nothing of other files, or of what names mean.
+//!
+//! ink has no tokens: the same characters are prose or logic depending on what follows them. So
+//! the parser works on characters and backtracks. It accepts exactly what inklecate accepts, odd
+//! corners included, because a story that passes here has to compile in the game too.
+
+pub mod ast;
+mod braces;
+mod choices;
+mod comments;
+mod conditionals;
+mod content;
+mod declarations;
+mod diverts;
+mod expressions;
+mod flows;
+pub mod lookalike;
+pub mod names;
+mod parser;
+mod sequences;
+mod statements;
+pub mod walk;
+
+use crate::source::{Diagnostic, FileId};
+
+/// Always gives a tree. After an error, it holds what could be made out.
+pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
+    let text = comments::strip(text);
+    let mut parser = parser::Parser::new(&text, file);
+    let script = parser.script();
+    (script, parser.into_diagnostics())
+}
+
+/// The files that a text includes, with `/` between folders.
+pub fn includes_of(text: &str) -> Vec<String> {
+    comments::strip(text)
+        .split(['\n', '\r'])
+        .filter_map(|line| line.trim_start_matches([' ', '\t']).strip_prefix("INCLUDE"))
+        .map(|target| target.trim_matches([' ', '\t']).replace('\\', "/"))
+        .filter(|target| !target.is_empty())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn includes_are_listed_unless_commented_out() {
+        let text =
+            "INCLUDE a.ink // first\r\n// INCLUDE b.ink\n/*\nINCLUDE c.ink\n*/\n\tINCLUDE d\\e";
+        assert_eq!(includes_of(text), ["a.ink", "d/e"]);
+    }
+}
