@@ -3,13 +3,14 @@
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use super::locate::{entries, locate};
+use super::locate::Locator;
+use super::report::MAX_SUGGESTIONS;
 use crate::ink::syntax::ast::{Flow, Part, PartKind, Script};
 use crate::ink::syntax::walk::each_part;
 use crate::ink::syntax::{self, lookalike};
 use crate::source::{
     Decoded, Diagnostic, DiagnosticKind, Encoding, FileId, Place, ReadError, Severity, Sources,
-    closest_name, read_text,
+    read_text,
 };
 
 /// How long a chain of files that each include the next may be.
@@ -31,6 +32,7 @@ pub struct Loaded {
 pub fn load(folder: &Path, name: &str, root: Decoded) -> Loaded {
     let mut loader = Loader {
         sources: Sources::new(folder),
+        locator: Locator::new(folder),
         diagnostics: Vec::new(),
         open: Vec::new(),
         includes: 0,
@@ -47,6 +49,7 @@ pub fn load(folder: &Path, name: &str, root: Decoded) -> Loaded {
 
 struct Loader {
     sources: Sources,
+    locator: Locator,
     diagnostics: Vec<Diagnostic>,
     /// The files being read, from the root down.
     open: Vec<PathBuf>,
@@ -119,7 +122,7 @@ impl Loader {
 
     fn include(&mut self, written: &str, place: Place) -> Option<Script> {
         self.stay_within_limits(written, place)?;
-        let located = locate(&self.sources.folder, written);
+        let located = self.locator.locate(written);
         let name = located.name;
         if self.open.contains(&self.identity(&name)) {
             let message = format!(
@@ -130,7 +133,7 @@ impl Loader {
         }
         let decoded = match read_text(&self.sources.folder.join(&name)) {
             Ok(decoded) => decoded,
-            Err(error) => return self.fail(place, self.unreadable(&name, place, &error)),
+            Err(error) => return self.unreadable(&name, place, &error),
         };
         if located.case_differs || written.contains('\\') {
             let message = format!(
@@ -171,32 +174,25 @@ impl Loader {
         )
     }
 
-    fn unreadable(&self, name: &str, place: Place, error: &ReadError) -> String {
-        let problem = format!("ink can't include `{name}`: {error}.");
-        if !matches!(error, ReadError::Missing) {
-            return problem;
+    fn unreadable<T>(&mut self, name: &str, place: Place, error: &ReadError) -> Option<T> {
+        let mut message = format!("ink can't include `{name}`: {error}.");
+        if matches!(error, ReadError::Missing) {
+            message.push_str(" Paths start from the main file's folder.");
+            if let Some(advice) = self.suggestion(name, place) {
+                message.extend([" ", &advice]);
+            }
         }
-        let meant = || Some(format!("Did you mean `{}`?", self.file_meant(name, place)?));
-        let advice = lookalike::name_hint(name)
-            .or_else(meant)
-            .unwrap_or_default();
-        format!("{problem} Paths start from the main file's folder. {advice}")
-            .trim_end()
-            .to_owned()
+        self.fail(place, message)
     }
 
-    /// Looks beside the including file, then for a missing extension, then for a slip.
-    fn file_meant(&self, name: &str, place: Place) -> Option<String> {
-        let includer = folder_prefix(&self.sources.file(place.file).name);
-        let exists = |name: &String| self.sources.folder.join(name).is_file();
-        let guesses = [format!("{includer}{name}"), format!("{name}.ink")];
-        guesses.into_iter().find(exists).or_else(|| {
-            let folder = folder_prefix(name);
-            let neighbours = entries(&self.sources.folder.join(folder));
-            let closest =
-                closest_name(&name[folder.len()..], neighbours.iter().map(String::as_str))?;
-            Some(format!("{folder}{closest}"))
-        })
+    fn suggestion(&mut self, missing: &str, place: Place) -> Option<String> {
+        if self.diagnostics.len() >= MAX_SUGGESTIONS {
+            return None;
+        }
+        let includer = &self.sources.file(place.file).name;
+        let meant = self.locator.file_meant(missing, includer);
+        (meant.map(|name| format!("Did you mean `{name}`?")))
+            .or_else(|| lookalike::name_hint(missing))
     }
 
     /// The same for every way of naming one file.
@@ -215,11 +211,6 @@ impl Loader {
         let warning = Diagnostic::warning(kind, Some(place), message);
         self.diagnostics.push(warning);
     }
-}
-
-/// `acts/` of `acts/first.ink`.
-fn folder_prefix(name: &str) -> &str {
-    &name[..name.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
 /// Includes that inklecate reads for errors and then drops.

@@ -1,7 +1,20 @@
 //! Finding the file that an `INCLUDE` names, as Windows would, on any system.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::source::closest_name;
+
+/// The names in a folder, by their lower case.
+type Listing = FxHashMap<String, Vec<String>>;
+
+/// Goes by folder listings and not by what opens, so that every system gives the same answer.
+pub struct Locator {
+    root: PathBuf,
+    listings: FxHashMap<String, Listing>,
+}
 
 pub struct Located {
     /// As the file system spells it, with `/`.
@@ -9,38 +22,65 @@ pub struct Located {
     pub case_differs: bool,
 }
 
-/// A name that matches no file comes back as it was written.
-pub fn locate(folder: &Path, written: &str) -> Located {
-    let written = written.replace('\\', "/");
-    let mut located = Located {
-        name: String::from(if written.starts_with('/') { "/" } else { "" }),
-        case_differs: false,
-    };
-    for step in written.split('/').filter(|step| !matches!(*step, "" | ".")) {
-        let respelled = respell(&folder.join(&located.name), step);
-        located.case_differs |= respelled.is_some();
-        if !located.name.is_empty() && !located.name.ends_with('/') {
-            located.name.push('/');
+impl Locator {
+    pub fn new(root: &Path) -> Self {
+        Self {
+            // An empty path stands for the working folder, but can't be listed as it is.
+            root: Path::new(".").join(root),
+            listings: FxHashMap::default(),
         }
-        located.name.push_str(respelled.as_deref().unwrap_or(step));
     }
-    located
+
+    /// A name that matches no file comes back as it was written.
+    pub fn locate(&mut self, written: &str) -> Located {
+        let written = written.replace('\\', "/");
+        let mut name = String::from(if written.starts_with('/') { "/" } else { "" });
+        let mut case_differs = false;
+        for step in written.split('/').filter(|step| !matches!(*step, "" | ".")) {
+            if !name.is_empty() && !name.ends_with('/') {
+                name.push('/');
+            }
+            let respelled = self.respell(&name, step);
+            case_differs |= respelled.is_some();
+            name.push_str(respelled.as_deref().unwrap_or(step));
+        }
+        Located { name, case_differs }
+    }
+
+    fn respell(&mut self, folder: &str, name: &str) -> Option<String> {
+        let spellings = self.listing(folder)?.get(&name.to_lowercase())?;
+        let is_exact = spellings.iter().any(|spelling| spelling == name);
+        spellings.iter().min().filter(|_| !is_exact).cloned()
+    }
+
+    /// Looks beside the including file, then for a missing extension, then for a slip.
+    pub fn file_meant(&mut self, missing: &str, includer: &str) -> Option<String> {
+        let beside = format!("{}{missing}", folder_prefix(includer));
+        let mut guesses = [beside, format!("{missing}.ink")].into_iter();
+        guesses
+            .find(|guess| self.root.join(guess).is_file())
+            .or_else(|| {
+                let folder = folder_prefix(missing);
+                let neighbours = self.listing(folder)?.values().flatten().map(String::as_str);
+                let closest = closest_name(&missing[folder.len()..], neighbours)?;
+                Some(format!("{folder}{closest}"))
+            })
+    }
+
+    fn listing(&mut self, folder: &str) -> Option<&Listing> {
+        if !self.listings.contains_key(folder) {
+            let entries = fs::read_dir(self.root.join(folder)).ok()?.flatten();
+            let mut listing = Listing::default();
+            for name in entries.filter_map(|entry| entry.file_name().into_string().ok()) {
+                listing.entry(name.to_lowercase()).or_default().push(name);
+            }
+            self.listings.insert(folder.to_owned(), listing);
+        }
+        self.listings.get(folder)
+    }
 }
 
-/// Reads the folder even if the name opens, so that the answer is the same on every system.
-fn respell(folder: &Path, name: &str) -> Option<String> {
-    let lowercase = name.to_lowercase();
-    let mut matches = entries(folder);
-    matches.retain(|entry| entry.to_lowercase() == lowercase);
-    let is_exact = matches.iter().any(|entry| entry == name);
-    matches.into_iter().min().filter(|_| !is_exact)
-}
-
-/// The names in a folder, or none if it can't be read.
-pub fn entries(folder: &Path) -> Vec<String> {
-    // An empty path stands for the working folder, but can't be listed as it is.
-    let listing = fs::read_dir(Path::new(".").join(folder));
-    (listing.into_iter().flatten().flatten())
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect()
+/// `acts/` of `acts/first.ink`.
+fn folder_prefix(name: &str) -> &str {
+    &name[..name.rfind('/').map_or(0, |slash| slash + 1)]
 }

@@ -15,6 +15,8 @@ mod loose_ends;
 mod report;
 mod summary;
 mod symbols;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -6,7 +6,7 @@ use crate::ink::syntax::lookalike;
 use crate::source::{Diagnostic, Place, Severity, Sources, closest_name};
 
 /// Each "did you mean" looks at every name in the story, so only the first errors get one.
-const MAX_SUGGESTIONS: usize = 100;
+pub const MAX_SUGGESTIONS: usize = 100;
 
 /// Comparing two names takes time by the square of their length.
 const MAX_SUGGESTED_NAME_BYTES: usize = 200;

@@ -36,6 +36,10 @@ impl Parser<'_> {
         self.spaces();
         if !self.eat("}") {
             self.missing(&format!("`}}` to close the `{{` of line {}", place.line));
+            // The next heading isn't text that follows the block.
+            if self.sees_heading() {
+                self.unread_line_end();
+            }
         }
         self.at.in_string = outside.in_string;
         let mut parts = vec![Part { kind, place }];

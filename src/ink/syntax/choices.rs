@@ -11,8 +11,10 @@ impl Parser<'_> {
         let is_sticky = self.sees("+");
         let depth = self.weave_marks(|parser| parser.eat(if is_sticky { "+" } else { "*" }));
         let label = self.attempt(Self::label);
+        self.spaces();
+        // The choice may go on below its label, but an indented `{` there is no condition.
         if label.is_some() {
-            self.newline_if_any();
+            self.newline();
         }
         let mut choice = Box::new(Choice {
             depth,
@@ -35,11 +37,12 @@ impl Parser<'_> {
 
     fn choice_conditions(&mut self) -> Vec<(Expr, Place)> {
         let mut conditions = Vec::new();
-        self.spaces();
         while let Some(condition) = self.attempt(Self::choice_condition) {
             conditions.push((condition, self.place()));
-            self.newline_if_any();
+            self.newline();
+            self.spaces();
         }
+        self.spaces();
         conditions
     }
 
@@ -61,12 +64,6 @@ impl Parser<'_> {
             self.missing_with_advice("`}` to close the choice's condition", advice);
         }
         Some(condition)
-    }
-
-    /// A choice may go on to the next line after its label or a condition.
-    fn newline_if_any(&mut self) {
-        self.newline();
-        self.spaces();
     }
 
     fn choice_text(&mut self, choice: &mut Choice) {

@@ -12,7 +12,7 @@ impl Parser<'_> {
         };
         loop {
             self.spaces_and_blank_lines();
-            if self.rest().is_empty() {
+            if self.only_braces_are_left() {
                 return script;
             }
             if let Some(heading) = self.heading() {
@@ -28,6 +28,11 @@ impl Parser<'_> {
                 return script;
             }
         }
+    }
+
+    /// inklecate stops at a stray `}`, which at the very end loses nothing.
+    fn only_braces_are_left(&self) -> bool {
+        (self.rest().bytes()).all(|byte| byte == b'}' || byte.is_ascii_whitespace())
     }
 
     fn skip_to_heading(&mut self) {

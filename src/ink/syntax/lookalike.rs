@@ -38,6 +38,7 @@ fn hidden_syntax(line: &str) -> Option<String> {
         }
         match visible.chars().next()? {
             next @ ('*' | '+' | '-') if !visible.starts_with("->") => mark = Some(next),
+            '=' if mark.is_none() => return broken_heading(visible),
             _ if matches!(mark, None | Some('-')) => return broken_keyword(visible),
             _ => return None,
         }
@@ -67,6 +68,16 @@ fn syntax_after(mark: Option<char>, text: &str) -> Option<&'static str> {
 fn is_label(after_bracket: &str) -> bool {
     names::leading_name(after_bracket)
         .is_some_and(|name| after_bracket[name.len()..].starts_with(')'))
+}
+
+fn broken_heading(text: &str) -> Option<String> {
+    let title = text.trim_start_matches(['=', ' ', '\t']);
+    let name = names::leading_name(title.strip_prefix("function ").unwrap_or(title))?;
+    let space = describe_space(name.chars().find(|&character| is_odd_space(character))?);
+    Some(format!(
+        "This heading has {space}, which ink takes for part of its name. \
+         Replace it with an ordinary space."
+    ))
 }
 
 /// An odd space straight after `VAR` or the like joins it to the next word.

@@ -190,6 +190,14 @@ impl<'a> Parser<'a> {
         self.newline();
     }
 
+    /// Goes back to the end of the line above, if nothing of this one has been read.
+    pub fn unread_line_end(&mut self) {
+        let before = self.text[..self.at.offset].trim_end_matches([' ', '\t']);
+        if let Some(above) = before.strip_suffix('\n') {
+            (self.at.offset, self.at.line) = (above.len(), self.at.line - 1);
+        }
+    }
+
     /// The last line that something was read from.
     pub fn last_line_read(&self) -> u32 {
         self.at.line - u32::from(self.text[..self.at.offset].ends_with('\n'))
@@ -290,7 +298,7 @@ impl<'a> Parser<'a> {
     }
 
     fn report(&mut self, kind: DiagnosticKind, message: String) {
-        if !self.gave_up {
+        if !self.gave_up && !self.lines_with_errors.contains(&self.at.line) {
             let warning = Diagnostic::warning(kind, Some(self.place()), message);
             self.diagnostics.push(warning);
         }

@@ -41,23 +41,26 @@ impl Parser<'_> {
 
     fn statement(&mut self, level: Level, parts: &mut Vec<Part>) -> Option<()> {
         self.spaces();
-        if let Some(diverts) = self.attempt(Self::diverts) {
-            parts.extend(diverts);
+        let read = if let Some(diverts) = self.attempt(Self::diverts) {
+            diverts
         } else if let Some(gather) = self.attempt(Self::gather) {
             parts.push(gather);
             return Some(());
         } else if let Some(part) = self.one_part_statement(level) {
-            // A line with an error in it still counts as content.
-            let is_broken = part.is_none();
-            parts.push(part.unwrap_or_else(|| self.part(PartKind::Text(String::new()))));
-            if is_broken {
-                self.skip_line();
-                return Some(());
-            }
+            Vec::from_iter(part)
         } else {
             parts.extend(self.text_line()?);
+            self.end_of_line();
+            return Some(());
+        };
+        if read.is_empty() {
+            // A line with an error in it still counts as content.
+            parts.push(self.part(PartKind::Text(String::new())));
+            self.skip_line();
+        } else {
+            parts.extend(read);
+            self.end_of_line();
         }
-        self.end_of_line();
         Some(())
     }
 
@@ -92,7 +95,16 @@ impl Parser<'_> {
             && level == Level::Top
             && !calls_function(part)
         {
-            self.error("`~ return` works only in a function. To stop the story, use `-> END`.");
+            // It also reports the line below.
+            let below = self.peek(|parser| {
+                parser.newline();
+                parser.place()
+            });
+            let message = format!(
+                "The `~ return` on line {} is outside any function. To stop the story, use `-> END`.",
+                part.place.line
+            );
+            self.error_at(below, message);
         }
     }
 

@@ -1,10 +1,10 @@
 //! Function calls and arguments.
 
 use super::Generator;
-use super::diverts::Use;
+use super::diverts::{Callee, Use};
 use crate::ink::compile::builtins;
 use crate::ink::compile::report::arguments;
-use crate::ink::compile::symbols::TargetId;
+use crate::ink::compile::symbols::{TOP, TargetId};
 use crate::ink::json::tree::{Command, DivertKind, Item};
 use crate::ink::syntax::ast::{Call, Expr, Parameter};
 
@@ -15,15 +15,29 @@ impl<'a> Generator<'a, '_> {
         } else if self.symbols.lists.contains_key(call.path.as_str()) {
             self.list_from_number(call);
         } else if let Some(callee) = self.resolve(call, Use::Call) {
-            self.arguments(call, callee.target());
-            let mut kind = DivertKind::Function;
-            if let Some(&(count, _)) = self.symbols.externals.get(call.path.as_str()) {
-                self.check_count(call, count);
-                let arguments = count as u32;
-                kind = DivertKind::External { arguments };
-            }
-            self.go_to(callee, kind, call);
+            self.call_of(callee, call);
         }
+    }
+
+    fn call_of(&mut self, mut callee: Callee, call: &'a Call) {
+        if !matches!(callee, Callee::Stop(_)) {
+            self.arguments(call, callee.target());
+        }
+        let (name, mut kind) = (call.path.as_str(), DivertKind::Function);
+        if let Some(&(count, _)) = self.symbols.externals.get(name) {
+            self.check_count(call, count);
+            let arguments = count as u32;
+            kind = DivertKind::External { arguments };
+            // A label or stitch of the same name is no fallback.
+            let fallback = self.symbols.scopes[TOP].flows.get(name);
+            if callee
+                .target()
+                .is_some_and(|found| Some(&found) != fallback)
+            {
+                callee = Callee::Game;
+            }
+        }
+        self.go_to(callee, kind, call);
     }
 
     fn builtin_call(&mut self, call: &'a Call, count: usize, instruction: &Item) {

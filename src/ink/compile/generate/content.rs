@@ -20,7 +20,7 @@ impl<'a> Generator<'a, '_> {
             PartKind::LineEnd { .. } => this.line_end(),
             PartKind::Glue => _ = this.emit(Item::Glue),
             PartKind::BeginTag => _ = this.emit_as(this.role, Item::Command(Command::BeginTag)),
-            PartKind::EndTag => _ = this.command(Command::EndTag),
+            PartKind::EndTag => this.end_tag(),
             PartKind::Print(value) => this.print(value),
             PartKind::Conditional(conditional) => this.conditional(conditional),
             PartKind::Sequence(sequence) => this.sequence(sequence),
@@ -60,6 +60,16 @@ impl<'a> Generator<'a, '_> {
         let is_blank = text.trim().is_empty();
         let role = if is_blank { Role::Logic } else { self.role };
         self.emit_as(role, Item::Text(text));
+    }
+
+    fn end_tag(&mut self) {
+        // An empty tag shows nothing.
+        if let Some(last) = self.layout.container(self.out).content.last_mut()
+            && last.item == Item::Command(Command::BeginTag)
+        {
+            last.role = Role::Logic;
+        }
+        self.command(Command::EndTag);
     }
 
     fn logic(&mut self, logic: &'a Logic) {
