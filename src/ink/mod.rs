@@ -1,7 +1,9 @@
 //! The ink language.
 
 mod compile;
+pub mod inklecate;
 pub mod json;
+pub mod lower;
 mod syntax;
 
 pub use compile::{Compiled, compile, compile_text};

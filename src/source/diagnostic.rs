@@ -46,6 +46,12 @@ impl Diagnostic {
     }
 }
 
+/// The end of a message that names a likely correction, or nothing.
+pub fn did_you_mean(name: Option<&str>) -> String {
+    name.map(|name| format!("; did you mean `{name}`?"))
+        .unwrap_or_default()
+}
+
 /// The known name that `name` is most likely a slip for.
 pub fn closest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = name.to_lowercase();

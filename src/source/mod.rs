@@ -6,7 +6,7 @@ mod read;
 
 use std::path::{Path, PathBuf};
 
-pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, closest_name};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, closest_name, did_you_mean};
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
 pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text};
 

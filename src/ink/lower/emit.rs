@@ -1,0 +1,533 @@
+//! Writes the instructions for containers, text and logic. Diverts and choices are in `flow`.
+
+use std::collections::VecDeque;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+
+use super::flow::{Detour, Instance};
+use super::index::{DECLARATIONS, Id, Index, Position, ROOT};
+use super::names::{Names, RETURN_TEMP, share_temp};
+use crate::ink::json::tree::{Command, Item, Native, Node, Role, Story};
+use crate::source::{Outline, Place, SectionKind};
+use crate::vm::{
+    Ask, Binary, Builder, Label, List, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind,
+    Unary, Value,
+};
+
+/// No story has a shuffle this long; a damaged file might.
+const MAX_SHUFFLE_BRANCHES: i32 = 100_000;
+
+pub struct Lowering<'s> {
+    pub index: &'s Index<'s>,
+    pub names: Names<'s>,
+    pub out: Builder,
+    pub sections: FxHashMap<Id, SectionId>,
+    pub labels: FxHashMap<(Position, Instance), Label>,
+    pub targets: FxHashMap<Id, u32>,
+    pub externals: FxHashMap<(&'s str, u32), u32>,
+    pub detours: Vec<Detour>,
+    /// Which copy of a choice's shared text is being written.
+    pub instance: Instance,
+    /// The lines of the label of the next choice.
+    pub label_lines: Vec<MarkId>,
+    pub in_label: bool,
+    pub in_logic: bool,
+    /// Where the content would be said to run out if it ended now.
+    pub dry_place: Option<Place>,
+    pub after_choice: bool,
+    waiting: VecDeque<(Id, Instance)>,
+    sequences: FxHashMap<(Id, bool), Slot>,
+    /// The mark of the line in progress, in a story without a source map.
+    unmapped_line: Option<MarkId>,
+    literal_depth: usize,
+}
+
+impl<'s> Lowering<'s> {
+    pub fn new(story: &Story, index: &'s Index<'s>, outline: &Outline) -> Self {
+        let mut out = Builder::default();
+        let mut lowering = Self {
+            index,
+            names: Names::new(story, index, outline, &mut out),
+            out,
+            sections: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            targets: FxHashMap::default(),
+            externals: FxHashMap::default(),
+            detours: Vec::new(),
+            instance: Instance::default(),
+            label_lines: Vec::new(),
+            in_label: false,
+            in_logic: false,
+            dry_place: None,
+            after_choice: false,
+            waiting: VecDeque::from([(ROOT, Instance::default())]),
+            sequences: FxHashMap::default(),
+            unmapped_line: None,
+            literal_depth: 0,
+        };
+        lowering.add_sections(outline);
+        lowering
+    }
+
+    /// Gives the program, and where its declarations start.
+    pub fn run(mut self) -> Result<(Program, Option<Pc>)> {
+        (self.out.place, self.out.section) = (None, None);
+        self.out.program.start = Some(self.out.here());
+        let mut setup = None;
+        while let Some((id, instance)) = self.waiting.pop_front() {
+            if self.index.child_named(ROOT, DECLARATIONS) == Some(id) {
+                setup = Some(self.out.program.ops.len() as Pc);
+            }
+            let before = self.waiting.len();
+            self.instance = instance;
+            self.emit_to_the_end(id)?;
+            // Children come right after their parent, which keeps the program in reading order.
+            self.waiting.rotate_right(self.waiting.len() - before);
+        }
+        self.emit_detours();
+        Ok((self.out.finish(), setup))
+    }
+
+    fn add_sections(&mut self, outline: &Outline) {
+        let index = self.index;
+        let outlined: FxHashMap<_, _> = outline.sections.iter().map(|s| (&*s.name, s)).collect();
+        let mut found: Vec<_> = (0..index.entries.len())
+            .filter(|&id| index.entries[id].section == Some(id))
+            .map(|id| (id, index.path(id)))
+            .map(|(id, name)| (outlined.get(name.as_str()).copied(), id, name))
+            .collect();
+        let place_of = |id, known: Option<&crate::source::Section>| {
+            known
+                .and_then(|section| section.place)
+                .or(index.container(id).place)
+        };
+        found.sort_by_key(|&(known, id, _)| (place_of(id, known), index.entries[id].knot, id));
+        self.sections = found.iter().map(|entry| entry.1).zip(0..).collect();
+        for (known, id, name) in found {
+            let knot = index.entries[id].knot.filter(|&knot| knot != id);
+            let kind = match knot {
+                Some(_) => SectionKind::Stitch,
+                None if self.names.called.contains(&id) => SectionKind::Function,
+                None => SectionKind::Knot,
+            };
+            let content = index.container(id).content.iter();
+            let parameters = content.take_while(|node| matches!(node.item, Item::Assign { .. }));
+            (self.out.place, self.out.section) = (place_of(id, known), Some(self.sections[&id]));
+            let section = Section {
+                name,
+                kind: known.map_or(kind, |section| section.kind),
+                parameters: parameters.count(),
+                parent: knot.map(|knot| self.sections[&knot]),
+                place: self.out.place,
+                mark: self.out.add_mark(false),
+                entry: self.detour_from_game(id),
+            };
+            self.out.program.sections.push(section);
+        }
+    }
+
+    /// Writes a container that nothing follows.
+    fn emit_to_the_end(&mut self, id: Id) -> Result<()> {
+        self.out.section = self.section_of(id);
+        (self.in_logic, self.in_label, self.after_choice) = (false, false, false);
+        self.dry_place = self.index.container(id).place;
+        self.emit_content(id, self.index.container(id).content.len())?;
+        self.out.place = self.dry_place;
+        self.out.emit(Op::RunOut);
+        Ok(())
+    }
+
+    pub fn section_of(&self, id: Id) -> Option<SectionId> {
+        self.index.entries[id]
+            .section
+            .map(|section| self.sections[&section])
+    }
+
+    /// Writes the first `count` items of a container. Whoever enters it has counted the visit.
+    pub fn emit_content(&mut self, id: Id, count: usize) -> Result<()> {
+        let named = self.index.entries[id].named.iter();
+        let separate = named.filter(|&&child| !self.index.is_shared_text(child));
+        self.waiting
+            .extend(separate.map(|&child| (child, self.instance)));
+        let mut position = Position::start(id);
+        let mut labels = Vec::new();
+        loop {
+            if position.at == 0 || self.names.destinations.contains(&position) {
+                let label = self.label(position);
+                self.out.bind(label);
+            }
+            if position.at >= count {
+                return Ok(());
+            }
+            let node = &self.index.container(id).content[position.at];
+            self.out.place = node.place;
+            if node.item == Item::Command(Command::BeginLogic) && labels.last() < Some(&position.at)
+            {
+                labels = self.index.choice_labels(position);
+            }
+            let is_label_edge = labels.contains(&position.at);
+            position.at += stacker::maybe_grow(64 << 10, 1 << 20, || match is_label_edge {
+                true => Ok(self.emit_label_edge(node)),
+                false => self.emit_item(position, node),
+            })?;
+        }
+    }
+
+    fn emit_label_edge(&mut self, node: &Node) -> usize {
+        self.in_label = node.item == Item::Command(Command::BeginString);
+        self.in_logic = !self.in_label;
+        self.out.emit(if self.in_label {
+            Op::BeginLabel
+        } else {
+            Op::EndLabel
+        });
+        1
+    }
+
+    /// Gives the number of items that it has dealt with.
+    fn emit_item(&mut self, position: Position, node: &'s Node) -> Result<usize> {
+        if let Some(taken) = self.emit_idiom(position) {
+            return Ok(taken);
+        }
+        let is_content = match &node.item {
+            Item::Text(text) => !text.trim().is_empty(),
+            Item::Container(container) => container.place.is_some(),
+            Item::Command(Command::Nop) | Item::Choice { .. } => false,
+            _ => true,
+        };
+        if is_content && !self.in_label && !(self.after_choice && self.leads_to_choice(node)) {
+            self.dry_place = node.place.or(self.dry_place);
+            self.after_choice = false;
+        }
+        let from = position.container;
+        match &node.item {
+            Item::Container(_) => {
+                let child = self
+                    .index
+                    .child_at(position)
+                    .context("a container is out of place")?;
+                self.count_visit(child);
+                self.emit_content(child, self.index.container(child).content.len())?;
+            }
+            Item::Text(text) if self.in_logic => {
+                let value = self.out.program.heap.add_text(text);
+                self.out.emit(Op::Push(value));
+            }
+            Item::Text(text) => self.emit_text(text, node),
+            Item::LegacyTag(text) => {
+                self.show(node, true);
+                self.out.emit(Op::BeginTag);
+                self.out.emit_text(text);
+                self.out.emit(Op::EndTag);
+            }
+            Item::Glue => self.out.emit(Op::Glue),
+            Item::Command(Command::StartThread) => return self.emit_thread(position),
+            Item::Command(command) => self.emit_command(*command, from, node),
+            Item::Native(native) => self.out.emit(operator(*native)),
+            Item::Divert { .. } => self.emit_divert(position)?,
+            Item::Choice { .. } => self.emit_choice(position, Some(from)),
+            Item::Variable(name) => self.emit_load(name, from),
+            Item::ReadCount(path) => {
+                let counted = self.index.find_container(from, path);
+                match counted.and_then(|id| self.names.visits.get(&id)) {
+                    Some(&slot) => self.out.emit(Op::Load(slot)),
+                    None => self
+                        .out
+                        .emit_failure(&format!("visits to `{path}` aren't counted")),
+                }
+            }
+            Item::Assign {
+                name,
+                is_global,
+                is_declaration,
+            } => {
+                let global = self.names.globals.get(name.as_str()).copied();
+                let op = match global.filter(|_| *is_global || !is_declaration) {
+                    Some(slot) => Op::Store(slot),
+                    None if *is_declaration => Op::DeclareTemp(self.temp(name, from)),
+                    None => Op::StoreTemp(self.temp(name, from)),
+                };
+                self.out.emit(op);
+            }
+            // Outside logic a value is written, and only text shows.
+            _ if !self.in_logic => {}
+            Item::Int(number) => self.out.emit(Op::Push(Value::Int(*number))),
+            Item::Float(number) => self.out.emit(Op::Push(Value::float(*number))),
+            Item::Bool(flag) => self.out.emit(Op::Push(Value::Bool(*flag))),
+            Item::Void => self.out.emit(Op::Push(Value::Void)),
+            Item::List { items, origins } => self.emit_list(items, origins)?,
+            Item::DivertTarget(path) => self.emit_target(from, path),
+            Item::VariablePointer { name, .. } => {
+                let op = match self.names.globals.get(name.as_str()) {
+                    Some(&slot) => Op::Push(Value::Global(slot)),
+                    None => Op::ReferTemp(share_temp(self.temp(name, from), &mut self.out)?),
+                };
+                self.out.emit(op);
+            }
+        }
+        Ok(1)
+    }
+
+    /// Whether an item that follows a choice may only be working out the next one.
+    fn leads_to_choice(&self, node: &Node) -> bool {
+        self.in_logic
+            || matches!(
+                node.item,
+                Item::Command(Command::BeginLogic) | Item::Container(_)
+            )
+    }
+
+    /// Writes a run of items that means one simple thing.
+    fn emit_idiom(&mut self, position: Position) -> Option<usize> {
+        use Command::{BeginLogic, BeginString, EndLogic, EndString, ShuffleIndex, VisitIndex};
+        use Item::Command as Do;
+        let id = position.container;
+        let ahead = |by| {
+            let is_entered = by > 0 && self.names.destinations.contains(&position.after(by));
+            self.index.item(position.after(by)).filter(|_| !is_entered)
+        };
+        if !matches!(
+            ahead(0)?,
+            Do(BeginLogic | BeginString | VisitIndex) | Item::Int(_) | Item::DivertTarget(_)
+        ) {
+            return None;
+        }
+        let keeps_return =
+            |item: &Item| matches!(item, Item::Assign { name, .. } if name == RETURN_TEMP);
+        Some(match (ahead(0)?, ahead(1)?, ahead(2), ahead(3)) {
+            (Item::DivertTarget(_), assign, ..) if keeps_return(assign) => 2,
+            (Do(BeginLogic), Item::DivertTarget(_), Some(Do(EndLogic)), Some(assign))
+                if keeps_return(assign) =>
+            {
+                4
+            }
+            (Do(BeginString), Item::Text(text), Some(Do(EndString)), _)
+                if !text.contains('\n')
+                    && self.index.container(id).content[position.at + 1].role == Role::Logic =>
+            {
+                let value = self.out.program.heap.add_text(text);
+                self.out.emit(Op::Push(value));
+                3
+            }
+            (Do(VisitIndex), Item::Int(branches), Some(Do(ShuffleIndex)), _) => {
+                self.emit_shuffle(id, *branches);
+                3
+            }
+            (Item::Int(branches), Do(ShuffleIndex), ..) => {
+                self.out.emit(Op::Pop);
+                self.emit_shuffle(id, *branches);
+                2
+            }
+            (
+                Item::DivertTarget(path),
+                Do(command @ (Command::TurnsSince | Command::ReadCount)),
+                ..,
+            ) => {
+                let slots = if *command == Command::TurnsSince {
+                    &self.names.ages
+                } else {
+                    &self.names.visits
+                };
+                self.out
+                    .emit(Op::Load(*slots.get(&self.index.find_container(id, path)?)?));
+                2
+            }
+            _ => return None,
+        })
+    }
+
+    fn emit_text(&mut self, text: &str, node: &Node) {
+        if text == "\n" {
+            self.unmapped_line = None;
+            return self.out.emit(Op::Newline);
+        }
+        self.show(node, !text.trim().is_empty());
+        self.out.emit_text(text);
+    }
+
+    fn show(&mut self, node: &Node, is_visible: bool) {
+        let line = match (node.place, node.role) {
+            (Some(_), Role::Logic) => return,
+            (Some(_), _) => self.out.line(),
+            (None, _) if !is_visible || self.literal_depth > 0 || self.in_label => return,
+            (None, _) => match self.unmapped_line {
+                Some(line) if self.out.program.marks[line as usize].section == self.out.section => {
+                    line
+                }
+                _ => *self.unmapped_line.insert(self.out.line()),
+            },
+        };
+        if self.in_label || self.instance.is_label {
+            self.label_lines.push(line);
+        } else {
+            self.out.emit(Op::Show(line));
+        }
+    }
+
+    fn emit_command(&mut self, command: Command, from: Id, node: &Node) {
+        match command {
+            Command::BeginLogic | Command::EndString => self.in_logic = true,
+            Command::EndLogic | Command::BeginString => self.in_logic = false,
+            Command::BeginTag => self.show(node, true),
+            _ => {}
+        }
+        let op = match command {
+            Command::BeginLogic | Command::EndLogic | Command::Nop | Command::StartThread => return,
+            Command::Print => Op::Print,
+            Command::Duplicate => Op::Duplicate,
+            Command::Pop => Op::Pop,
+            Command::ReturnFromFunction => Op::Return,
+            Command::ReturnFromTunnel => Op::LeaveTunnel,
+            Command::BeginString => {
+                self.literal_depth += 1;
+                Op::BeginString
+            }
+            Command::EndString => {
+                self.literal_depth = self.literal_depth.saturating_sub(1);
+                Op::EndString
+            }
+            Command::BeginTag => Op::BeginTag,
+            Command::EndTag => Op::EndTag,
+            Command::ChoiceCount => Op::CountOffers,
+            Command::Turns => self.names.turns.map_or(Op::Push(Value::Int(0)), Op::Load),
+            Command::TurnsSince => Op::AgeOf,
+            Command::ReadCount => Op::VisitsOf,
+            Command::Random => Op::Random,
+            Command::SeedRandom => {
+                self.out.program.is_seeded = true;
+                self.out.emit(Op::Pop);
+                Op::Push(Value::Void)
+            }
+            Command::VisitIndex => {
+                // Only sequences read their own count, once for each time that they run.
+                let slot = self.sequence_slot(from, SlotKind::Sequence, 1);
+                self.out.emit(Op::Load(slot));
+                Op::Count(slot)
+            }
+            Command::ShuffleIndex => {
+                return self
+                    .out
+                    .emit_failure("a shuffle doesn't say how long it is");
+            }
+            Command::Done => Op::Done,
+            Command::End => Op::End,
+            Command::ListFromInt => Op::Binary(Binary::ListItem),
+            Command::ListRange => {
+                let upper = self.out.add_slot("", SlotKind::Hidden, Value::Void);
+                self.out.emit_all([
+                    Op::Store(upper),
+                    Op::Binary(Binary::ListFrom),
+                    Op::Load(upper),
+                ]);
+                Op::Binary(Binary::ListUpTo)
+            }
+            Command::ListRandom => Op::DrawItem,
+        };
+        self.out.emit(op);
+    }
+
+    fn emit_shuffle(&mut self, id: Id, branches: i32) {
+        if !(1..=MAX_SHUFFLE_BRANCHES).contains(&branches) {
+            return self
+                .out
+                .emit_failure(&format!("a shuffle can't have {branches} branches"));
+        }
+        let slots = Ask::shuffle_slots(0, branches as u32).len();
+        let slot = self.sequence_slot(id, SlotKind::Shuffle, slots);
+        self.out.emit(Op::Shuffle(slot, branches as u32));
+    }
+
+    /// Both copies of a choice's shared text step through one sequence.
+    fn sequence_slot(&mut self, id: Id, kind: SlotKind, count: usize) -> Slot {
+        let out = &mut self.out;
+        let mut add = || {
+            (0..count)
+                .map(|_| out.add_slot("", kind, Value::Int(0)))
+                .min()
+                .unwrap_or(0)
+        };
+        if self.instance == Instance::default() {
+            return add();
+        }
+        *self
+            .sequences
+            .entry((id, kind == SlotKind::Shuffle))
+            .or_insert_with(add)
+    }
+
+    /// A global hides a list item of the same name, and both hide a temp.
+    pub fn emit_load(&mut self, name: &'s str, from: Id) {
+        let heap = &mut self.out.program.heap;
+        let op = match (self.names.globals.get(name), heap.catalog.find(name)) {
+            (Some(&slot), _) => Op::Load(slot),
+            (None, Some(item)) => Op::Push(heap.add_list(List::of([item]))),
+            (None, None) => Op::LoadTemp(self.temp(name, from)),
+        };
+        self.out.emit(op);
+    }
+
+    fn temp(&mut self, name: &'s str, from: Id) -> u32 {
+        self.names
+            .temp(name, self.index.entries[from].knot, &mut self.out)
+    }
+
+    fn emit_list(&mut self, items: &[(String, i32)], origins: &[String]) -> Result<()> {
+        let heap = &mut self.out.program.heap;
+        let find = |name: &String| {
+            heap.catalog
+                .find(name)
+                .with_context(|| format!("no LIST declares `{name}`"))
+        };
+        let items: Vec<_> = items
+            .iter()
+            .map(|(name, _)| find(name))
+            .collect::<Result<_>>()?;
+        let list = List {
+            remembered: origins
+                .iter()
+                .filter_map(|name| heap.catalog.find_origin(name))
+                .collect(),
+            ..List::default().with(items)
+        };
+        let value = heap.add_list(list);
+        self.out.emit(Op::Push(value));
+        Ok(())
+    }
+}
+
+fn operator(native: Native) -> Op {
+    match native {
+        Native::Add => Op::Binary(Binary::Add),
+        Native::Subtract => Op::Binary(Binary::Subtract),
+        Native::Multiply => Op::Binary(Binary::Multiply),
+        Native::Divide => Op::Binary(Binary::Divide),
+        Native::Remainder => Op::Binary(Binary::Remainder),
+        Native::Equal => Op::Binary(Binary::Equal),
+        Native::NotEqual => Op::Binary(Binary::NotEqual),
+        Native::Less => Op::Binary(Binary::Less),
+        Native::LessOrEqual => Op::Binary(Binary::LessOrEqual),
+        Native::Greater => Op::Binary(Binary::Greater),
+        Native::GreaterOrEqual => Op::Binary(Binary::GreaterOrEqual),
+        Native::And => Op::Binary(Binary::And),
+        Native::Or => Op::Binary(Binary::Or),
+        Native::Min => Op::Binary(Binary::Min),
+        Native::Max => Op::Binary(Binary::Max),
+        Native::Pow => Op::Binary(Binary::Pow),
+        Native::Has => Op::Binary(Binary::Has),
+        Native::Hasnt => Op::Binary(Binary::Hasnt),
+        Native::Intersect => Op::Binary(Binary::Intersect),
+        Native::Negate => Op::Unary(Unary::Negate),
+        Native::Not => Op::Unary(Unary::Not),
+        Native::Floor => Op::Unary(Unary::Floor),
+        Native::Ceiling => Op::Unary(Unary::Ceiling),
+        Native::Int => Op::Unary(Unary::ToInt),
+        Native::Float => Op::Unary(Unary::ToFloat),
+        Native::ListMin => Op::Unary(Unary::ListMin),
+        Native::ListMax => Op::Unary(Unary::ListMax),
+        Native::ListAll => Op::Unary(Unary::ListAll),
+        Native::ListCount => Op::Unary(Unary::ListCount),
+        Native::ListValue => Op::Unary(Unary::ListValue),
+        Native::ListInvert => Op::Unary(Unary::ListInvert),
+    }
+}

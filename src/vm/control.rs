@@ -1,0 +1,163 @@
+//! Where a playthrough stands: everything in its state but the variables and counters.
+
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{MarkId, Pc, Piece, Slot, TempId, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Control {
+    pub pc: Pc,
+    /// Shared with the threads and choices that were forked from it, until it is written.
+    pub calls: Rc<CallStack>,
+    pub stack: Vec<Value>,
+    /// The flows that wait for a thread to finish.
+    pub threads: Vec<Parked>,
+    /// The choices on offer, each by the instruction that offered it.
+    pub offers: Vec<Parked>,
+    /// What has been written since the outermost unfinished string began.
+    pub building: Vec<Piece>,
+    /// The game's variables that the story has used since the last line, so the game can't have.
+    pub settled: Vec<Slot>,
+    /// The last line that this turn reached.
+    pub last_line: Option<MarkId>,
+    /// After `Done` and a fallback choice, running out is excused for this many more lines, plus one.
+    pub excuse: u8,
+    pub line_has_text: bool,
+    pub in_label: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parked {
+    pub pc: Pc,
+    pub calls: Rc<CallStack>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CallStack {
+    /// Never empty.
+    pub frames: SmallVec<[Frame; 4]>,
+    pub temps: SmallVec<[(TempId, Value); 6]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub kind: FrameKind,
+    pub return_to: Pc,
+    /// Where its temps begin.
+    pub first_temp: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FrameKind {
+    Story,
+    Tunnel,
+    Function,
+}
+
+impl Control {
+    /// Like `clone_from`, reusing every buffer.
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.pc = other.pc;
+        self.calls.clone_from(&other.calls);
+        self.stack.clone_from(&other.stack);
+        self.threads.clone_from(&other.threads);
+        self.offers.clone_from(&other.offers);
+        self.building.clone_from(&other.building);
+        self.settled.clone_from(&other.settled);
+        (self.last_line, self.excuse) = (other.last_line, other.excuse);
+        (self.line_has_text, self.in_label) = (other.line_has_text, other.in_label);
+    }
+
+    pub(super) fn begin_turn(&mut self, pc: Pc, calls: Rc<CallStack>) {
+        (self.pc, self.calls) = (pc, calls);
+        self.threads.clear();
+        self.offers.clear();
+        self.building.clear();
+        self.settled.clear();
+        (self.last_line, self.excuse) = (None, 0);
+        (self.line_has_text, self.in_label) = (false, false);
+    }
+
+    #[inline]
+    pub fn calls_mut(&mut self) -> &mut CallStack {
+        Rc::make_mut(&mut self.calls)
+    }
+
+    pub fn park(&self, pc: Pc) -> Parked {
+        Parked {
+            pc,
+            calls: self.calls.clone(),
+        }
+    }
+}
+
+impl Default for CallStack {
+    fn default() -> Self {
+        let story = Frame {
+            kind: FrameKind::Story,
+            return_to: 0,
+            first_temp: 0,
+        };
+        Self {
+            frames: smallvec![story],
+            temps: SmallVec::new(),
+        }
+    }
+}
+
+impl CallStack {
+    /// The index of the running frame.
+    #[inline]
+    pub fn depth(&self) -> u32 {
+        self.frames.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn top(&self) -> Frame {
+        self.frames[self.frames.len() - 1]
+    }
+
+    pub fn push(&mut self, kind: FrameKind, return_to: Pc) {
+        self.frames.push(Frame {
+            kind,
+            return_to,
+            first_temp: self.temps.len() as u32,
+        });
+    }
+
+    /// Drops the running frame and gives the place to return to.
+    pub fn pop(&mut self) -> Pc {
+        let frame = self.top();
+        self.frames.pop();
+        self.temps.truncate(frame.first_temp as usize);
+        frame.return_to
+    }
+
+    /// Where the temps of a frame lie. A frame that is gone has none.
+    #[inline]
+    pub fn temps_of(&self, depth: u32) -> std::ops::Range<usize> {
+        let start = |depth: u32| {
+            let frame = self.frames.get(depth as usize);
+            frame.map_or(self.temps.len(), |frame| frame.first_temp as usize)
+        };
+        start(depth)..start(depth + 1)
+    }
+
+    #[inline]
+    pub fn find(&self, depth: u32, temp: TempId) -> Option<usize> {
+        self.temps_of(depth)
+            .find(|&index| self.temps[index].0 == temp)
+    }
+
+    /// Gives the running frame a temp. They stay sorted, so equal frames look the same.
+    pub fn declare(&mut self, temp: TempId, value: Value) {
+        let own = self.temps_of(self.depth());
+        match self.temps[own.clone()].binary_search_by_key(&temp, |entry| entry.0) {
+            Ok(index) => self.temps[own.start + index].1 = value,
+            Err(index) => self.temps.insert(own.start + index, (temp, value)),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The ways in which a story can fail, and how to tell a writer.
+
+use super::operator::MAX_TEXT_BYTES;
+use super::runaway::MAX_CALL_DEPTH;
+use super::{Binary, FrameKind, Heap, MAX_TURN_STEPS, Op, Pc, Program, Type, Unary, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub pc: Pc,
+    pub kind: FaultKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    OutOfContent(FrameKind),
+    DivisionByZero,
+    DivisionOverflow,
+    BadOperand(Unary, Type),
+    BadOperands(Binary, Type, Type),
+    TargetAsCondition,
+    NotATarget(Value),
+    /// The story doesn't count the visits or turns of this target.
+    Uncounted(Value),
+    /// A return for another kind of frame than this one.
+    WrongReturn(FrameKind),
+    BadRandom(Value, Value),
+    NotAList(Type),
+    UndeclaredTemp,
+    MissingValue,
+    /// The instruction holds the message.
+    Stated,
+    /// The turn came back to a state that it had been in, and no draw leads out.
+    Loop,
+    Limit(Limit),
+}
+
+/// A limit of ours. What lies beyond one is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Steps,
+    CallDepth,
+    TextLength,
+}
+
+impl FaultKind {
+    /// Whether the story goes on without ever coming back to the player.
+    pub fn is_runaway(self) -> bool {
+        matches!(self, Self::Loop | Self::Limit(_))
+    }
+}
+
+impl Fault {
+    pub fn message(self, program: &Program, heap: &Heap) -> String {
+        let operand = program.operand_name(self.pc);
+        let show = |value| heap.describe(value, program);
+        match self.kind {
+            FaultKind::OutOfContent(frame) => out_of_content(program, self.pc, frame).into(),
+            FaultKind::DivisionByZero => match operand {
+                Some(name) => format!("division by zero: `{name}` is 0"),
+                None => "division by zero".into(),
+            },
+            FaultKind::DivisionOverflow => "the result of this division is too large".into(),
+            FaultKind::BadOperand(op, Type::Nothing) => no_value(op.spelling()),
+            FaultKind::BadOperands(op, Type::Nothing, _)
+            | FaultKind::BadOperands(op, _, Type::Nothing) => no_value(op.spelling()),
+            FaultKind::BadOperand(op, kind) => {
+                format!("`{}` doesn't work on {}", op.spelling(), kind.describe())
+            }
+            FaultKind::BadOperands(op, left, right) => format!(
+                "`{}` doesn't work on {} and {}",
+                op.spelling(),
+                left.describe(),
+                right.describe()
+            ),
+            FaultKind::TargetAsCondition => {
+                "a divert target is used as a condition; without the arrow it tests for a visit"
+                    .into()
+            }
+            FaultKind::NotATarget(value) => format!(
+                "{} is {}, not a divert target; a knot's name needs `->` before it to be stored or passed",
+                operand.map_or("the value".into(), |name| format!("`{name}`")),
+                show(value)
+            ),
+            FaultKind::Uncounted(target) => {
+                format!(
+                    "the compiled story doesn't count visits to `{}`",
+                    show(target)
+                )
+            }
+            FaultKind::WrongReturn(frame) => wrong_return(program.op(self.pc), frame).into(),
+            FaultKind::BadRandom(low, high) => {
+                let problem = match (low, high) {
+                    (Value::Int(low), Value::Int(high)) if low > high => {
+                        "the first number is the larger"
+                    }
+                    (Value::Int(_), Value::Int(_)) => "the range is too wide",
+                    _ => "both must be whole numbers",
+                };
+                format!(
+                    "can't draw a number from {} to {}: {problem}",
+                    show(low),
+                    show(high)
+                )
+            }
+            FaultKind::NotAList(kind) => {
+                format!("LIST_RANDOM needs a list, not {}", kind.describe())
+            }
+            FaultKind::UndeclaredTemp => format!(
+                "`{}` is changed, but its `~ temp` line hasn't run on this path",
+                temp_name(program, self.pc)
+            ),
+            FaultKind::MissingValue => {
+                "a value is missing: this place has parameters, but was entered without arguments"
+                    .into()
+            }
+            FaultKind::Stated => match program.op(self.pc) {
+                Op::Fail(text) => program.texts[text as usize].to_string(),
+                _ => "the story fails here".into(),
+            },
+            FaultKind::Loop => "the story loops forever here without offering a choice".into(),
+            FaultKind::Limit(Limit::Steps) => format!(
+                "the story is still looping here after {} million steps without offering a choice",
+                MAX_TURN_STEPS / 1_000_000
+            ),
+            FaultKind::Limit(Limit::CallDepth) => {
+                format!("this keeps calling itself, {MAX_CALL_DEPTH} calls deep, without returning")
+            }
+            FaultKind::Limit(Limit::TextLength) => {
+                format!("text keeps growing here, past {} MB", MAX_TEXT_BYTES >> 20)
+            }
+        }
+    }
+
+    /// The warning for a temp that the instruction at `pc` reads before it is declared.
+    pub fn unset_temp_message(program: &Program, pc: Pc) -> String {
+        format!(
+            "`{}` is read, but its `~ temp` line hasn't run on this path, so it counts as 0",
+            temp_name(program, pc)
+        )
+    }
+}
+
+fn temp_name(program: &Program, pc: Pc) -> &str {
+    let temp = match program.op(pc) {
+        Op::LoadTemp(temp) | Op::StoreTemp(temp) => temp,
+        Op::ReferTemp(shared) => program.shared_temps[shared as usize].0,
+        _ => return "a temp",
+    };
+    &program.temp_names[temp as usize]
+}
+
+fn no_value(operator: &str) -> String {
+    format!("`{operator}` is given no value: a function here ends without `~ return` and a result")
+}
+
+fn out_of_content(program: &Program, pc: Pc, frame: FrameKind) -> &'static str {
+    let after_choices = pc > 0 && matches!(program.op(pc - 1), Op::Offer(_));
+    match frame {
+        _ if after_choices => {
+            "ran out of content: none of these choices is on offer; add a sticky choice (`+`) or a fallback (`* ->`)"
+        }
+        FrameKind::Tunnel => "ran out of content in a tunnel: it needs `->->` to return",
+        _ => {
+            "ran out of content: the story stops after this without a divert, `-> DONE` or `-> END`"
+        }
+    }
+}
+
+fn wrong_return(op: Op, frame: FrameKind) -> &'static str {
+    match (op, frame) {
+        (Op::Return, _) => "`~ return` outside a function call: flow came here by a divert",
+        (_, FrameKind::Function) => "`->->` in a function, which must leave with `~ return`",
+        _ => {
+            "`->->` has no tunnel to return from: flow came here by a plain divert, not `-> name ->`"
+        }
+    }
+}

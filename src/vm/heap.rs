@@ -1,0 +1,102 @@
+//! Interned text and lists: equal contents have equal indices, so states compare by index.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::value::print_float;
+use super::{Catalog, List, ListId, Program, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Heap {
+    pub catalog: Arc<Catalog>,
+    texts: IndexSet<Arc<str>, FxBuildHasher>,
+    lists: IndexSet<List, FxBuildHasher>,
+    /// Work spent on text and lists, in steps of the machine.
+    pub work: u64,
+}
+
+impl Heap {
+    pub fn new(catalog: Catalog) -> Self {
+        Self {
+            catalog: Arc::new(catalog),
+            ..Self::default()
+        }
+    }
+
+    pub fn add_text(&mut self, text: &str) -> Value {
+        // Charging for each byte bounds the memory that a budget can fill.
+        self.work += 16 + text.len() as u64;
+        let known = self.texts.get_index_of(text);
+        Value::Text(known.unwrap_or_else(|| self.texts.insert_full(text.into()).0) as u32)
+    }
+
+    pub fn add_list(&mut self, mut list: List) -> Value {
+        self.work += 24 + 3 * list.items.len() as u64;
+        self.catalog.normalise(&mut list);
+        Value::List(self.lists.insert_full(list).0 as u32)
+    }
+
+    /// The work of copying it.
+    pub fn size(&self) -> u64 {
+        8 * (self.texts.len() + self.lists.len()) as u64
+    }
+
+    pub fn text(&self, id: u32) -> &str {
+        &self.texts[id as usize]
+    }
+
+    pub fn list(&self, id: ListId) -> &List {
+        &self.lists[id as usize]
+    }
+
+    /// An empty list that is stored over another list takes on that list's origins.
+    #[inline]
+    pub fn assigned(&mut self, old: Value, new: Value) -> Value {
+        let (Value::List(old_id), Value::List(new_id)) = (old, new) else {
+            return new;
+        };
+        if !self.list(new_id).items.is_empty() {
+            return new;
+        }
+        let emptied = self.catalog.filter(self.list(old_id), |_| false);
+        if emptied.remembered.is_empty() {
+            new
+        } else {
+            self.add_list(emptied)
+        }
+    }
+
+    /// The value as a story prints it.
+    pub fn print(&self, value: Value, program: &Program) -> String {
+        match value {
+            Value::Target(id) => {
+                format!("DivertTargetValue({})", program.targets[id as usize].name)
+            }
+            Value::List(id) => self.catalog.print(self.list(id)),
+            _ => self.print_plain(value),
+        }
+    }
+
+    pub(super) fn print_plain(&self, value: Value) -> String {
+        match value {
+            Value::Bool(flag) => flag.to_string(),
+            Value::Int(number) => number.to_string(),
+            Value::Float(bits) => print_float(f32::from_bits(bits)),
+            Value::Text(id) => self.text(id).to_owned(),
+            _ => String::new(),
+        }
+    }
+
+    /// The value as a writer would type it.
+    pub fn describe(&self, value: Value, program: &Program) -> String {
+        match value {
+            Value::Text(id) => format!("\"{}\"", self.text(id)),
+            Value::List(_) => format!("({})", self.print(value, program)),
+            Value::Target(id) => format!("-> {}", program.targets[id as usize].name),
+            Value::Bool(_) | Value::Int(_) | Value::Float(_) => self.print_plain(value),
+            _ => "nothing".into(),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Runs a program from one input to the next.
+
+mod ask;
+mod step;
+
+use std::rc::Rc;
+
+pub use ask::Ask;
+
+use super::{
+    CallStack, Control, Fault, Heap, MarkId, Parked, Pc, Piece, Program, Slot, Slots, Snapshot,
+    TempId, Value,
+};
+
+pub struct Machine<'p> {
+    pub program: &'p Program,
+    pub heap: Heap,
+    pub slots: Slots,
+    pub control: Control,
+    steps: u64,
+    no_calls: Rc<CallStack>,
+}
+
+/// A state to come back to, on the machine that saved it.
+#[derive(Clone, Debug)]
+pub struct Saved {
+    pub control: Control,
+    pub slots: Snapshot,
+}
+
+/// Why the machine isn't running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The player must choose.
+    Choices,
+    /// The story has stopped at this instruction, with no choice on offer.
+    Ended(Pc),
+    Ask(Ask),
+    Fault(Fault),
+    /// It has run for as long as it was told to, or to the end of a line.
+    Paused,
+}
+
+/// Something that happened, and that a search may be looking for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Event {
+    Reached(MarkId),
+    /// The condition of a branch, a choice or a check came out so.
+    Tested(Pc, bool),
+    /// Flow came here by a return or a computed divert.
+    Landed(Pc),
+    /// A temp was read before it was declared.
+    Unset(Pc),
+    Ended(Pc),
+    Failed(Pc),
+    /// Flow kept coming round to this instruction.
+    Looped(Pc),
+}
+
+pub trait Observer {
+    /// Whether it wants what the story writes.
+    const READS: bool = false;
+    /// Whether to ask, when the story reads one of the game's variables, if the game has set it.
+    const ASKS_GAME: bool = true;
+
+    fn event(&mut self, _event: Event) {}
+    fn piece(&mut self, _piece: Piece) {}
+    /// Returns whether to pause.
+    fn line_ended(&mut self) -> bool {
+        false
+    }
+}
+
+pub struct Quiet;
+
+impl Observer for Quiet {}
+
+/// Where a value is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variable {
+    Slot(Slot),
+    /// A temp, and the depth of its frame.
+    Temp(TempId, u32),
+}
+
+impl<'p> Machine<'p> {
+    /// A machine that has not started: call [`enter`](Self::enter) first.
+    pub fn new(program: &'p Program) -> Self {
+        Self::with_heap(program, program.heap.clone())
+    }
+
+    /// The heap must have grown from the program's.
+    pub fn with_heap(program: &'p Program, mut heap: Heap) -> Self {
+        heap.work = 0;
+        Self {
+            program,
+            heap,
+            slots: Slots::new(program.slots.iter().map(|slot| slot.initial)),
+            control: Control::default(),
+            steps: 0,
+            no_calls: Rc::default(),
+        }
+    }
+
+    /// Runs until it needs an input, stops, or has taken `fuel` steps.
+    pub fn run<O: Observer>(&mut self, observer: &mut O, fuel: u32) -> Stop {
+        for taken in 1..=fuel {
+            if let Err(stop) = self.step(observer) {
+                self.steps += u64::from(taken);
+                return stop;
+            }
+        }
+        self.steps += u64::from(fuel);
+        Stop::Paused
+    }
+
+    /// The steps taken so far, with text and lists weighed by their size.
+    pub fn work(&self) -> u64 {
+        self.steps + self.heap.work
+    }
+
+    /// Starts afresh at `pc`, with the variables kept.
+    pub fn enter(&mut self, pc: Pc) {
+        self.control.stack.clear();
+        self.control.begin_turn(pc, self.no_calls.clone());
+    }
+
+    /// The choices that the player sees.
+    pub fn choices(&self) -> impl Iterator<Item = &Parked> {
+        let offers = self.control.offers.iter();
+        offers.filter(|offer| !self.program.offer_at(offer.pc).is_fallback)
+    }
+
+    pub fn choose(&mut self, choice: Parked) {
+        let pc = self.program.offer_at(choice.pc).pc;
+        self.control.begin_turn(pc, choice.calls);
+    }
+
+    pub fn save(&mut self) -> Saved {
+        Saved {
+            control: self.control.clone(),
+            slots: self.slots.save(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &Saved) {
+        self.control.copy_from(&saved.control);
+        self.slots.restore(&saved.slots);
+    }
+
+    /// Restores a state and takes one of its choices, without copying the others.
+    pub fn restore_and_choose(&mut self, saved: &Saved, choice: &Parked) {
+        self.slots.restore(&saved.slots);
+        self.control.stack.clone_from(&saved.control.stack);
+        self.choose(choice.clone());
+    }
+
+    /// What a temp of the running frame stands for: itself, or what it refers to.
+    #[inline]
+    pub fn resolve(&self, temp: TempId) -> Option<Variable> {
+        let calls = &self.control.calls;
+        Some(match calls.temps[calls.find(calls.depth(), temp)?].1 {
+            Value::Global(slot) => Variable::Slot(slot),
+            Value::Local(shared, depth) => {
+                Variable::Temp(self.program.shared_temps[shared as usize].0, depth)
+            }
+            _ => Variable::Temp(temp, calls.depth()),
+        })
+    }
+
+    #[inline]
+    pub fn read(&self, variable: Variable) -> Option<Value> {
+        let calls = &self.control.calls;
+        match variable {
+            Variable::Slot(slot) => Some(self.slots.get(slot)),
+            Variable::Temp(temp, depth) => Some(calls.temps[calls.find(depth, temp)?].1),
+        }
+    }
+
+    /// Replaces a value, if the variable exists.
+    #[inline]
+    pub fn write(&mut self, variable: Variable, value: Value) {
+        match variable {
+            Variable::Slot(slot) => self.slots.set(slot, value),
+            Variable::Temp(temp, depth) => {
+                if let Some(index) = self.control.calls.find(depth, temp) {
+                    self.control.calls_mut().temps[index].1 = value;
+                }
+            }
+        }
+    }
+}

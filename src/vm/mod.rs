@@ -1,0 +1,35 @@
+//! The flat program, its values and state, and one turn of play. Knows no story syntax.
+//!
+//! Chance and the game are inputs like choices, so the machine is deterministic and holds no seed.
+
+mod builder;
+mod control;
+mod fault;
+mod game;
+mod heap;
+mod list;
+mod machine;
+mod op;
+mod operator;
+mod program;
+mod runaway;
+mod slots;
+mod text;
+mod value;
+
+pub use builder::{Builder, Label};
+pub use control::{CallStack, Control, Frame, FrameKind, Parked};
+pub use fault::{Fault, FaultKind, Limit};
+pub use game::{Domain, Entry, Game};
+pub use heap::Heap;
+pub use list::{Catalog, ItemId, ItemOrder, List};
+pub use machine::{Ask, Event, Machine, Observer, Quiet, Saved, Stop, Variable};
+pub use op::{Op, Pc};
+pub use operator::{Binary, Unary, truth};
+pub use program::{
+    External, Mark, MarkId, Offer, Program, Section, SectionId, SlotInfo, SlotKind, Target, TempId,
+};
+pub use runaway::{MAX_TURN_STEPS, Runaway};
+pub use slots::{Slot, Slots, Snapshot};
+pub use text::{Piece, Shown, compose};
+pub use value::{ListId, Type, Value};

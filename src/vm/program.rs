@@ -1,0 +1,182 @@
+//! A story as one array of instructions, with every path, variable and counter an index.
+
+use super::{Game, Heap, Op, Pc, Slot, Value};
+use crate::source::{Place, SectionKind};
+
+pub type MarkId = u32;
+pub type SectionId = u32;
+pub type TempId = u32;
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub ops: Vec<Op>,
+    /// The source line of each instruction.
+    pub places: Vec<Option<Place>>,
+    /// The section of each instruction; the top of the story has none.
+    pub owners: Vec<Option<SectionId>>,
+    /// The top of the story, if it has one.
+    pub start: Option<Pc>,
+    pub texts: Vec<Box<str>>,
+    /// Holds the constants. Each machine starts from a copy.
+    pub heap: Heap,
+    pub slots: Vec<SlotInfo>,
+    /// The slots that count turns.
+    pub ages: Vec<Slot>,
+    pub temp_names: Vec<String>,
+    /// The temps that are passed by reference, each with a slot that proofs keep its values in.
+    pub shared_temps: Vec<(TempId, Slot)>,
+    pub targets: Vec<Target>,
+    pub offers: Vec<Offer>,
+    pub externals: Vec<External>,
+    pub marks: Vec<Mark>,
+    pub sections: Vec<Section>,
+    /// The story seeds its draws, which the machine takes as independent all the same.
+    pub is_seeded: bool,
+    /// Every number in the language is a float, so whole numbers from outside become floats.
+    pub has_only_floats: bool,
+    pub game: Game,
+}
+
+#[derive(Clone, Debug)]
+pub struct SlotInfo {
+    /// A variable's name, or the path of what is counted.
+    pub name: String,
+    pub kind: SlotKind,
+    pub initial: Value,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotKind {
+    /// A variable that the writer declared.
+    Variable,
+    Visits,
+    /// Turns since a visit, or since the start.
+    Age,
+    /// How far a sequence has come.
+    Sequence,
+    /// Which branches a shuffle has used.
+    Shuffle,
+    /// Where proofs keep the values of a temp that is passed by reference.
+    Summary,
+    /// Bookkeeping that has no name in the story.
+    Hidden,
+}
+
+/// A place whose address the story takes.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub name: String,
+    pub pc: Pc,
+    pub visits: Option<Slot>,
+    pub age: Option<Slot>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// Where flow goes when it is taken.
+    pub pc: Pc,
+    /// Never shown, and taken by itself when nothing else is on offer.
+    pub is_fallback: bool,
+    /// The lines that are reached by offering it.
+    pub lines: Vec<MarkId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct External {
+    pub name: String,
+    pub arguments: u32,
+    pub fallback: Option<Pc>,
+    /// What it gives when it has no fallback and nobody supplies a result.
+    pub stub: Value,
+}
+
+/// A line or a section, which a playthrough can reach.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub is_line: bool,
+    pub place: Option<Place>,
+    pub section: Option<SectionId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub name: String,
+    pub kind: SectionKind,
+    pub parameters: usize,
+    /// The knot of a stitch.
+    pub parent: Option<SectionId>,
+    pub place: Option<Place>,
+    pub mark: MarkId,
+    /// Where flow goes when the game jumps here.
+    pub entry: Pc,
+}
+
+impl Section {
+    pub fn can_be_entered(&self) -> bool {
+        self.kind != SectionKind::Function && self.parameters == 0
+    }
+}
+
+impl Program {
+    pub fn op(&self, pc: Pc) -> Op {
+        self.ops[pc as usize]
+    }
+
+    pub fn numbered_ops(&self) -> impl Iterator<Item = (Pc, Op)> + '_ {
+        (0..).zip(self.ops.iter().copied())
+    }
+
+    pub fn place(&self, pc: Pc) -> Option<Place> {
+        self.places[pc as usize]
+    }
+
+    pub fn section_at(&self, pc: Pc) -> Option<&Section> {
+        self.owners[pc as usize].map(|id| &self.sections[id as usize])
+    }
+
+    /// Where the game may jump in.
+    pub fn entries(&self) -> impl Iterator<Item = Pc> + '_ {
+        self.game
+            .entries
+            .iter()
+            .map(|entry| self.sections[entry.section as usize].entry)
+    }
+
+    pub fn find_section(&self, name: &str) -> Option<SectionId> {
+        let position = self
+            .sections
+            .iter()
+            .position(|section| section.name == name);
+        position.map(|index| index as SectionId)
+    }
+
+    /// The variables that the writer declared.
+    pub fn variables(&self) -> impl Iterator<Item = (Slot, &SlotInfo)> {
+        (0..)
+            .zip(&self.slots)
+            .filter(|(_, info)| info.kind == SlotKind::Variable)
+    }
+
+    pub fn find_variable(&self, name: &str) -> Option<Slot> {
+        self.variables()
+            .find_map(|(slot, info)| (info.name == name).then_some(slot))
+    }
+
+    /// The choice that the instruction at `pc` offers.
+    pub fn offer_at(&self, pc: Pc) -> &Offer {
+        match self.op(pc) {
+            Op::Offer(id) => &self.offers[id as usize],
+            other => unreachable!("{other:?} offers no choice"),
+        }
+    }
+
+    /// The name of the variable that the instruction before `pc` reads.
+    pub fn operand_name(&self, pc: Pc) -> Option<&str> {
+        match self.op(pc.checked_sub(1)?) {
+            Op::Load(slot) => Some(&self.slots[slot as usize].name),
+            Op::LoadTemp(temp) => Some(&self.temp_names[temp as usize]),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! One line in the making: the rules of glue, blanks, tags and function output.
+
+use super::{Piece, Shown};
+use crate::vm::{Heap, MarkId, Program};
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+#[derive(Clone, Default)]
+pub struct Draft {
+    tokens: Vec<Token>,
+    /// For each running function, where its output starts, until it writes something visible.
+    functions: Vec<Option<usize>>,
+    /// Where each unfinished string starts.
+    strings: Vec<usize>,
+    /// Where each glue that hasn't met text yet stands.
+    glues: Vec<usize>,
+    label: Shown,
+    source_line: Option<MarkId>,
+}
+
+#[derive(Clone)]
+enum Token {
+    Words(String, Option<MarkId>),
+    Blanks(String),
+    Newline,
+    /// Holds the place of glue or of removed text, so that positions stay valid.
+    Gap,
+    BeginTag,
+    EndTag,
+    BeginString,
+}
+
+impl Token {
+    fn text(&self) -> Option<&str> {
+        match self {
+            Self::Words(text, _) | Self::Blanks(text) => Some(text),
+            Self::Newline => Some("\n"),
+            _ => None,
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        matches!(self, Self::Blanks(_) | Self::Newline | Self::Gap)
+    }
+}
+
+impl Draft {
+    /// Takes in a piece, and gives the choice that it completes.
+    pub fn add(&mut self, piece: Piece, program: &Program, heap: &Heap) -> Option<Shown> {
+        match piece {
+            Piece::Text(id) => self.write(&program.texts[id as usize]),
+            Piece::Value(value) => self.write(&heap.print(value, program)),
+            Piece::Line(line) => self.source_line = Some(line),
+            Piece::Newline => self.end_line(),
+            Piece::Glue => self.glue(),
+            Piece::BeginTag => self.tokens.push(Token::BeginTag),
+            Piece::EndTag if self.in_string() => {
+                let start = self
+                    .tokens
+                    .iter()
+                    .rposition(|token| matches!(token, Token::BeginTag));
+                let first_inside = self.strings[self.strings.len() - 1] + 1;
+                let tag = self.take_from(start.unwrap_or(0).max(first_inside));
+                self.label.tags.push(tidy(&tag));
+            }
+            Piece::EndTag => self.tokens.push(Token::EndTag),
+            Piece::BeginString => {
+                self.strings.push(self.tokens.len());
+                self.tokens.push(Token::BeginString);
+            }
+            Piece::EndString => _ = self.take_string(),
+            Piece::EndLabel => {
+                let text = self.take_string();
+                self.label.text += &text;
+            }
+            Piece::BeginFunction => self.functions.push(Some(self.tokens.len())),
+            Piece::EndFunction => self.trim_function_end(),
+            Piece::Offer(is_shown) => {
+                let mut label = std::mem::take(&mut self.label);
+                label.text = label.text.trim_matches(BLANKS).to_owned();
+                return is_shown.then_some(label);
+            }
+        }
+        None
+    }
+
+    /// Line ends at either edge of a text act as line ends of their own.
+    fn write(&mut self, text: &str) {
+        const EDGE: [char; 3] = [' ', '\t', '\n'];
+        let head = &text[..text.len() - text.trim_start_matches(EDGE).len()];
+        let mut rest = text;
+        if let (Some(first), Some(last)) = (head.find('\n'), head.rfind('\n')) {
+            self.write_plain(&text[..first]);
+            self.end_line();
+            rest = &text[last + 1..];
+        }
+        let body = rest.trim_end_matches(EDGE).len();
+        match (rest[body..].find('\n'), rest.rfind('\n')) {
+            (Some(first), Some(last)) => {
+                self.write_plain(&rest[..body + first]);
+                self.end_line();
+                self.write_plain(&rest[last + 1..]);
+            }
+            _ if rest.is_empty() && !text.is_empty() => {}
+            _ => self.write_plain(rest),
+        }
+    }
+
+    fn write_plain(&mut self, text: &str) {
+        if text.trim_matches(BLANKS).is_empty() {
+            return self.tokens.push(Token::Blanks(text.to_owned()));
+        }
+        if self.is_glued() {
+            // Glue from before a tag outlasts the text after it.
+            let is_fence = |token: &Token| !token.is_blank() && token.text().is_none();
+            while let Some(&glue) = self.glues.last()
+                && !self.tokens[glue..].iter().any(is_fence)
+            {
+                self.glues.pop();
+            }
+        }
+        if self.at_function_start() {
+            let running = self.functions.iter_mut().rev();
+            running
+                .take_while(|start| start.is_some())
+                .for_each(|start| *start = None);
+        }
+        self.tokens
+            .push(Token::Words(text.to_owned(), self.source_line));
+    }
+
+    fn is_glued(&self) -> bool {
+        self.glues.last() > self.strings.last()
+    }
+
+    fn at_function_start(&self) -> bool {
+        let start = self.functions.last().copied().flatten();
+        start.is_some_and(|start| self.strings.last().is_none_or(|&string| string < start))
+    }
+
+    fn end_line(&mut self) {
+        let is_redundant = self.ends_in_newline() || self.tokens.iter().all(|t| t.text().is_none());
+        if !(self.is_glued() || self.at_function_start() || is_redundant) {
+            self.tokens.push(Token::Newline);
+        }
+    }
+
+    fn glue(&mut self) {
+        let blanks = self
+            .tokens
+            .iter()
+            .rev()
+            .take_while(|token| token.is_blank())
+            .count();
+        let start = self.tokens.len() - blanks;
+        let tail = self.tokens[start..].iter_mut();
+        tail.skip_while(|token| !matches!(token, Token::Newline))
+            .for_each(|token| *token = Token::Gap);
+        self.glues.push(self.tokens.len());
+        self.tokens.push(Token::Gap);
+    }
+
+    fn trim_function_end(&mut self) {
+        let start = self.functions.pop().flatten().unwrap_or(0);
+        let tail = self.tokens.iter_mut().skip(start).rev();
+        for token in tail.take_while(|token| !matches!(token, Token::Words(..))) {
+            if token.is_blank() {
+                *token = Token::Gap;
+            }
+        }
+    }
+
+    pub fn take_string(&mut self) -> String {
+        let start = self.strings.pop().unwrap_or(0);
+        self.take_from(start)
+    }
+
+    fn take_from(&mut self, start: usize) -> String {
+        let text = self.tokens[start..]
+            .iter()
+            .filter_map(Token::text)
+            .collect();
+        self.tokens.truncate(start);
+        self.glues
+            .truncate(self.glues.partition_point(|&glue| glue < start));
+        text
+    }
+
+    pub fn in_string(&self) -> bool {
+        !self.strings.is_empty()
+    }
+
+    pub fn ends_in_newline(&self) -> bool {
+        let tail = self
+            .tokens
+            .iter()
+            .rev()
+            .take_while(|token| token.is_blank());
+        tail.into_iter()
+            .any(|token| matches!(token, Token::Newline))
+    }
+
+    /// Whether the line end that `line` stopped at is still there.
+    pub fn still_ends_line(&self, line: &Shown) -> bool {
+        let last = line.text.len().checked_sub(1);
+        last.is_some_and(|last| self.line().text.as_bytes().get(last) == Some(&b'\n'))
+    }
+
+    pub fn goes_beyond(&self, line: &Shown) -> bool {
+        let now = self.line();
+        now.tags.len() > line.tags.len() || now.text.len() > line.text.len()
+    }
+
+    /// The draft that the next line starts from.
+    pub fn next_line(&self) -> Self {
+        Self {
+            functions: self.functions.clone(),
+            label: self.label.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn line(&self) -> Shown {
+        let mut shown = Shown::default();
+        let mut tag: Option<String> = None;
+        for token in self.tokens.iter().chain([&Token::EndTag]) {
+            match (token, &mut tag) {
+                (Token::BeginTag | Token::EndTag, _) => {
+                    shown.tags.extend(
+                        tag.take()
+                            .filter(|tag| !tag.is_empty())
+                            .map(|tag| tidy(&tag)),
+                    );
+                    tag = matches!(token, Token::BeginTag).then(String::new);
+                }
+                (_, Some(tag)) => *tag += token.text().unwrap_or(""),
+                (_, None) => {
+                    shown.text += token.text().unwrap_or("");
+                    if let Token::Words(_, line) = token {
+                        shown.line = shown.line.or(*line);
+                    }
+                }
+            }
+        }
+        shown.text = tidy(&shown.text);
+        shown
+    }
+}
+
+/// Leaves one space between words, and none at either end of a line.
+fn tidy(text: &str) -> String {
+    let mut tidy = String::with_capacity(text.len());
+    for (number, line) in text.split('\n').enumerate() {
+        if number > 0 {
+            tidy.push('\n');
+        }
+        for (number, word) in line
+            .split(BLANKS)
+            .filter(|word| !word.is_empty())
+            .enumerate()
+        {
+            if number > 0 {
+                tidy.push(' ');
+            }
+            tidy += word;
+        }
+    }
+    tidy
+}

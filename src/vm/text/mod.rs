@@ -1,0 +1,92 @@
+//! Settles what a turn wrote into the lines and choices that a player sees.
+//!
+//! Glue can still remove a line end until more text or a tag follows it, so a line is cut only
+//! then, and what came after the line end is read again as the start of the next line.
+
+mod draft;
+
+use draft::Draft;
+
+use super::{Heap, MarkId, Program, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Piece {
+    /// One of [`Program::texts`].
+    Text(u32),
+    Value(Value),
+    /// What follows comes from this line.
+    Line(MarkId),
+    Newline,
+    Glue,
+    BeginTag,
+    EndTag,
+    BeginString,
+    EndString,
+    EndLabel,
+    BeginFunction,
+    EndFunction,
+    /// The labels so far belong to a choice, which the player sees or doesn't.
+    Offer(bool),
+}
+
+/// A line or a choice, as the player gets it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shown {
+    pub text: String,
+    pub tags: Vec<String>,
+    /// The source line where its text begins.
+    pub line: Option<MarkId>,
+}
+
+/// The lines and the visible choices of one turn.
+pub fn compose(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<Shown>, Vec<Shown>) {
+    let (mut lines, mut choices) = (Vec::new(), Vec::new());
+    let mut draft = Draft::default();
+    let mut cut: Option<Cut> = None;
+    let mut next = 0;
+    loop {
+        let piece = pieces.get(next);
+        next += 1;
+        choices.extend(piece.and_then(|&piece| draft.add(piece, program, heap)));
+        if piece.is_some() && draft.in_string() {
+            continue;
+        }
+        cut.take_if(|cut| !draft.still_ends_line(&cut.line));
+        let is_final = |cut: &mut Cut| match piece {
+            Some(_) => draft.goes_beyond(&cut.line),
+            None => !draft.ends_in_newline(),
+        };
+        if let Some(cut) = cut.take_if(is_final) {
+            lines.push(cut.line);
+            choices.truncate(cut.choices);
+            (draft, next) = (cut.rest, cut.next);
+        } else if piece.is_none() {
+            lines.push(draft.line());
+            return (lines, choices);
+        } else if cut.is_none() && draft.ends_in_newline() {
+            cut = Some(Cut {
+                line: draft.line(),
+                rest: draft.next_line(),
+                next,
+                choices: choices.len(),
+            });
+        }
+    }
+}
+
+/// Where a line will be cut, unless glue follows.
+struct Cut {
+    line: Shown,
+    rest: Draft,
+    next: usize,
+    choices: usize,
+}
+
+/// The text of a string, from its `BeginString` on.
+pub fn compose_string(pieces: &[Piece], program: &Program, heap: &Heap) -> String {
+    let mut draft = Draft::default();
+    for &piece in pieces {
+        draft.add(piece, program, heap);
+    }
+    draft.take_string()
+}
