@@ -1,0 +1,114 @@
+//! Which variable keeps a condition from ever coming out one way.
+
+use super::vague::{Operation, Vagues};
+use super::{Facts, Term, Vague, Var};
+use crate::vm::{Domain, Heap, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
+
+pub struct Blame<'a> {
+    program: &'a Program,
+    facts: &'a Facts,
+    vagues: Vagues,
+    heap: Heap,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(program: &'a Program, facts: &'a Facts) -> Self {
+        Self {
+            program,
+            facts,
+            vagues: facts.vagues.fork(),
+            heap: facts.heap.clone(),
+        }
+    }
+
+    /// The variables that a condition reads, in order.
+    pub fn variables(&self, pc: Pc) -> Vec<Var> {
+        let mut vars = Vec::new();
+        for term in self.forms(pc) {
+            term.walk(&mut |term| {
+                if let Term::Read(variable) = term {
+                    vars.extend(
+                        Some(Facts::var(self.program, *variable)).filter(|var| !vars.contains(var)),
+                    );
+                }
+            });
+        }
+        vars
+    }
+
+    /// A global that never, anywhere in the story, has a value that would let it come out so.
+    pub fn culprit(&mut self, pc: Pc, holds: bool) -> Option<Slot> {
+        if self.can_be(pc, holds, None) {
+            return None;
+        }
+        let is_global = |var: &Var| {
+            self.program
+                .slots
+                .get(*var as usize)
+                .is_some_and(|slot| slot.kind == SlotKind::Variable)
+        };
+        let globals: Vec<Slot> = self.variables(pc).into_iter().filter(is_global).collect();
+        globals
+            .into_iter()
+            .find(|&slot| self.can_be(pc, holds, Some(slot)))
+    }
+
+    /// Every value that a variable ever holds, in words.
+    pub fn values(&self, var: Var) -> Option<String> {
+        self.facts
+            .set(self.facts.trace.values[var as usize]?)
+            .describe(self.program, &self.facts.heap)
+    }
+
+    /// The values that a variable has where a condition on one line reads it, in words.
+    pub fn values_at(&self, pc: Pc, var: Var) -> Option<String> {
+        let trace = &self.facts.trace;
+        let mut same_line = (0..pc)
+            .rev()
+            .take_while(|&earlier| self.program.place(earlier) == self.program.place(pc));
+        let read = same_line.find(|&earlier| trace.reads.contains(&(earlier, var)))?;
+        self.facts
+            .set(*trace.read_values.get(&read)?)
+            .describe(self.program, &self.facts.heap)
+    }
+
+    fn forms(&self, pc: Pc) -> &'a [Term] {
+        self.facts
+            .trace
+            .conditions
+            .get(&pc)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    fn can_be(&mut self, pc: Pc, holds: bool, free: Option<Slot>) -> bool {
+        self.forms(pc).iter().any(|term| {
+            let truth = self.evaluate(&Term::Unary(Unary::Truth, term.clone().into()), free);
+            truth.is_some_and(|truth| truth != Value::Bool(!holds))
+        })
+    }
+
+    fn evaluate(&mut self, term: &Term, free: Option<Slot>) -> Option<Value> {
+        let (operation, left, right) = match term {
+            Term::Known(value) => return Some(*value),
+            Term::Read(variable) if free.map(Variable::Slot) != Some(*variable) => {
+                return self.facts.trace.values[Facts::var(self.program, *variable) as usize];
+            }
+            Term::Read(_) | Term::Copy(_) => {
+                return self
+                    .vagues
+                    .intern(Vague::from_domain(&Domain::Anything), &mut self.heap);
+            }
+            Term::Unary(op, operand) => (
+                Operation::Unary(*op),
+                self.evaluate(operand, free)?,
+                Value::Void,
+            ),
+            Term::Binary(op, both) => (
+                Operation::Binary(*op),
+                self.evaluate(&both.0, free)?,
+                self.evaluate(&both.1, free)?,
+            ),
+        };
+        self.vagues.apply(operation, left, right, &mut self.heap).0
+    }
+}

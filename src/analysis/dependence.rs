@@ -1,0 +1,329 @@
+//! What depends on what: the value of an instruction on its operands and the variables it reads,
+//! a variable on its writers, and whether a block runs on the branches that lead to it.
+
+use std::collections::VecDeque;
+
+use super::blocks::{BlockId, Blocks, stays_in_frame};
+use super::facts::Source;
+use super::{Facts, Flow, Link, Var};
+use crate::vm::{Event, Op, Pc, Program};
+
+/// A value's [`Source`], then each block's running, each block's being entered from another frame
+/// or turn, and each variable.
+pub type Vertex = u32;
+
+pub struct Dependence<'a> {
+    pub program: &'a Program,
+    pub facts: &'a Facts,
+    pub blocks: Blocks,
+    needs: Vec<Vec<Vertex>>,
+    /// For each source, who uses its value and as which operand.
+    users: Vec<Vec<(Source, u8)>>,
+    /// The variables that each instruction reads, sorted by instruction.
+    reads: Vec<(Pc, Var)>,
+    /// For each mark, the instructions that reach it.
+    sites: Vec<Vec<Pc>>,
+    /// The blocks, each as far as possible after those that follow it.
+    pub(super) backward_order: Vec<BlockId>,
+    /// For each block, the last that every way to it passes.
+    pub(super) dominators: Vec<Option<BlockId>>,
+    pub windows: Vec<(i32, i32)>,
+    holds_list: Vec<bool>,
+}
+
+pub enum Meaning {
+    Value(Source),
+    Runs,
+    Entered,
+    Var(Var),
+}
+
+impl<'a> Dependence<'a> {
+    pub fn new(program: &'a Program, flow: &Flow, facts: &'a Facts) -> Self {
+        let blocks = Blocks::new(program, flow, facts);
+        let sources = facts.trace.source_count as usize;
+        let mut reads: Vec<_> = facts.trace.reads.iter().copied().collect();
+        reads.sort_unstable();
+        let mut graph = Self {
+            program,
+            facts,
+            needs: vec![Vec::new(); sources + 2 * blocks.count() + Facts::var_count(program)],
+            users: vec![Vec::new(); sources],
+            backward_order: blocks.backward_order(),
+            dominators: blocks.dominators(),
+            windows: Vec::new(),
+            holds_list: facts
+                .trace
+                .values
+                .iter()
+                .map(|values| values.is_some_and(|v| facts.set(v).may_be_list()))
+                .collect(),
+            blocks,
+            reads,
+            sites: vec![Vec::new(); program.marks.len()],
+        };
+        graph.add_data();
+        graph.add_strings();
+        graph.add_control();
+        for (pc, op) in program
+            .numbered_ops()
+            .filter(|&(pc, _)| facts.trace.ran.contains(pc as usize))
+        {
+            match op {
+                Op::Show(mark) | Op::Reach(mark) => graph.sites[mark as usize].push(pc),
+                Op::Offer(_) => program
+                    .offer_at(pc)
+                    .lines
+                    .iter()
+                    .for_each(|&line| graph.sites[line as usize].push(pc)),
+                _ => {}
+            }
+        }
+        for needs in &mut graph.needs {
+            needs.sort_unstable();
+            needs.dedup();
+        }
+        graph
+            .users
+            .iter_mut()
+            .for_each(|users| users.sort_unstable());
+        graph.windows = super::features::windows(&graph);
+        graph
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.needs.len()
+    }
+
+    pub fn runs(&self, pc: Pc) -> Vertex {
+        self.facts.trace.source_count + self.blocks.of(pc)
+    }
+
+    fn entered(&self, block: BlockId) -> Vertex {
+        self.facts.trace.source_count + self.blocks.count() as Vertex + block
+    }
+
+    pub fn var(&self, var: Var) -> Vertex {
+        self.entered(self.blocks.count() as BlockId) + var
+    }
+
+    pub fn is_temp(&self, var: Var) -> bool {
+        var as usize >= self.program.slots.len()
+    }
+
+    pub fn may_hold_list(&self, var: Var) -> bool {
+        self.holds_list[var as usize]
+    }
+
+    pub fn meaning(&self, vertex: Vertex) -> Meaning {
+        match vertex.checked_sub(self.facts.trace.source_count) {
+            None => Meaning::Value(vertex),
+            Some(_) if vertex < self.entered(0) => Meaning::Runs,
+            _ => vertex
+                .checked_sub(self.var(0))
+                .map_or(Meaning::Entered, Meaning::Var),
+        }
+    }
+
+    /// Everything that a vertex depends on directly.
+    pub fn needs(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> + '_ {
+        let own_block = (vertex < self.blocks.flow.game).then(|| self.runs(vertex));
+        self.needs[vertex as usize].iter().copied().chain(own_block)
+    }
+
+    /// The instructions that use a value, looking through the meetings of paths.
+    pub fn users(&self, source: Source) -> Vec<(Pc, u8)> {
+        let (mut found, mut waiting) = (Vec::new(), vec![source]);
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(source) = waiting.pop() {
+            for &(user, operand) in &self.users[source as usize] {
+                if user < self.blocks.flow.game {
+                    found.push((user, operand));
+                } else if seen.insert(user) {
+                    waiting.push(user);
+                }
+            }
+        }
+        found
+    }
+
+    pub fn all_reads(&self) -> &[(Pc, Var)] {
+        &self.reads
+    }
+
+    /// The reads of a run of instructions.
+    pub fn reads(&self, pcs: std::ops::Range<Pc>) -> &[(Pc, Var)] {
+        let index = |pc| self.reads.partition_point(|read| read.0 < pc);
+        &self.reads[index(pcs.start)..index(pcs.end)]
+    }
+
+    /// The instructions where an event can happen.
+    pub fn sites(&self, event: Event) -> Vec<Pc> {
+        match event {
+            Event::Reached(mark) => self.sites[mark as usize].clone(),
+            Event::Tested(pc, _)
+            | Event::Landed(pc)
+            | Event::Unset(pc)
+            | Event::Ended(pc)
+            | Event::Failed(pc)
+            | Event::Looped(pc) => vec![pc],
+        }
+    }
+
+    /// For each block, the fewest turns from it to an event, as far as the flow alone tells.
+    pub fn distances_to(&self, event: Event) -> Vec<u16> {
+        let mut distances = vec![u16::MAX; self.blocks.count()];
+        let mut waiting: VecDeque<_> = self
+            .sites(event)
+            .into_iter()
+            .map(|pc| (self.blocks.of(pc), 0_u16))
+            .collect();
+        while let Some((block, distance)) = waiting.pop_front() {
+            if distance >= distances[block as usize] {
+                continue;
+            }
+            distances[block as usize] = distance;
+            for edge in self.blocks.before(block) {
+                match edge.is_within_turn() {
+                    true => waiting.push_front((self.blocks.of(edge.from), distance)),
+                    false => {
+                        waiting.push_back((self.blocks.of(edge.from), distance.saturating_add(1)))
+                    }
+                }
+            }
+        }
+        distances
+    }
+
+    /// What decides whether an event happens.
+    pub fn causes(&self, event: Event) -> Vec<Vertex> {
+        let needs_value = |pc| match event {
+            Event::Tested(..) | Event::Unset(_) | Event::Failed(_) => true,
+            _ => matches!(self.program.op(pc), Op::Offer(_)),
+        };
+        self.sites(event)
+            .into_iter()
+            .map(|pc| if needs_value(pc) { pc } else { self.runs(pc) })
+            .collect()
+    }
+
+    fn add(&mut self, vertex: Vertex, needs: Vertex) {
+        self.needs[vertex as usize].push(needs);
+    }
+
+    fn add_data(&mut self) {
+        let trace = &self.facts.trace;
+        for &(user, operand, source) in &trace.uses {
+            self.add(user, source);
+            self.users[source as usize].push((user, operand));
+        }
+        trace
+            .reads
+            .iter()
+            .for_each(|&(pc, var)| self.add(pc, self.var(var)));
+        trace
+            .writes
+            .iter()
+            .for_each(|&(pc, var)| self.add(self.var(var), pc));
+    }
+
+    /// A string depends on all that can be written while it is built, in whatever is called too.
+    fn add_strings(&mut self) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for (begin, _) in self
+            .program
+            .numbered_ops()
+            .filter(|&(_, op)| op == Op::BeginString)
+        {
+            let (mut ends, mut parts) = (Vec::new(), Vec::new());
+            let mut waiting = vec![(begin, 0_u8, false)];
+            seen.clear();
+            while let Some((pc, depth, is_called)) = waiting.pop() {
+                if pc == self.blocks.flow.game || !seen.insert((pc, depth, is_called)) {
+                    continue;
+                }
+                let depth = match self.program.op(pc) {
+                    Op::BeginString if !is_called => depth.saturating_add(1),
+                    Op::EndString if !is_called => depth - 1,
+                    op => {
+                        parts.extend(
+                            (op.is_output()
+                                || matches!(op, Op::BeginTag | Op::EndTag | Op::Call(..)))
+                            .then_some(pc),
+                        );
+                        depth
+                    }
+                };
+                if depth == 0 {
+                    ends.push(pc);
+                    continue;
+                }
+                let onward = self
+                    .blocks
+                    .flow
+                    .after(pc)
+                    .iter()
+                    .filter(|edge| edge.link != Link::Game);
+                waiting.extend(
+                    onward.map(|edge| (edge.to, depth, is_called || edge.link == Link::Call)),
+                );
+            }
+            ends.into_iter()
+                .for_each(|end| self.needs[end as usize].extend(&parts));
+        }
+    }
+
+    fn add_control(&mut self) {
+        let sure = self.blocks.sure_successors(self.program, self.facts);
+        let first_block = self.facts.trace.source_count;
+        let mut links = Vec::new();
+        for block in 0..self.blocks.count() as BlockId {
+            let last = self.blocks.range(block).end - 1;
+            let from =
+                |start| std::iter::successors(Some(start), |&block: &BlockId| sure[block as usize]);
+            let onward: Vec<_> = self
+                .blocks
+                .after(block)
+                .iter()
+                .filter(|e| stays_in_frame(self.program, e))
+                .collect();
+            for edge in &onward {
+                let only_then = from(self.blocks.of(edge.to))
+                    .take_while(|&next| Some(next) != sure[block as usize]);
+                let cause = if onward.len() > 1 {
+                    last
+                } else {
+                    first_block + block
+                };
+                links.extend(only_then.map(|next| (first_block + next, cause)));
+            }
+            let mut ways_in = self
+                .blocks
+                .before(block)
+                .iter()
+                .filter(|e| !stays_in_frame(self.program, e))
+                .peekable();
+            if ways_in.peek().is_some() {
+                links.extend(from(block).map(|next| (first_block + next, self.entered(block))));
+            }
+            for edge in ways_in {
+                let is_conditional = edge.from < self.blocks.flow.game
+                    && !matches!(
+                        self.program.op(edge.from),
+                        Op::Call(..) | Op::External(_) | Op::Thread(_)
+                    );
+                links.push((
+                    self.entered(block),
+                    if is_conditional {
+                        edge.from
+                    } else {
+                        self.runs(edge.from)
+                    },
+                ));
+            }
+        }
+        links
+            .into_iter()
+            .for_each(|(vertex, needs)| self.add(vertex, needs));
+    }
+}

@@ -1,0 +1,134 @@
+//! Choices in a sketch. Following the whole set on offer would double the paths at each choice,
+//! so a path carries only the one that its player will take, and any fallback until then.
+
+use super::Sketch;
+use crate::analysis::Term;
+use crate::vm::{Event, Op, Pc, Stop, Value};
+
+impl Sketch<'_> {
+    pub(super) fn offer(&mut self, pc: Pc) -> bool {
+        let [may_hide, may_offer] = self.outcomes(pc);
+        let offer = self.program.offer_at(pc);
+        let has_picked = self.machine.choices().next().is_some();
+        let has_fallback = !self.machine.control.offers.is_empty();
+        if has_picked || offer.is_fallback && (has_fallback || self.path.passed) {
+            // The outcome changes nothing but the count. Another path tells whether it can be offered.
+            if offer.is_fallback && may_offer {
+                self.note(Event::Tested(pc, true));
+            }
+            if may_hide && !has_picked {
+                self.note(Event::Tested(pc, false));
+            }
+            self.count_offer(may_hide, may_offer);
+            return (may_hide || may_offer) && self.pass_offer(pc);
+        }
+        let before = self.save();
+        if may_offer && self.decide(pc, true) {
+            self.count_offer(false, true);
+            if offer.is_fallback {
+                self.pick(pc);
+            } else {
+                self.machine.control.offers.clear();
+                self.fork_each([true, false], |sketch, is_taken| {
+                    sketch.path.passed = !is_taken;
+                    if is_taken {
+                        sketch.pick(pc)
+                    } else {
+                        sketch.pass_offer(pc) && sketch.meet()
+                    }
+                });
+            }
+        }
+        self.load(&before);
+        may_hide && self.decide(pc, false) && self.pass_offer(pc) && self.meet()
+    }
+
+    fn pick(&mut self, pc: Pc) -> bool {
+        self.step_machine(pc, self.program.op(pc)) && self.meet()
+    }
+
+    /// Ends the path here, so that it merges with others before the next choice forks it again.
+    fn meet(&mut self) -> bool {
+        self.arrive();
+        false
+    }
+
+    fn pass_offer(&mut self, pc: Pc) -> bool {
+        self.drop_shadows(pc, 1);
+        self.machine.control.stack.pop();
+        self.machine.control.pc += 1;
+        true
+    }
+
+    fn count_offer(&mut self, may_hide: bool, may_offer: bool) {
+        if self.shape.counts_offers && may_offer {
+            let (before, heap) = (self.path.offered, &mut self.machine.heap);
+            let after = self.vagues.counted(before, 0, heap);
+            self.path.offered = if may_hide {
+                self.vagues.join(before, after, heap)
+            } else {
+                after
+            };
+        }
+    }
+
+    /// Ends a thread, a turn or the story.
+    pub(super) fn finish_flow(&mut self, pc: Pc, op: Op) -> bool {
+        self.record_flow_end(pc);
+        self.release(|variable| matches!(variable, crate::vm::Variable::Temp(..)));
+        let ends_turn = self.machine.control.threads.is_empty();
+        if ends_turn && self.path.passed && op != Op::End {
+            return false;
+        }
+        match self.machine.step(&mut self.log) {
+            Ok(()) if ends_turn => self.path.offered = Value::Int(0),
+            Ok(()) => {}
+            Err(Stop::Choices) => {
+                let choice = self.machine.control.offers[0].clone();
+                self.machine.choose(choice);
+                self.begin_turn();
+            }
+            Err(Stop::Ended(_)) => {
+                if op == Op::RunOut {
+                    // Whether it is still excused depends on the lines shown, which aren't followed.
+                    self.fail(pc);
+                }
+                self.path.shadows.clear();
+                self.machine.enter(self.shape.game);
+                self.path.hides_values = false;
+                self.begin_turn();
+                return self.note(Event::Ended(pc)) && !self.program.game.entries.is_empty();
+            }
+            Err(_) => return self.fail(pc),
+        }
+        self.landed(self.machine.control.pc)
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.path.hides_values |= !self.path.shadows.is_empty();
+        self.path.shadows.clear();
+        self.machine.control.stack.clear();
+        (self.path.passed, self.path.same_turn, self.path.offered) = (false, false, Value::Int(0));
+        self.let_game_set_variables();
+    }
+
+    pub(super) fn enter_from_game(&mut self) {
+        self.path.same_turn = false;
+        self.fork_each(self.program.entries(), |sketch, pc| {
+            sketch.machine.enter(pc);
+            sketch.landed(pc)
+        });
+    }
+
+    /// Forgets how the values on the stack came about.
+    pub(super) fn forget_terms(&mut self) {
+        for (shadow, &value) in self
+            .path
+            .shadows
+            .iter_mut()
+            .zip(&self.machine.control.stack)
+        {
+            (shadow.term, shadow.size) = (Term::Known(value), 1);
+        }
+    }
+}

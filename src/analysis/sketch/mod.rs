@@ -1,0 +1,394 @@
+//! Plays a story on sets of values. Paths that meet at a point are merged there, and points are
+//! played again until none grows. An event that never came up can't happen in any playthrough.
+//!
+//! Merging forgets which values go together. A [`Focus`] keeps paths apart by a few features,
+//! which brings that knowledge back for them, and pays for it by not following most variables.
+
+mod assume;
+mod choices;
+mod contexts;
+mod execute;
+mod points;
+mod record;
+mod shape;
+mod split;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use self::contexts::Contexts;
+use self::points::{PointId, Points};
+pub use self::shape::Shape;
+use super::facts::{Source, Trace};
+use super::vague::Vagues;
+use super::{Events, Facts, Feature, Slice, Term, components};
+use crate::vm::{Event, Machine, Observer, Pc, Program, Saved, Snapshot, Value};
+
+/// A smaller story to prove things on.
+pub struct Focus<'a> {
+    pub facts: &'a Facts,
+    /// Events outside these are already known to be impossible.
+    pub possible: &'a Events,
+    pub slice: &'a Slice,
+    /// Paths that differ in these stay apart.
+    pub split: &'a [Feature],
+    /// The slots that are followed. The others hold every value that they ever can.
+    pub followed: &'a FixedBitSet,
+    /// It gives up once all of these have come up.
+    pub goals: &'a [Event],
+}
+
+/// Why a sketch proves nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    OutOfWork,
+    GoalsCameUp,
+    /// The story uses values that it left on the stack in ways that the sketch doesn't follow.
+    Irregular,
+}
+
+/// Sketches the whole story, more coarsely if the work isn't enough.
+pub fn survey(
+    program: &Program,
+    shape: &mut Shape,
+    work: u64,
+    stop: &dyn Fn() -> bool,
+) -> Option<Facts> {
+    loop {
+        let mut sketch = Sketch::new(program, shape, None, work, stop);
+        let outcome = sketch.solve().and_then(|()| sketch.record());
+        if outcome.is_ok() {
+            let facts = Facts {
+                possible: sketch.log.events,
+                trace: sketch.trace.unwrap_or_default(),
+                heap: sketch.machine.heap,
+                vagues: sketch.vagues,
+            };
+            return Some(facts);
+        }
+        if outcome == Err(Failure::Irregular) || stop() || !shape.coarsen() {
+            return None;
+        }
+    }
+}
+
+/// Gives the events that the smaller story allows, and the work that it took.
+pub fn prove(
+    program: &Program,
+    shape: &Shape,
+    focus: &Focus,
+    work: u64,
+    stop: &dyn Fn() -> bool,
+) -> (Result<Events, Failure>, u64) {
+    let mut sketch = Sketch::new(program, shape, Some(focus), work, stop);
+    let outcome = sketch.solve();
+    let spent = sketch.work();
+    (outcome.map(|()| sketch.log.events), spent)
+}
+
+/// Whether it is proven that no choice from a state leads to an ending, a fault or a loop.
+/// `play` takes a machine to that state. Gives the work that it took as well.
+pub fn is_trap(
+    program: &Program,
+    shape: &Shape,
+    focus: &Focus,
+    play: &dyn Fn(&mut Machine) -> bool,
+    work: u64,
+    stop: &dyn Fn() -> bool,
+) -> (bool, u64) {
+    let mut sketch = Sketch::new(program, shape, Some(focus), work, stop);
+    if !play(&mut sketch.machine) {
+        return (false, sketch.work());
+    }
+    let choices: Vec<_> = sketch.machine.choices().cloned().collect();
+    sketch.fork_each(choices, |sketch, choice| {
+        sketch.machine.choose(choice);
+        sketch.path.hides_values = !sketch.machine.control.stack.is_empty();
+        sketch.begin_turn();
+        sketch.arrive();
+        false
+    });
+    let outcome = sketch.settle(|log| log.has_stopped);
+    let is_trap = outcome.is_ok()
+        && !sketch
+            .log
+            .events
+            .iter()
+            .any(|event| matches!(event, Event::Looped(_)));
+    (is_trap, sketch.work())
+}
+
+struct Sketch<'a> {
+    program: &'a Program,
+    shape: &'a Shape,
+    focus: Option<&'a Focus<'a>>,
+    /// Holds the path that is being played, together with `path`.
+    machine: Machine<'a>,
+    path: Path,
+    /// Paths that have branched off and not yet come to a point.
+    forks: Vec<Fork>,
+    vagues: Vagues,
+    points: Points,
+    contexts: Contexts,
+    /// The point that these paths started from, until a new turn begins.
+    origin: PointId,
+    log: Log,
+    /// Present in the last pass of a survey.
+    trace: Option<Trace>,
+    meetings: FxHashMap<(PointId, usize), Source>,
+    /// The initial values.
+    blank: Snapshot,
+    work: u64,
+    max_work: u64,
+    stop: &'a dyn Fn() -> bool,
+}
+
+/// What a sketch knows of a path, beyond the machine's state.
+#[derive(Clone)]
+struct Path {
+    /// One for each value on the stack.
+    shadows: Vec<Shadow>,
+    /// A choice was on offer, and this path is for the player who takes a later one.
+    passed: bool,
+    /// Values lie below the stack that the path doesn't carry.
+    hides_values: bool,
+    /// How many choices are on offer.
+    offered: Value,
+    /// Where flow goes on after a context has been left, if not back to the caller.
+    onward: Option<Pc>,
+    /// No new turn has begun since the last point.
+    same_turn: bool,
+}
+
+#[derive(Clone)]
+struct Shadow {
+    term: Term,
+    source: Source,
+    size: u32,
+}
+
+#[derive(Clone)]
+struct Fork {
+    state: Saved,
+    path: Path,
+}
+
+struct Log {
+    events: Events,
+    /// Some path has ended or failed.
+    has_stopped: bool,
+}
+
+impl Observer for Log {
+    const ASKS_GAME: bool = false;
+
+    fn event(&mut self, event: Event) {
+        // The return address of a context is no instruction.
+        if !matches!(event, Event::Landed(_)) {
+            self.events.insert(event);
+        }
+    }
+}
+
+impl<'a> Sketch<'a> {
+    fn new(
+        program: &'a Program,
+        shape: &'a Shape,
+        focus: Option<&'a Focus<'a>>,
+        max_work: u64,
+        stop: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let facts = focus.map(|focus| focus.facts);
+        let mut machine = Machine::with_heap(
+            program,
+            facts.map_or(&program.heap, |facts| &facts.heap).clone(),
+        );
+        Self {
+            program,
+            shape,
+            focus,
+            blank: machine.slots.save(),
+            machine,
+            path: Path {
+                shadows: Vec::new(),
+                passed: false,
+                hides_values: false,
+                offered: Value::Int(0),
+                onward: None,
+                same_turn: false,
+            },
+            forks: Vec::new(),
+            vagues: facts.map(|facts| facts.vagues.fork()).unwrap_or_default(),
+            points: Points::default(),
+            contexts: Contexts::default(),
+            origin: 0,
+            log: Log {
+                events: Events::none(program),
+                has_stopped: false,
+            },
+            trace: None,
+            meetings: FxHashMap::default(),
+            work: program.ops.len() as u64 / 4,
+            max_work,
+            stop,
+        }
+    }
+
+    fn work(&self) -> u64 {
+        self.work + self.machine.work()
+    }
+
+    fn solve(&mut self) -> Result<(), Failure> {
+        self.forget_unfollowed(0..self.program.slots.len() as u32);
+        self.let_game_set_variables();
+        let initial = self.machine.save();
+        for pc in self.program.start.into_iter().chain([self.shape.game]) {
+            self.machine.restore(&initial);
+            self.machine.enter(pc);
+            self.landed(pc);
+            self.arrive();
+        }
+        let goals = self.focus.map(|focus| focus.goals).unwrap_or_default();
+        self.settle(|log| !goals.is_empty() && goals.iter().all(|&goal| log.events.contains(goal)))
+    }
+
+    fn settle(&mut self, is_hopeless: impl Fn(&Log) -> bool) -> Result<(), Failure> {
+        while let Some(point) = self.points.next_to_play() {
+            self.play_from(point)?;
+            if is_hopeless(&self.log) {
+                return Err(Failure::GoalsCameUp);
+            }
+        }
+        // Splitting stops short when the work runs out, and then paths are missing.
+        if self.work() > self.max_work {
+            return Err(Failure::OutOfWork);
+        }
+        self.find_loops();
+        Ok(())
+    }
+
+    fn play_from(&mut self, point: PointId) -> Result<(), Failure> {
+        if self.work() > self.max_work || (self.stop)() {
+            return Err(Failure::OutOfWork);
+        }
+        self.origin = point;
+        self.load_point(point);
+        match self.machine.control.pc.checked_sub(self.shape.game) {
+            None => self.play_on(true)?,
+            Some(0) => self.enter_from_game(),
+            Some(_) => self.leave_context(),
+        }
+        while let Some(fork) = self.forks.pop() {
+            if self.work() > self.max_work {
+                return Err(Failure::OutOfWork);
+            }
+            self.load(&fork);
+            self.play_on(false)?;
+        }
+        Ok(())
+    }
+
+    /// Plays the path up to the next point, or its end.
+    fn play_on(&mut self, mut is_leaving_point: bool) -> Result<(), Failure> {
+        loop {
+            if !std::mem::take(&mut is_leaving_point)
+                && self.shape.is_point(self.machine.control.pc)
+            {
+                self.arrive();
+                return Ok(());
+            }
+            if !self.execute()? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn save(&mut self) -> Fork {
+        self.work += 60 + self.machine.control.calls.temps.len() as u64;
+        if self.focus.is_some() {
+            let written: Vec<_> = self.machine.slots.written().collect();
+            self.forget_unfollowed(written);
+        }
+        Fork {
+            state: self.machine.save(),
+            path: self.path.clone(),
+        }
+    }
+
+    fn load(&mut self, fork: &Fork) {
+        self.work += 40;
+        self.machine.restore(&fork.state);
+        self.path.clone_from(&fork.path);
+    }
+
+    /// Sets the path aside, to be played on later.
+    fn fork(&mut self) {
+        let fork = self.save();
+        self.forks.push(fork);
+    }
+
+    /// Tries each alternative on the path as it is now. Those that `go_on` accepts are played on.
+    fn fork_each<T>(
+        &mut self,
+        alternatives: impl IntoIterator<Item = T>,
+        mut go_on: impl FnMut(&mut Self, T) -> bool,
+    ) {
+        let before = self.save();
+        for alternative in alternatives {
+            self.load(&before);
+            if go_on(self, alternative) {
+                self.fork();
+            }
+        }
+    }
+
+    fn forget_unfollowed(&mut self, slots: impl IntoIterator<Item = u32>) {
+        let Some(focus) = self.focus else { return };
+        for slot in slots
+            .into_iter()
+            .filter(|&slot| !focus.followed.contains(slot as usize))
+        {
+            let values = focus
+                .facts
+                .trace
+                .values
+                .get(slot as usize)
+                .copied()
+                .flatten();
+            if let Some(values) = values.filter(|_| (slot as usize) < self.program.slots.len()) {
+                self.machine.slots.set(slot, values);
+            }
+        }
+    }
+
+    /// Notes an event, unless it is known that it can't happen.
+    fn note(&mut self, event: Event) -> bool {
+        let is_possible = self
+            .focus
+            .is_none_or(|focus| focus.possible.contains(event));
+        if is_possible {
+            self.log.events.insert(event);
+            self.log.has_stopped |= matches!(event, Event::Ended(_) | Event::Failed(_));
+        }
+        is_possible
+    }
+
+    fn landed(&mut self, pc: Pc) -> bool {
+        pc >= self.shape.game || self.note(Event::Landed(pc))
+    }
+
+    /// A turn can only go on forever round a cycle of points, through the head of a loop.
+    fn find_loops(&mut self) {
+        let links = &self.points.links;
+        let component = components(self.points.count(), links.iter().copied());
+        self.work += 30 * (self.points.count() + links.len()) as u64;
+        for &(from, to) in links {
+            let pc = self.points.pc(to);
+            if component[from as usize] == component[to as usize]
+                && self.shape.begins_loop_in_turn(pc)
+            {
+                self.log.events.insert(Event::Looped(pc));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What every sketch of a program needs to know about its layout.
+
+use fixedbitset::FixedBitSet;
+
+use crate::analysis::{Facts, Flow, Link, Var};
+use crate::vm::{Op, Pc, Program, SlotKind, Value};
+
+/// Where a variable's bounds pause on their way to infinity, besides the numbers that it meets.
+const ROUND_STOPS: [i32; 8] = [-100, -10, -1, 0, 1, 10, 100, 1000];
+
+pub struct Shape {
+    /// The address of the point where the game has control. Contexts are numbered after it.
+    pub game: Pc,
+    /// Whether contexts tell apart the callers of their callers.
+    pub nests_contexts: bool,
+    pub counts_offers: bool,
+    ranks: Vec<u32>,
+    points: FixedBitSet,
+    heads: FixedBitSet,
+    turn_heads: FixedBitSet,
+    recursive: FixedBitSet,
+    shares_every_call: bool,
+    stops: Vec<Vec<i32>>,
+}
+
+impl Shape {
+    pub fn new(program: &Program, flow: &Flow) -> Self {
+        let (ranks, heads) = flow.order(|_| true);
+        let (_, turn_heads) = flow.order(|edge| edge.is_within_turn());
+        let mut points = &heads | &turn_heads;
+        points.extend(
+            (0..flow.game)
+                .filter(|&pc| flow.before(pc).len() > 1)
+                .map(|pc| pc as usize),
+        );
+        let landings = flow
+            .edges()
+            .iter()
+            .filter(|edge| !matches!(edge.link, Link::Next | Link::Branch(_) | Link::Call));
+        points.extend(landings.map(|edge| edge.to as usize));
+        for (pc, op) in program.numbered_ops() {
+            let has_fallback =
+                matches!(op, Op::External(id) if program.externals[id as usize].fallback.is_some());
+            if has_fallback || matches!(op, Op::VisitsOf | Op::AgeOf) {
+                points.insert(pc as usize + 1);
+            }
+        }
+        Self {
+            game: flow.game,
+            nests_contexts: true,
+            counts_offers: program.ops.contains(&Op::CountOffers),
+            ranks,
+            points,
+            heads,
+            turn_heads,
+            recursive: flow.recursive_calls(),
+            shares_every_call: false,
+            stops: stops(program),
+        }
+    }
+
+    /// Trades precision for speed, if there is any left to trade.
+    pub fn coarsen(&mut self) -> bool {
+        (self.nests_contexts, self.shares_every_call) = match self.shares_every_call {
+            false => (false, true),
+            true => return false,
+        };
+        true
+    }
+
+    pub fn is_point(&self, pc: Pc) -> bool {
+        pc >= self.game || self.points.contains(pc as usize)
+    }
+
+    pub fn begins_loop(&self, pc: Pc) -> bool {
+        pc >= self.game || self.heads.contains(pc as usize)
+    }
+
+    pub fn begins_loop_in_turn(&self, pc: Pc) -> bool {
+        pc < self.game && self.turn_heads.contains(pc as usize)
+    }
+
+    /// Whether a call runs in a context that it shares with others, instead of on the caller's stack.
+    pub fn shares_call(&self, pc: Pc) -> bool {
+        self.shares_every_call || self.recursive.contains(pc as usize)
+    }
+
+    /// The game comes last, so that one pass gathers every way in which the story can stop.
+    pub fn rank(&self, pc: Pc) -> u32 {
+        if pc < self.game {
+            self.ranks[pc as usize]
+        } else {
+            self.game + 2
+        }
+    }
+
+    pub fn stops(&self, var: Option<Var>) -> &[i32] {
+        var.map_or(&ROUND_STOPS, |var| &self.stops[var as usize])
+    }
+}
+
+/// For each variable, the numbers that stand next to it in the program.
+fn stops(program: &Program) -> Vec<Vec<i32>> {
+    let mut stops = vec![ROUND_STOPS.to_vec(); Facts::var_count(program)];
+    for (slot, info) in program.slots.iter().enumerate() {
+        if info.kind != SlotKind::Variable {
+            stops[slot] = vec![-1, 0, 1];
+        }
+    }
+    let number = |op: Op| match op {
+        Op::Push(value @ (Value::Int(_) | Value::Float(_))) => value.number(),
+        Op::Load(slot) => program.slots[slot as usize].initial.number(),
+        _ => None,
+    };
+    let var = |op: Op| match op {
+        Op::Load(slot) | Op::Store(slot) | Op::Count(slot) => Some(slot),
+        Op::LoadTemp(temp) | Op::StoreTemp(temp) | Op::DeclareTemp(temp) => {
+            Some(Facts::temp_var(program, temp))
+        }
+        _ => None,
+    };
+    for ops in program.ops.windows(3) {
+        let (var, number, spread) = match (ops[0], ops[1], ops[2]) {
+            (a, b, Op::Binary(op)) if op.is_comparison() && var(a).is_some() => {
+                (var(a), number(b), 1)
+            }
+            (a, b, Op::Binary(op)) if op.is_comparison() => (var(b), number(a), 1),
+            (_, a, b @ (Op::Store(_) | Op::StoreTemp(_) | Op::DeclareTemp(_))) => {
+                (var(b), number(a), 0)
+            }
+            _ => continue,
+        };
+        if let (Some(var), Some(number)) = (var, number) {
+            stops[var as usize]
+                .extend((-spread..=spread).map(|by| (number as i32).saturating_add(by)));
+        }
+    }
+    for stops in &mut stops {
+        stops.sort_unstable();
+        stops.dedup();
+    }
+    stops
+}

@@ -1,0 +1,394 @@
+//! The part of a state that can still matter to some goals. Two states that agree on it offer the
+//! same choices, fail in the same ways and reach the same goals, so a search needs only one.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::blocks::BlockId;
+use super::caps::{self, Cap};
+use super::dependence::Vertex;
+use super::{Dependence, Facts, Link, Var};
+use crate::vm::{Control, Event, MarkId, Op, Pc, Program, SlotKind, Value};
+
+/// Each can be switched off, so that tests can hold it against plain search.
+#[derive(Clone, Copy, Debug)]
+pub struct Reductions {
+    pub liveness: bool,
+    pub caps: bool,
+}
+
+/// A bit for each variable.
+type Vars = Box<[u64]>;
+
+pub struct Slice {
+    /// The instructions whose value matters.
+    matters: FixedBitSet,
+    /// The calls to the game whose fallback does something that matters.
+    fallback_matters: FixedBitSet,
+    /// For each instruction where a search can stop, an index into `sets`. Others have all of them.
+    live_at: Vec<u32>,
+    sets: Vec<Arc<Vars>>,
+    caps: Vec<Cap>,
+    /// The lines that endings are told apart by.
+    last_lines: FixedBitSet,
+    /// The slots that matter and that hold more than a shuffle's round.
+    novelties: FixedBitSet,
+    /// The work that it took.
+    pub work: u64,
+}
+
+/// The index of the set of all variables.
+const EVERYTHING: u32 = 0;
+
+impl Slice {
+    /// The slice in which everything matters.
+    pub fn whole(program: &Program) -> Self {
+        let matters = full(program.ops.len());
+        let vars = Facts::var_count(program);
+        Self {
+            fallback_matters: matters.clone(),
+            matters,
+            live_at: Vec::new(),
+            sets: vec![Arc::new(vec![u64::MAX; vars.div_ceil(64)].into())],
+            caps: vec![Cap::default(); vars],
+            last_lines: full(program.marks.len()),
+            novelties: full(program.slots.len()),
+            work: 0,
+        }
+    }
+
+    /// With `tells_endings`, states that can lead to different last lines are kept apart too.
+    pub fn new(
+        graph: &Dependence,
+        goals: &[Event],
+        tells_endings: bool,
+        reductions: Reductions,
+    ) -> Self {
+        let program = graph.program;
+        let mut slice = Self::whole(program);
+        if !reductions.liveness {
+            return slice;
+        }
+        let mut roots = steering(graph);
+        roots.extend(goals.iter().flat_map(|&goal| graph.causes(goal)));
+        slice.last_lines.clear();
+        for pc in tells_endings
+            .then(|| last_lines(graph))
+            .into_iter()
+            .flatten()
+        {
+            roots.push(graph.runs(pc));
+            if let Op::Show(line) = program.op(pc) {
+                slice.last_lines.insert(line as usize);
+            }
+        }
+        let mut relevant = closure(
+            graph,
+            roots,
+            FixedBitSet::with_capacity(graph.vertex_count()),
+        );
+        if program
+            .game
+            .variables
+            .keys()
+            .any(|&slot| relevant.contains(graph.var(slot) as usize))
+        {
+            // The game sets variables after lines, so every line matters.
+            let output = program.numbered_ops().filter(|(_, op)| op.is_output());
+            relevant = closure(graph, output.map(|(pc, _)| pc).collect(), relevant);
+        }
+        for (slot, info) in program.slots.iter().enumerate() {
+            slice.novelties.set(
+                slot,
+                info.kind != SlotKind::Shuffle
+                    && relevant.contains(graph.var(slot as Var) as usize),
+            );
+        }
+        slice.matters.clear();
+        slice.matters.extend(
+            relevant
+                .ones()
+                .take_while(|&vertex| vertex < program.ops.len()),
+        );
+        for (pc, op) in program.numbered_ops() {
+            if let Op::External(id) = op {
+                let fallback = program.externals[id as usize].fallback;
+                let matters = fallback
+                    .is_some_and(|fallback| relevant.contains(graph.runs(fallback) as usize));
+                slice.fallback_matters.set(pc as usize, matters);
+            }
+        }
+        if reductions.caps {
+            slice.caps = caps::find(graph, &slice.matters);
+        }
+        slice.work = 12 * graph.vertex_count() as u64;
+        slice.find_live(graph);
+        slice
+    }
+
+    #[inline]
+    pub fn matters(&self, pc: Pc) -> bool {
+        self.matters.contains(pc as usize)
+    }
+
+    pub fn fallback_matters(&self, pc: Pc) -> bool {
+        self.fallback_matters.contains(pc as usize)
+    }
+
+    /// Whether it has worked out what is live here. Elsewhere everything counts as live.
+    pub fn knows(&self, pc: Pc) -> bool {
+        self.live_at
+            .get(pc as usize)
+            .is_none_or(|&set| set != EVERYTHING)
+    }
+
+    pub fn may_be_last(&self, line: MarkId) -> bool {
+        self.last_lines.contains(line as usize)
+    }
+
+    /// Whether a new value of a slot is progress.
+    pub fn is_novelty(&self, slot: Var) -> bool {
+        self.novelties.contains(slot as usize)
+    }
+
+    /// A bit for each variable that some path from here reads into something that matters.
+    #[inline]
+    pub fn live(&self, pc: Pc) -> &[u64] {
+        &self.sets[self.live_at.get(pc as usize).copied().unwrap_or(EVERYTHING) as usize]
+    }
+
+    pub fn is_live(&self, pc: Pc, var: Var) -> bool {
+        has(self.live(pc), var)
+    }
+
+    /// Everywhere that flow can go on from, in the middle of a turn.
+    pub fn continuations<'a>(
+        &self,
+        program: &'a Program,
+        control: &'a Control,
+    ) -> impl Iterator<Item = Pc> + 'a {
+        let offers = control
+            .offers
+            .iter()
+            .map(|offer| (program.offer_at(offer.pc).pc, &offer.calls));
+        let threads = control
+            .threads
+            .iter()
+            .map(|thread| (thread.pc, &thread.calls));
+        let flows = [(control.pc, &control.calls)]
+            .into_iter()
+            .chain(offers)
+            .chain(threads);
+        flows.flat_map(|(pc, calls)| {
+            calls.frames[1..]
+                .iter()
+                .map(|frame| frame.return_to)
+                .chain([pc])
+        })
+    }
+
+    /// A number that values share if nothing that matters can tell them apart.
+    #[inline]
+    pub fn class(&self, var: Var, value: Value) -> u64 {
+        self.caps[var as usize].apply(value).bits()
+    }
+
+    fn find_live(&mut self, graph: &Dependence) {
+        let (blocks, program) = (&graph.blocks, graph.program);
+        let words = self.sets[0].len();
+        let nothing: Arc<Vars> = Arc::new(vec![0; words].into());
+        let mut live = vec![nothing.clone(); blocks.count()];
+        let mut waiting = full(blocks.count());
+        let mut scratch = vec![0; words];
+        while !waiting.is_clear() {
+            for &block in &graph.backward_order {
+                if !waiting.contains(block as usize) {
+                    continue;
+                }
+                waiting.remove(block as usize);
+                let after = blocks
+                    .after(block)
+                    .iter()
+                    .map(|edge| &live[blocks.of(edge.to) as usize]);
+                scratch.fill(0);
+                after.clone().for_each(|set| unite(&mut scratch, set));
+                self.step_back(graph, block, &mut scratch);
+                self.work += 30 + words as u64;
+                if *scratch != **live[block as usize] {
+                    let shared = after.into_iter().find(|set| ****set == *scratch).cloned();
+                    live[block as usize] =
+                        shared.unwrap_or_else(|| Arc::new(scratch.as_slice().into()));
+                    waiting.extend(
+                        blocks
+                            .before(block)
+                            .iter()
+                            .map(|edge| blocks.of(edge.from) as usize),
+                    );
+                }
+            }
+        }
+        let always = temps_of_outer_frames(graph, &live);
+        let mut sets: IndexSet<*const Vars, FxBuildHasher> = IndexSet::default();
+        self.live_at = vec![EVERYTHING; program.ops.len() + 1];
+        for (block, set) in (0..).zip(&live) {
+            let start = blocks.range(block).start;
+            if start == blocks.flow.game || graph.facts.trace.ran.contains(start as usize) {
+                let (index, is_new) = sets.insert_full(Arc::as_ptr(set));
+                if is_new {
+                    let mut set = set.clone();
+                    if always.iter().any(|&word| word != 0) {
+                        unite(Arc::<Vars>::make_mut(&mut set), &always);
+                    }
+                    self.sets.push(set);
+                }
+                self.live_at[start as usize] = index as u32 + 1;
+            }
+        }
+    }
+
+    /// Turns what is live after a block into what is live before it.
+    fn step_back(&self, graph: &Dependence, block: BlockId, live: &mut [u64]) {
+        let (program, pcs) = (graph.program, graph.blocks.range(block));
+        let mut reads = graph.reads(pcs.clone()).iter().rev().peekable();
+        for pc in pcs.rev().filter(|&pc| pc < graph.blocks.flow.game) {
+            let written = match program.op(pc) {
+                Op::Store(slot) => Some(slot),
+                Op::DeclareTemp(temp) => Some(Facts::temp_var(program, temp)),
+                _ => None,
+            };
+            // An emptied list keeps its origins from the value before.
+            if let Some(var) = written.filter(|&var| !graph.may_hold_list(var)) {
+                live[var as usize / 64] &= !(1 << (var % 64));
+            }
+            while let Some(&(_, var)) = reads.next_if(|read| read.0 == pc) {
+                live[var as usize / 64] |= u64::from(self.matters(pc)) << (var % 64);
+            }
+        }
+    }
+}
+
+fn full(length: usize) -> FixedBitSet {
+    let mut bits = FixedBitSet::with_capacity(length);
+    bits.insert_range(..);
+    bits
+}
+
+#[inline]
+pub fn has(set: &[u64], var: Var) -> bool {
+    set[var as usize / 64] >> (var % 64) & 1 == 1
+}
+
+#[inline]
+pub fn unite(set: &mut [u64], other: &[u64]) {
+    set.iter_mut()
+        .zip(other)
+        .for_each(|(word, more)| *word |= more);
+}
+
+/// What always matters: whatever decides where play can go, stop, fail or stay.
+fn steering(graph: &Dependence) -> Vec<Vertex> {
+    let (facts, mut roots) = (graph.facts, Vec::new());
+    for pc in facts.trace.ran.ones().map(|pc| pc as Pc) {
+        let steers = match graph.program.op(pc) {
+            Op::Offer(_) | Op::JumpToValue | Op::CallValue(_) | Op::LeaveTunnel | Op::Thread(_) => {
+                true
+            }
+            Op::Call(kind, _) => kind != crate::vm::FrameKind::Function,
+            _ => facts.trace.ends_flow.contains(&pc) || facts.possible.contains(Event::Failed(pc)),
+        };
+        roots.extend(steers.then_some(pc));
+        roots.extend(
+            facts
+                .possible
+                .contains(Event::Looped(pc))
+                .then(|| graph.runs(pc)),
+        );
+    }
+    roots
+}
+
+/// The lines that can be the last before the story stops.
+fn last_lines(graph: &Dependence) -> Vec<Pc> {
+    let (flow, program) = (&graph.blocks.flow, graph.program);
+    let mut seen = FixedBitSet::with_capacity(flow.vertex_count());
+    // The flag says that the walk is inside a callee, which it reads forward for all its lines.
+    let mut waiting: Vec<(Pc, bool)> = flow
+        .before(flow.game)
+        .iter()
+        .map(|edge| (edge.from, false))
+        .collect();
+    let mut seen_inside = seen.clone();
+    let mut lines = Vec::new();
+    while let Some((pc, is_inside)) = waiting.pop() {
+        if (if is_inside {
+            &mut seen_inside
+        } else {
+            &mut seen
+        })
+        .put(pc as usize)
+            || pc >= flow.game
+        {
+            continue;
+        }
+        let is_line = matches!(program.op(pc), Op::Show(_));
+        lines.extend(is_line.then_some(pc));
+        if is_inside {
+            waiting.extend(
+                flow.after(pc)
+                    .iter()
+                    .filter(|edge| edge.link != Link::Game)
+                    .map(|edge| (edge.to, true)),
+            );
+        } else if !is_line {
+            for edge in flow.before(pc).iter().filter(|edge| edge.is_within_turn()) {
+                let skips = edge.link == Link::Resume || edge.link == Link::Fallback;
+                let skipped = flow
+                    .after(edge.from)
+                    .iter()
+                    .filter(|other| other.to != pc && (skips || other.link == Link::Call));
+                waiting.extend(
+                    skipped
+                        .filter(|other| other.link != Link::Choice)
+                        .map(|other| (other.to, true)),
+                );
+                waiting.push((edge.from, false));
+            }
+        }
+    }
+    lines
+}
+
+fn closure(graph: &Dependence, mut waiting: Vec<Vertex>, mut reached: FixedBitSet) -> FixedBitSet {
+    while let Some(vertex) = waiting.pop() {
+        if !reached.put(vertex as usize) {
+            waiting.extend(graph.needs(vertex));
+        }
+    }
+    reached
+}
+
+/// The temps that can be read from another frame, where declaring the same name kills nothing.
+fn temps_of_outer_frames(graph: &Dependence, live: &[Arc<Vars>]) -> Vec<u64> {
+    let program = graph.program;
+    let mut temps = vec![0; live[0].len()];
+    let onward = graph
+        .facts
+        .trace
+        .computed
+        .iter()
+        .filter(|&&(from, _)| program.op(from) == Op::LeaveTunnel);
+    onward.for_each(|&(_, to)| unite(&mut temps, &live[graph.blocks.of(to) as usize]));
+    let mut set = |var: Var, is_in: bool| {
+        let word = &mut temps[var as usize / 64];
+        *word = *word & !(1 << (var % 64)) | u64::from(is_in) << (var % 64);
+    };
+    (0..program.slots.len() as Var).for_each(|slot| set(slot, false));
+    program
+        .shared_temps
+        .iter()
+        .for_each(|shared| set(Facts::temp_var(program, shared.0), true));
+    temps
+}

@@ -1,0 +1,262 @@
+//! Interns sets as [`Value::Vague`], so that the machine can carry them, and remembers results.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::narrow::Evidence;
+use super::transfer::as_lists;
+use super::{Lists, Operation, Part, Vague};
+use crate::vm::{Binary, Heap, List, Value};
+
+/// A set of one value is that value, and the empty set is `None`.
+#[derive(Debug, Default)]
+pub struct Vagues {
+    sets: IndexSet<Vague, FxBuildHasher>,
+    joins: FxHashMap<(Value, Value), Value>,
+    results: FxHashMap<(Operation, Value, Value), (Option<Value>, bool)>,
+    narrowed: FxHashMap<(Operation, bool, [Value; 3]), Option<Value>>,
+}
+
+impl Vagues {
+    /// The same sets under the same values.
+    pub fn fork(&self) -> Self {
+        Self {
+            sets: self.sets.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn get(&self, value: Value) -> Cow<'_, Vague> {
+        match value {
+            Value::Vague(id) => Cow::Borrowed(&self.sets[id as usize]),
+            exact => Cow::Owned(Vague::of([exact])),
+        }
+    }
+
+    pub fn intern(&mut self, mut set: Vague, heap: &mut Heap) -> Option<Value> {
+        heap.work += 60 + 4 * set.exact.len() as u64;
+        set.normalise(heap);
+        match *set.exact {
+            [] if set.is_empty() => None,
+            [only] if set.is_listed() => Some(only),
+            _ => Some(Value::Vague(self.sets.insert_full(set).0 as u32)),
+        }
+    }
+
+    #[inline]
+    pub fn join(&mut self, a: Value, b: Value, heap: &mut Heap) -> Value {
+        if a == b {
+            return a;
+        }
+        heap.work += 4;
+        if let Some(&joined) = self.joins.get(&(a, b)) {
+            return joined;
+        }
+        let mut set = self.get(a).into_owned();
+        set.add_all(&self.get(b));
+        let joined = self.intern(set, heap).unwrap_or(a);
+        self.joins.insert((a, b), joined);
+        joined
+    }
+
+    /// `grown` holds `old`, and the result holds `grown`.
+    pub fn widen(&mut self, old: Value, grown: Value, stops: &[i32], heap: &mut Heap) -> Value {
+        let mut set = self.get(grown).into_owned();
+        set.widen(&self.get(old), stops, heap);
+        self.intern(set, heap).unwrap_or(grown)
+    }
+
+    /// The results, and whether it can fail.
+    pub fn apply(
+        &mut self,
+        operation: Operation,
+        a: Value,
+        b: Value,
+        heap: &mut Heap,
+    ) -> (Option<Value>, bool) {
+        if !a.is_vague() && !b.is_vague() {
+            let result = operation.exactly(a, b, heap).ok();
+            return (result, result.is_none());
+        }
+        heap.work += 6;
+        if let Some(&known) = self.results.get(&(operation, a, b)) {
+            return known;
+        }
+        let (results, may_fail) = operation.apply(&self.get(a), &self.get(b), heap);
+        let outcome = (self.intern(results, heap), may_fail);
+        self.results.insert((operation, a, b), outcome);
+        outcome
+    }
+
+    /// What is left of an operand, if the operation gave one of `wanted`.
+    pub fn narrow(
+        &mut self,
+        (operation, is_left): (Operation, bool),
+        [operand, other, wanted]: [Value; 3],
+        heap: &mut Heap,
+    ) -> Option<Value> {
+        heap.work += 8;
+        let key = (operation, is_left, [operand, other, wanted]);
+        if let Some(&known) = self.narrowed.get(&key) {
+            return known;
+        }
+        let (other, wanted) = (self.get(other), self.get(wanted));
+        let evidence = Evidence {
+            operation,
+            is_left,
+            other: &other,
+            wanted: &wanted,
+        };
+        let kept = evidence.narrow(&self.get(operand), heap);
+        let kept = self.intern(kept, heap);
+        self.narrowed.insert(key, kept);
+        kept
+    }
+
+    /// Replaces [`Value::Unset`] by `instead`, and says whether it was there.
+    pub fn without_unset(
+        &mut self,
+        value: Value,
+        instead: Option<Value>,
+        heap: &mut Heap,
+    ) -> (Option<Value>, bool) {
+        if !value.is_vague() && value != Value::Unset
+            || !self.get(value).exact.contains(&Value::Unset)
+        {
+            return (Some(value), false);
+        }
+        let mut set = self.get(value).into_owned();
+        set.exact.retain(|value| *value != Value::Unset);
+        set.exact.extend(instead);
+        (self.intern(set, heap), true)
+    }
+
+    /// As [`Heap::assigned`].
+    pub fn assigned(&mut self, old: Value, new: Value, heap: &mut Heap) -> Value {
+        if !old.is_vague() && !new.is_vague() {
+            return heap.assigned(old, new);
+        }
+        let (olds, news) = (self.get(old), self.get(new));
+        let may_be_empty = |part: Part| match part {
+            Part::Exact(Value::List(id)) => heap.list(id).items.is_empty(),
+            Part::Lists(lists) => lists.fewest == 0,
+            _ => false,
+        };
+        let (empty, rest): (Vec<Part>, Vec<Part>) =
+            news.parts().partition(|&part| may_be_empty(part));
+        if empty.is_empty() {
+            return new;
+        }
+        let mut stored = Vague::default();
+        rest.into_iter().for_each(|part| stored.add(part));
+        for (old, new) in olds
+            .parts()
+            .flat_map(|old| empty.iter().map(move |&new| (old, new)))
+        {
+            match (old, new) {
+                (Part::Exact(old), Part::Exact(new)) => stored.exact.push(heap.assigned(old, new)),
+                _ => {
+                    let any = matches!(old, Part::Anything)
+                        .then(|| Cow::Owned(Lists::any(&heap.catalog)));
+                    match (as_lists(old, heap).or(any), as_lists(new, heap)) {
+                        (Some(old), Some(new)) => {
+                            stored.add(Part::Lists(&new.into_owned().assigned(&old)))
+                        }
+                        _ => stored.add(new),
+                    }
+                }
+            }
+        }
+        self.intern(stored, heap).unwrap_or(new)
+    }
+
+    /// What `LIST_RANDOM` can give, and whether it can fail.
+    pub fn draw_item(&mut self, from: Value, heap: &mut Heap) -> (Option<Value>, bool) {
+        let (mut drawn, mut may_fail) = (Vague::default(), false);
+        for part in self.get(from).parts() {
+            match part {
+                Part::Exact(Value::List(id)) => {
+                    let items = heap.list(id).items.clone();
+                    let none = items.is_empty().then(List::default);
+                    let lists = items.into_iter().map(|item| List::of([item])).chain(none);
+                    drawn.exact.extend(lists.map(|list| heap.add_list(list)));
+                }
+                Part::Lists(lists) => drawn.add_all(&lists.one_of_them()),
+                Part::Anything => drawn.add_all(&Lists::any(&heap.catalog).one_of_them()),
+                _ => may_fail = true,
+            }
+        }
+        (self.intern(drawn, heap), may_fail)
+    }
+
+    /// A counter after one more, where values below `from` stay as they are.
+    pub fn counted(&mut self, count: Value, from: i32, heap: &mut Heap) -> Value {
+        let operand = [count, Value::Int(from), Value::Bool(true)];
+        let mut side = |op| self.narrow((Operation::Binary(op), true), operand, heap);
+        let (staying, rising) = (side(Binary::Less), side(Binary::GreaterOrEqual));
+        let risen = rising.and_then(|rising| {
+            self.apply(Operation::Binary(Binary::Add), rising, Value::Int(1), heap)
+                .0
+        });
+        staying
+            .into_iter()
+            .chain(risen)
+            .reduce(|a, b| self.join(a, b, heap))
+            .unwrap_or(count)
+    }
+
+    /// Splits a set into single values and what is left over, taking whole numbers only from
+    /// `window`. Gives the set itself where that would make more than `most` pieces.
+    pub fn split(
+        &mut self,
+        value: Value,
+        window: (i32, i32),
+        most: usize,
+        heap: &mut Heap,
+    ) -> Vec<Value> {
+        let set = self.get(value).into_owned();
+        let mut pieces: Vec<Vague> = set.exact.iter().map(|&value| Vague::of([value])).collect();
+        if let Some((low, high)) = set.ints {
+            let inside = low.max(window.0)..=high.min(window.1);
+            pieces.extend(
+                inside
+                    .take(most + 1)
+                    .map(|number| Vague::ints(number, number)),
+            );
+            pieces.extend((low < window.0).then(|| Vague::ints(low, high.min(window.0 - 1))));
+            pieces.extend((high > window.1).then(|| Vague::ints(low.max(window.1 + 1), high)));
+        }
+        if pieces.len() > most {
+            return vec![value];
+        }
+        pieces.push(Vague {
+            exact: Default::default(),
+            ints: None,
+            ..set
+        });
+        pieces
+            .into_iter()
+            .filter_map(|piece| self.intern(piece, heap))
+            .collect()
+    }
+
+    /// Whether the lists of a set must hold an item, or can't. `None` if they differ.
+    pub fn holds(&self, value: Value, item: u32, heap: &Heap) -> Option<bool> {
+        let set = self.get(value);
+        let mut answers = set.parts().map(|part| match part {
+            Part::Exact(Value::List(id)) => Some(heap.list(id).has(item)),
+            Part::Lists(lists) if lists.must.contains(item as usize) => Some(true),
+            Part::Lists(lists) if lists.may.contains(item as usize) => None,
+            Part::Anything => None,
+            _ => Some(false),
+        });
+        let first = answers.next()??;
+        answers.all(|answer| answer == Some(first)).then_some(first)
+    }
+
+    pub fn overlap(&self, a: Value, b: Value, heap: &Heap) -> bool {
+        a == b || self.get(a).overlaps(&self.get(b), heap)
+    }
+}

@@ -1,0 +1,184 @@
+//! The ways to go on from a state.
+
+use super::Step;
+use super::player::{Halt, Player};
+use crate::vm::{Ask, Domain, Type, Value};
+
+/// A range with more numbers than this is only sampled.
+const MAX_ENUMERATED: u32 = 128;
+
+/// How the listed options relate to all that there are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    Whole,
+    /// Those that rest on a guess are left out.
+    WithoutGuesses,
+    /// No proof may rest on this state.
+    Sampled,
+}
+
+impl Player<'_> {
+    /// Whether the answer to a question can matter. If not, the default one serves.
+    #[inline]
+    pub fn is_decision(&self, ask: Ask) -> bool {
+        let (pc, slice) = (self.machine.control.pc, self.setting.slice);
+        slice.matters(pc)
+            || matches!(ask, Ask::External(_)) && slice.fallback_matters(pc)
+            || self.keys.is_scripted(pc)
+    }
+
+    pub fn options(&mut self, options: &mut Vec<Step>) -> Listing {
+        options.clear();
+        let program = self.setting.program;
+        match self.halt {
+            Halt::Failed | Halt::Cut => Listing::Whole,
+            Halt::Choices => {
+                for choice in self.machine.choices() {
+                    let same = options
+                        .iter()
+                        .filter(|option| option.at == choice.pc)
+                        .count();
+                    options.push(Step {
+                        at: choice.pc,
+                        answer: Value::Int(same as i32),
+                    });
+                }
+                Listing::Whole
+            }
+            Halt::Game => {
+                let top =
+                    (self.cursor.is_start() && program.start.is_some()).then_some(Value::Void);
+                let entries = program
+                    .game
+                    .entries
+                    .iter()
+                    .filter(|entry| self.setting.guesses || !entry.is_guess);
+                let answers = top
+                    .into_iter()
+                    .chain(entries.map(|entry| Value::Int(entry.section as i32)));
+                options.extend(answers.map(|answer| Step {
+                    at: Step::GAME,
+                    answer,
+                }));
+                let is_whole =
+                    options.len() == program.game.entries.len() + usize::from(top.is_some());
+                if is_whole {
+                    Listing::Whole
+                } else {
+                    Listing::WithoutGuesses
+                }
+            }
+            Halt::Ask(ask) => {
+                let mut answers = Vec::new();
+                let listing = self.answers(ask, &mut answers);
+                options.extend(answers.into_iter().map(|answer| Step {
+                    at: self.machine.control.pc,
+                    answer,
+                }));
+                listing
+            }
+        }
+    }
+
+    fn answers(&self, ask: Ask, answers: &mut Vec<Value>) -> Listing {
+        let (setting, pc) = (&self.setting, self.machine.control.pc);
+        let game = &setting.program.game;
+        match ask {
+            Ask::Number(low, high) => list(
+                &Domain::Ints(low, high),
+                setting.samples.at(pc),
+                Value::Int(0),
+                answers,
+            ),
+            Ask::Variable(slot) => {
+                answers.push(Value::Void);
+                list(
+                    &game.variables[&slot],
+                    setting.samples.of(slot),
+                    self.machine.slots.get(slot),
+                    answers,
+                )
+            }
+            Ask::External(id) => {
+                let stub = setting.program.externals[id as usize].stub;
+                let domain = game.results.get(&id);
+                if domain.is_none_or(|domain| *domain == Domain::Anything) {
+                    answers.push(Value::Void);
+                }
+                match domain {
+                    None if !setting.guesses => Listing::WithoutGuesses,
+                    Some(Domain::Anything) | None if !setting.slice.matters(pc) => {
+                        // The result is unused, but the game's function doesn't do what the fallback does.
+                        answers.push(stub);
+                        Listing::Whole
+                    }
+                    _ => list(
+                        domain.unwrap_or(&Domain::Anything),
+                        setting.samples.at(pc),
+                        stub,
+                        answers,
+                    ),
+                }
+            }
+            _ => {
+                answers.extend(self.machine.answers(ask));
+                Listing::Whole
+            }
+        }
+    }
+}
+
+/// `typical` tells the type where the samples don't.
+fn list(domain: &Domain, samples: &[Value], typical: Value, answers: &mut Vec<Value>) -> Listing {
+    let numbers = samples.iter().filter_map(|sample| sample.number());
+    let first = answers.len();
+    match *domain {
+        Domain::OneOf(ref values) => {
+            answers.extend(values);
+            return Listing::Whole;
+        }
+        Domain::Ints(low, high) if low.abs_diff(high) < MAX_ENUMERATED => {
+            answers.extend((low..=high).map(Value::Int));
+            return Listing::Whole;
+        }
+        Domain::Ints(low, high) => {
+            let wanted = numbers.map(|number| number as i32).chain([
+                low,
+                low + 1,
+                low.midpoint(high),
+                high - 1,
+                high,
+                0,
+            ]);
+            answers.extend(
+                wanted
+                    .filter(|number| (low..=high).contains(number))
+                    .map(Value::Int),
+            );
+        }
+        Domain::Floats(low, high) => {
+            let wanted = numbers
+                .map(|number| number as f32)
+                .chain([low, low.midpoint(high), high]);
+            answers.extend(
+                wanted
+                    .filter(|number| (low..=high).contains(number))
+                    .map(Value::float),
+            );
+        }
+        Domain::Anything => {
+            answers.extend(samples);
+            match samples.first().unwrap_or(&typical).kind() {
+                Type::Bool => answers.extend([false, true].map(Value::Bool)),
+                Type::Int => answers.extend([0, 1, 2, -1, 100].map(Value::Int)),
+                Type::Float => answers.extend([0.0, 1.0, 2.0, -1.0, 100.0].map(Value::float)),
+                _ => answers.extend((typical.kind() != Type::Int).then_some(typical)),
+            }
+        }
+    }
+    let mut sampled = answers.split_off(first);
+    sampled.sort_unstable();
+    sampled.dedup();
+    answers.extend(sampled);
+    Listing::Sampled
+}

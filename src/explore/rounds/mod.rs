@@ -1,0 +1,277 @@
+//! Runs the search in rounds: plan some tasks from what is known, run them, learn, and plan again.
+
+mod finish;
+mod plan;
+mod task;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+
+use self::plan::Planner;
+use self::task::{Task, Tools};
+use super::knowledge::{Knowledge, all_events};
+use super::player::Setting;
+use super::sweep::Extent;
+use super::{Monitor, Outcome, Progress, Request};
+use crate::analysis::sketch::{self, Shape};
+use crate::analysis::{Dependence, Flow, Samples, Slice};
+use crate::vm::{Event, Program};
+
+/// The work allowed for each state of the budget, in steps of the machine.
+const WORK_PER_STATE: u64 = 150;
+
+/// A small budget of states still leaves room for a long turn and a few proofs.
+const MIN_WORK: u64 = 60_000_000;
+
+/// The survey has a budget of its own, which grows with the story.
+const SURVEY_WORK: u64 = 100_000_000;
+const SURVEY_WORK_PER_OP: u64 = 6000;
+
+/// Story text nests deeper than a thread's usual stack allows for.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Enough for a few seconds, and more for a story that is far larger than most.
+pub fn default_max_states(program: &Program) -> u64 {
+    20_000_000 * (program.ops.len() as u64 / 25_000).clamp(1, 3)
+}
+
+pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> Outcome {
+    let flow = Flow::of(program);
+    let mut shape = Shape::new(program, &flow);
+    let survey_work = SURVEY_WORK + SURVEY_WORK_PER_OP * program.ops.len() as u64;
+    let is_plain = !request.methods.sketches && !request.methods.reductions.liveness;
+    let facts = (!is_plain)
+        .then(|| sketch::survey(program, &mut shape, survey_work, &|| monitor.should_stop()))
+        .flatten();
+    let graph = facts
+        .as_ref()
+        .map(|facts| Dependence::new(program, &flow, facts));
+    let possible = match &facts {
+        Some(facts) if request.methods.sketches => facts.possible.clone(),
+        _ => all_events(program, &flow.reach(&flow.roots, |_| true)),
+    };
+    let mut search = Search {
+        program,
+        request,
+        monitor,
+        shape: &shape,
+        graph: graph.as_ref(),
+        samples: graph.as_ref().map(Samples::new).unwrap_or_default(),
+        slice: Slice::whole(program),
+        sliced_goals: usize::MAX,
+        knowledge: Knowledge::new(program, possible),
+        max_work: request
+            .max_states
+            .saturating_mul(WORK_PER_STATE)
+            .max(MIN_WORK),
+        guesses: false,
+        is_complete: false,
+        pool: None,
+    };
+    search.decide();
+    search.finish();
+    let Search {
+        mut knowledge,
+        is_complete,
+        ..
+    } = search;
+    knowledge.possible.add_all(&knowledge.seen);
+    Outcome {
+        seen: knowledge.seen,
+        possible: knowledge.possible,
+        paths: knowledge.paths,
+        trail: knowledge.trail,
+        faults: knowledge.faults,
+        is_complete,
+        was_cut_at_depth: knowledge.was_cut_at_depth,
+        states: knowledge.states,
+        flow,
+        facts,
+    }
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    request: &'a Request,
+    monitor: &'a dyn Monitor,
+    shape: &'a Shape,
+    graph: Option<&'a Dependence<'a>>,
+    samples: Samples,
+    slice: Slice,
+    /// How many goals were open when the slice was made.
+    sliced_goals: usize,
+    knowledge: Knowledge,
+    max_work: u64,
+    guesses: bool,
+    is_complete: bool,
+    /// Started by the first round that can use it.
+    pool: Option<rayon::ThreadPool>,
+}
+
+/// Also stops the tasks of a round whose sweep has settled everything.
+struct Relay<'a> {
+    monitor: &'a dyn Monitor,
+    is_settled: AtomicBool,
+}
+
+impl Monitor for Relay<'_> {
+    fn should_stop(&self) -> bool {
+        self.is_settled.load(Ordering::Relaxed) || self.monitor.should_stop()
+    }
+}
+
+impl Search<'_> {
+    /// Searches without guesses first, so that a guess never hides a real path to the same state.
+    fn decide(&mut self) {
+        self.reslice(&self.open_goals(), true);
+        for guesses in [false, true] {
+            self.guesses = guesses;
+            if guesses || self.has_guesses() {
+                let mut planner = Planner::new(self);
+                while self.play_round(&mut planner) {}
+            }
+        }
+    }
+
+    fn has_guesses(&self) -> bool {
+        let (program, slice) = (self.program, &self.slice);
+        let is_guessed = |(pc, op)| {
+            matches!(op, crate::vm::Op::External(id) if !program.game.results.contains_key(&id))
+                && (slice.matters(pc) || slice.fallback_matters(pc))
+        };
+        program.game.entries.iter().any(|entry| entry.is_guess)
+            || program.numbered_ops().any(is_guessed)
+    }
+
+    fn open_goals(&self) -> Vec<Event> {
+        let knowledge = &self.knowledge;
+        match &self.request.only {
+            Some(goals) if goals.iter().any(|&goal| knowledge.seen.contains(goal)) => Vec::new(),
+            Some(goals) => goals
+                .iter()
+                .copied()
+                .filter(|&goal| knowledge.possible.contains(goal))
+                .collect(),
+            None => knowledge.open_goals(self.program),
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.knowledge.work >= self.max_work
+            || self.knowledge.states >= self.request.max_states
+            || self.monitor.should_stop()
+    }
+
+    /// Says whether there is more to do.
+    fn play_round(&mut self, planner: &mut Planner) -> bool {
+        let goals = self.open_goals();
+        self.report(&goals);
+        if self.is_complete || self.is_spent() {
+            return false;
+        }
+        self.reslice(&goals, planner.is_sweep_due(self));
+        let tasks = planner.plan(self, &goals);
+        let extent = self.run(&tasks);
+        if extent == Some(Extent::Complete) {
+            // The events that weren't goals may have been passed over, but nothing rests on them.
+            self.knowledge.possible.keep_only(&self.knowledge.seen);
+            self.is_complete = true;
+        }
+        planner.learn(extent);
+        !tasks.is_empty()
+    }
+
+    /// As goals are decided, the variables that guard only those stop mattering.
+    fn reslice(&mut self, goals: &[Event], is_urgent: bool) {
+        let is_stale = goals.len()
+            < if is_urgent {
+                self.sliced_goals
+            } else {
+                self.sliced_goals / 4 * 3
+            };
+        if let Some(graph) = self.graph.filter(|_| is_stale) {
+            self.slice = Slice::new(
+                graph,
+                goals,
+                self.request.only.is_none(),
+                self.request.methods.reductions,
+            );
+            self.sliced_goals = goals.len();
+            self.knowledge.work += self.slice.work;
+        }
+    }
+
+    /// Gives how far the round's sweep got, if it has one. That is its first task.
+    fn run(&mut self, tasks: &[Task]) -> Option<Extent> {
+        if tasks.len() > 1 && self.request.jobs > 1 && self.pool.is_none() {
+            self.pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(self.request.jobs)
+                .stack_size(STACK_BYTES)
+                .build()
+                .ok();
+        }
+        let relay = Relay {
+            monitor: self.monitor,
+            is_settled: AtomicBool::new(false),
+        };
+        let tools = Tools {
+            setting: self.setting(&relay),
+            graph: self.graph,
+            shape: self.shape,
+            knowledge: &self.knowledge,
+            proves: self.request.methods.sketches,
+        };
+        let run = |(index, task): (usize, &Task)| {
+            let result = task.run(&tools);
+            relay.is_settled.fetch_or(
+                index == 0 && result.1 == Some(Extent::Complete),
+                Ordering::Relaxed,
+            );
+            (index, result)
+        };
+        let mut results: Vec<_> = match &self.pool {
+            Some(pool) if tasks.len() > 1 => {
+                pool.install(|| tasks.iter().enumerate().par_bridge().map(run).collect())
+            }
+            _ => tasks.iter().enumerate().map(run).collect(),
+        };
+        results.sort_by_key(|result| result.0);
+        if relay.is_settled.into_inner() {
+            // How far the others got depends on timing.
+            results.truncate(1);
+        }
+        let extent = results.first().and_then(|(_, result)| result.1);
+        results
+            .into_iter()
+            .for_each(|(_, (finds, _))| self.knowledge.learn(finds));
+        extent
+    }
+
+    fn setting<'s>(&'s self, monitor: &'s dyn Monitor) -> Setting<'s> {
+        Setting {
+            program: self.program,
+            heap: self
+                .graph
+                .map_or(&self.program.heap, |graph| &graph.facts.heap),
+            slice: &self.slice,
+            samples: &self.samples,
+            known: &self.knowledge.seen,
+            guesses: self.guesses,
+            max_depth: self.request.max_depth,
+            monitor,
+        }
+    }
+
+    fn report(&self, goals: &[Event]) {
+        let is_line = |goal: &&Event| matches!(goal, Event::Reached(mark) if self.program.marks[*mark as usize].is_line);
+        let share = |used: u64, most: u64| used as f64 / most.max(1) as f64;
+        let spent = share(self.knowledge.work, self.max_work)
+            .max(share(self.knowledge.states, self.request.max_states));
+        self.monitor.progress(Progress::Searching {
+            spent: spent.min(1.0),
+            states: self.knowledge.states,
+            undecided_lines: goals.iter().filter(is_line).count(),
+        });
+    }
+}

@@ -1,0 +1,162 @@
+//! Chooses the tasks of each round.
+
+use std::collections::BTreeMap;
+
+use super::Search;
+use super::task::{Kind, Task};
+use crate::explore::frontier::{gates, path_to};
+use crate::explore::player::Budget;
+use crate::explore::sweep::Extent;
+use crate::vm::Event;
+
+/// Most small stories are settled within this, by the first sweep.
+const FIRST_SWEEP: u64 = 1_000_000;
+const SWEEP_GROWTH: u64 = 12;
+
+/// The work of a first attempt at a gate, beyond what the story's size calls for.
+const FIRST_ATTEMPT: u64 = 150_000;
+const MAX_GATES_IN_ROUND: usize = 48;
+const LEADS_FOR_WANDERING: usize = 24;
+
+pub struct Planner {
+    round: u64,
+    /// The work when this planner took over, and when it has to stop.
+    start: u64,
+    end: u64,
+    /// The budget of the next sweep, unless sweeping is of no more use.
+    sweep: Option<u64>,
+    attempts: BTreeMap<Event, u32>,
+    random: fastrand::Rng,
+    is_done: bool,
+}
+
+impl Planner {
+    pub fn new(search: &Search) -> Self {
+        Self {
+            round: 0,
+            start: search.knowledge.work,
+            end: if search.guesses {
+                search.max_work
+            } else {
+                search.max_work / 8
+            },
+            sweep: search
+                .request
+                .methods
+                .sweeps
+                .then_some(FIRST_SWEEP + 30 * search.program.ops.len() as u64),
+            attempts: BTreeMap::new(),
+            random: fastrand::Rng::with_seed(u64::from(search.guesses)),
+            is_done: false,
+        }
+    }
+
+    /// Sweeps get their turn as the other tasks use up work, since those shrink what a sweep must tell apart.
+    pub fn is_sweep_due(&self, search: &Search) -> bool {
+        let spent = search.knowledge.work - self.start;
+        self.sweep.is_some_and(|budget| {
+            self.round == 0
+                || self.round > 1
+                    && (budget <= 16 * spent && budget < 100 * FIRST_SWEEP || budget <= spent)
+        })
+    }
+
+    pub fn learn(&mut self, extent: Option<Extent>) {
+        self.round += 1;
+        self.is_done |= extent == Some(Extent::AllUnguessed);
+        if extent.is_some() {
+            self.sweep = self.sweep.map(|budget| budget * SWEEP_GROWTH);
+        }
+    }
+
+    pub fn plan(&mut self, search: &Search, goals: &[Event]) -> Vec<Task> {
+        let left = self.end.saturating_sub(search.knowledge.work);
+        let is_answered = goals.is_empty() && search.request.only.is_some();
+        if left == 0 || self.is_done || is_answered {
+            return Vec::new();
+        }
+        let mut tasks = Vec::new();
+        // With nothing undecided, only endings and softlocks are left to find.
+        let is_tidying = goals.is_empty() && self.round > 1;
+        let is_alone = search.graph.is_none() || !search.request.methods.sketches;
+        let sweep = self.sweep.filter(|&budget| match is_tidying {
+            true => budget <= search.max_work / 8,
+            false => self.is_sweep_due(search) || is_alone && self.round > 1,
+        });
+        tasks.extend(sweep.map(|work| {
+            self.task(
+                Kind::Sweep,
+                work.min(if is_alone { left } else { left / 2 }),
+                Vec::new(),
+            )
+        }));
+        if !is_tidying && (self.round > 0 || sweep.is_none()) {
+            let pace = (search.knowledge.work - self.start)
+                .clamp(FIRST_SWEEP, search.max_work / 24)
+                .max(sweep.unwrap_or(0))
+                .min(left);
+            self.add_searches(search, goals, pace, &mut tasks);
+        }
+        let states = search.request.max_states - search.knowledge.states;
+        tasks.truncate(states.min(usize::MAX as u64) as usize);
+        let share = states / tasks.len().max(1) as u64;
+        tasks.iter_mut().for_each(|task| task.budget.states = share);
+        tasks
+    }
+
+    /// Adds wandering, and attempts at the gates that have had the fewest, for about `pace` of work.
+    fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
+        let mut leads = Vec::new();
+        if let Some(graph) = search.graph.filter(|_| self.round > 1) {
+            let mut gates = gates(graph, &search.knowledge, goals);
+            let lead_to = |pc| path_to(graph, &search.knowledge, pc);
+            let drawn = self.random.choose_multiple(&gates, LEADS_FOR_WANDERING);
+            leads = drawn
+                .into_iter()
+                .filter_map(|gate| lead_to(gate.from))
+                .collect();
+            gates.retain(|gate| {
+                search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
+            });
+            let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
+            gates.sort_by_key(|gate| (level(gate.event), std::cmp::Reverse(gate.weight)));
+            let first = FIRST_ATTEMPT + 30 * search.program.ops.len() as u64;
+            let mut planned = 0;
+            for gate in gates.into_iter().take(MAX_GATES_IN_ROUND) {
+                if planned > pace {
+                    break;
+                }
+                let level = self.attempts.entry(gate.event).or_default();
+                let work = (first << (*level * 3 / 2).min(20)).min(search.max_work / 48);
+                let kind = Kind::Decide(gate.event, *level);
+                *level += 1;
+                planned += work;
+                tasks.push(self.task(kind, work, lead_to(gate.from).into_iter().collect()));
+            }
+        }
+        let work = if self.round > 2 { pace / 4 } else { pace };
+        let (first, second) = leads.split_at(leads.len() / 2);
+        let at = usize::from(matches!(
+            tasks.first(),
+            Some(Task {
+                kind: Kind::Sweep,
+                ..
+            })
+        ));
+        for leads in [first, second] {
+            tasks.insert(at, self.task(Kind::Wander, work, leads.to_vec()));
+        }
+    }
+
+    fn task(&mut self, kind: Kind, work: u64, leads: Vec<crate::explore::Cursor>) -> Task {
+        Task {
+            kind,
+            budget: Budget {
+                work,
+                states: u64::MAX,
+            },
+            seed: self.random.u64(..),
+            leads,
+        }
+    }
+}
