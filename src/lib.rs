@@ -1,4 +1,26 @@
-//! CI for interactive stories.
+//! CI for interactive stories in ink and Yarn Spinner.
+//!
+//! inkcheck compiles a story and decides each of its lines and possible faults: by a path that
+//! shows it, by a proof that none exists, or else by calling it undecided. It can't see what the
+//! game around the story does, beyond what `inkcheck.toml` tells it.
+//!
+//! The product is the `inkcheck` program. This library only holds its entry point.
 
-pub mod ink;
-pub mod source;
+mod analysis;
+mod check;
+mod cli;
+mod explore;
+mod ink;
+mod play;
+mod report;
+mod rules;
+mod settings;
+mod source;
+mod story;
+mod toolchain;
+mod vm;
+
+/// Runs the command line of this process.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

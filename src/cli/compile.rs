@@ -1,0 +1,71 @@
+//! `inkcheck compile`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+
+use super::args::CompilerFlag;
+use super::exit::Exit;
+use super::output;
+use super::progress::Terminal;
+use crate::check;
+use crate::report::{Compile, Stats, human};
+use crate::settings::Settings;
+
+#[derive(Args, Debug)]
+#[group(id = "compile")]
+pub struct Arguments {
+    /// The story's root file
+    story: PathBuf,
+    /// Write an ink story's JSON here, as `inklecate -c` does
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// Show long lists whole
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    compiler: CompilerFlag,
+}
+
+#[derive(Serialize)]
+struct Compiled<'a> {
+    compile: &'a Compile,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<Stats>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let settings = Settings::load(&arguments.story, &arguments.compiler.flags())?;
+    let check::Checked { story, report, .. } =
+        check::compile(&arguments.story, &settings, &Terminal::new())?;
+    if let Some(path) = arguments.output.as_ref().filter(|_| report.compile.success) {
+        let is_source = |name: &str| same_file(&story.sources.folder.join(name), path);
+        anyhow::ensure!(
+            !story.sources.iter().any(|(_, file)| is_source(&file.name)),
+            "-o would overwrite {}, which is part of the story",
+            path.display()
+        );
+        let tree = story
+            .tree
+            .as_ref()
+            .context("-o works only for ink stories")?;
+        output::write_file(path, crate::ink::json::write(tree).as_bytes())?;
+    }
+    match arguments.json {
+        true => output::print_json(&Compiled {
+            compile: &report.compile,
+            stats: report.stats,
+        })?,
+        false => output::print(&human::render(&report, &story, arguments.all))?,
+    }
+    Ok(Exit::of(&report, &settings))
+}
+
+fn same_file(a: &std::path::Path, b: &std::path::Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}

@@ -1,0 +1,43 @@
+//! Arguments, progress and exit codes. It only calls the core.
+
+mod args;
+mod check;
+mod compile;
+mod exit;
+mod output;
+mod play;
+mod progress;
+mod why;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use self::args::{Arguments, Command};
+use self::exit::Exit;
+
+/// Stories nest deeper than a main thread's stack allows for on some systems.
+const STACK_BYTES: usize = 64 << 20;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let worker = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || run(&arguments));
+    let exit = match worker.map(|worker| worker.join()) {
+        Ok(Ok(result)) => result.unwrap_or_else(|error| Exit::after(&error)),
+        Ok(Err(_)) => Exit::CouldNotRun,
+        Err(error) => Exit::after(&anyhow::Error::new(error).context("can't start a thread")),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(arguments: &Arguments) -> Result<Exit> {
+    match &arguments.command {
+        None => check::run(&arguments.check),
+        Some(Command::Compile(arguments)) => compile::run(arguments),
+        Some(Command::Play(arguments)) => play::run(arguments),
+        Some(Command::Why(arguments)) => why::run(arguments),
+    }
+}

@@ -1,0 +1,198 @@
+//! The terminal report. It holds colour codes, which the stream that it goes to may strip.
+
+mod page;
+mod transcript;
+
+pub use self::page::plain;
+use self::page::{Page, Tone, thousands};
+pub use self::transcript::{explanation, outcome, turn};
+use super::{Explore, Finding, Level, Report, StopReason, Verdict};
+use crate::settings::Rule;
+use crate::story::Story;
+
+/// With `shows_all`, no list or path is cut.
+pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
+    let mut page = Page::new(story, shows_all);
+    let knot = story.language.knot();
+    match &report.stats {
+        Some(stats) => {
+            let by = if report.compile.compiler == "builtin" {
+                String::new()
+            } else {
+                format!(" (compiler: {})", report.compile.compiler)
+            };
+            let (words, knots, choices) =
+                (thousands(stats.words as u64), stats.knots, stats.choices);
+            page.heading(
+                Tone::Good,
+                &format!("compiled — {words} words, {knots} {knot}s, {choices} choices{by}"),
+            );
+        }
+        None => page.heading(
+            Tone::Bad,
+            &format!("compile failed — {} error(s)", report.compile.errors),
+        ),
+    }
+    if let Some(explore) = &report.explore {
+        endings(&mut page, explore);
+    }
+    let mut knots_shown = false;
+    for group in report
+        .findings
+        .chunk_by(|a, b| (a.severity, &a.rule) == (b.severity, &b.rule))
+    {
+        let is_about_reach = [Rule::DeadContent, Rule::NotReached]
+            .iter()
+            .any(|rule| rule.name() == group[0].rule);
+        if let Some(explore) = report
+            .explore
+            .as_ref()
+            .filter(|_| is_about_reach && !std::mem::replace(&mut knots_shown, true))
+        {
+            unvisited_knots(&mut page, explore, knot);
+        }
+        findings(&mut page, group, report.stats.is_some());
+    }
+    if let Some(explore) = &report.explore {
+        verdict(&mut page, explore);
+    }
+    page.finish()
+}
+
+fn endings(page: &mut Page, explore: &Explore) {
+    let (states, count) = (
+        thousands(explore.states_explored),
+        explore.endings_found.len(),
+    );
+    page.heading(
+        Tone::Good,
+        &format!("explored {states} states — {count} distinct ending(s)"),
+    );
+    page.list(&explore.endings_found, |page, ending| {
+        let last_line = ending.final_text.lines().last().unwrap_or("");
+        let text = match (last_line, ending.at.describe()) {
+            ("", Some(place)) => format!("no text ({place})"),
+            ("", None) => "no text".into(),
+            _ => format!("\"{}\"", page.clip(last_line, 90)),
+        };
+        page.item(&format!(
+            "ending via {}: {text}",
+            page.path(&ending.path, &ending.inputs)
+        ));
+    });
+}
+
+fn unvisited_knots(page: &mut Page, explore: &Explore, knot: &str) {
+    if explore.unvisited_knots.is_empty() {
+        return;
+    }
+    page.heading(
+        Tone::Warning,
+        &format!(
+            "{} {knot}(s) never visited on any explored path:",
+            explore.unvisited_knots.len()
+        ),
+    );
+    page.list(&explore.unvisited_knots, |page, knot| {
+        let place = knot
+            .at
+            .describe()
+            .map(|place| format!(" ({place})"))
+            .unwrap_or_default();
+        // What to do about the cause is said once, with the dead lines.
+        let reason = knot
+            .reason
+            .as_deref()
+            .map(|reason| reason.split(". ").next().unwrap_or(reason));
+        page.item(&format!(
+            "{}{place} — {}",
+            knot.name,
+            reason.map_or("undecided".into(), |reason| format!("proven: {reason}"))
+        ));
+    });
+}
+
+fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
+    let (level, rule) = (group[0].severity, Rule::from_name(&group[0].rule));
+    let what = match (rule, level) {
+        (Some(Rule::Compile), Level::Error) => "compile error(s)",
+        (Some(Rule::Compile), Level::Warning) => "compile warning(s)",
+        (Some(Rule::Compile), Level::Note) => "TODO(s)",
+        (Some(Rule::RuntimeError), _) => "runtime error(s)",
+        (Some(Rule::InfiniteLoop), _) => "infinite loop(s)",
+        (Some(Rule::RuntimeWarning), _) => "runtime warning(s)",
+        (Some(Rule::AssumedFault), _) => "fault(s) that depend on what the game does",
+        (Some(Rule::Softlock), Level::Error | Level::Warning) => "softlock(s)",
+        (Some(Rule::DeadContent), _) => "piece(s) of dead content",
+        (Some(Rule::NotReached), _) => "undecided piece(s)",
+        _ => &format!("{} {}(s)", group[0].rule, level.name()),
+    };
+    if has_compiled || (rule, level) != (Some(Rule::Compile), Level::Error) {
+        page.heading(level.into(), &format!("{} {what}:", group.len()));
+    }
+    page.list(group, |page, finding| {
+        let place = finding
+            .at
+            .describe()
+            .map(|place| format!(" ({place})"))
+            .unwrap_or_default();
+        page.item(&format!("{}{place}", finding.message));
+        if let (Some(path), Some(inputs)) = (&finding.path, &finding.inputs) {
+            page.detail(&format!("repro: {}", page.path(path, inputs)));
+        }
+        if level != Level::Note && rule != Some(Rule::NoStart) {
+            page.snippet(&finding.at);
+        }
+    });
+}
+
+fn verdict(page: &mut Page, explore: &Explore) {
+    if !explore.undecided_faults.is_empty() {
+        page.heading(
+            Tone::Note,
+            &format!(
+                "{} possible fault(s), neither met nor ruled out:",
+                explore.undecided_faults.len()
+            ),
+        );
+        page.list(&explore.undecided_faults, |page, fault| {
+            page.item(&format!(
+                "{}{}",
+                fault.message,
+                fault
+                    .at
+                    .describe()
+                    .map(|place| format!(" ({place})"))
+                    .unwrap_or_default()
+            ));
+        });
+    }
+    let [reached, dead, undecided] = explore.line_counts().map(|count| thousands(count as u64));
+    let counts = match explore.lines.is_empty() {
+        true => "no source lines to count".into(),
+        false => format!("{reached} line(s) reached, {dead} dead, {undecided} undecided"),
+    };
+    match explore.verdict {
+        Verdict::Proven => page.heading(Tone::Good, &format!("verdict: proven — {counts}")),
+        Verdict::Partial => page.heading(Tone::Warning, &format!("verdict: partial — {counts}")),
+    }
+    if let Some(reason) = explore.stopped_by {
+        page.item(&match reason {
+            StopReason::MaxStates => format!(
+                "the budget ran out first; try more than --max-states {}, or `inkcheck why` on one line",
+                explore.limits.max_states
+            ),
+            StopReason::MaxDepth => "some paths were cut off at --max-depth".into(),
+            StopReason::MaxTime => "--max-time stopped the search".into(),
+            StopReason::MaxMemory => "--max-memory stopped the search".into(),
+            StopReason::Interrupted => "the search was interrupted".into(),
+        });
+    }
+    if !explore.exhaustive {
+        page.aside("not every state was played, so there may be more endings or softlocks");
+    }
+    explore
+        .assumptions
+        .iter()
+        .for_each(|assumption| page.aside(&format!("assumes: {assumption}")));
+}

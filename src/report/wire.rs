@@ -1,0 +1,282 @@
+//! The JSON that inkcheck prints. Fields may be added; none may change or go.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use crate::settings::Level;
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// All that is known about one story.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub compile: Compile,
+    /// Absent after a failed compile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stats: Option<Stats>,
+    /// Absent after a failed compile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explore: Option<Explore>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// The story's path, as it was given.
+    pub story: String,
+    pub schema_version: u32,
+}
+
+/// A source line. Both are null where it is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Location {
+    /// Relative to the folder of the story's root file, with `/`.
+    pub file: Option<String>,
+    /// Counts from 1.
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Compile {
+    pub success: bool,
+    /// `builtin`, `inklecate`, `ysc`, or `none` for a story that came compiled.
+    pub compiler: String,
+    pub errors: usize,
+    pub warnings: usize,
+    pub todos: usize,
+    /// Only what the official compiler reports too.
+    pub issues: Vec<Issue>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Issue {
+    pub severity: IssueSeverity,
+    #[serde(flatten)]
+    pub at: Location,
+    pub message: String,
+    /// The issue on one line, laid out as inklecate does.
+    pub raw: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum IssueSeverity {
+    Error,
+    Warning,
+    Todo,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Stats {
+    pub words: usize,
+    /// Functions count as knots too.
+    pub knots: usize,
+    pub stitches: usize,
+    pub functions: usize,
+    pub choices: usize,
+    pub gathers: usize,
+    pub diverts: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Explore {
+    pub verdict: Verdict,
+    pub states_explored: u64,
+    /// A limit ended the search while something was undecided.
+    pub truncated: bool,
+    /// Which limit that was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped_by: Option<StopReason>,
+    /// Every state that matters was played, so there are no endings or softlocks but those listed.
+    #[serde(default)]
+    pub exhaustive: bool,
+    pub limits: Limits,
+    /// What the verdict takes for granted.
+    pub assumptions: Vec<String>,
+    /// Shortest first.
+    pub endings_found: Vec<Ending>,
+    /// One for each faulty place, infinite loops included.
+    pub runtime_errors: Vec<RuntimeError>,
+    pub runtime_warnings: Vec<String>,
+    pub visited_knots: Vec<String>,
+    pub unvisited_knots: Vec<UnvisitedKnot>,
+    /// By file, each line with text, a tag or a visible choice.
+    pub lines: BTreeMap<String, Lines>,
+    /// Faults that were neither met nor ruled out.
+    pub undecided_faults: Vec<UndecidedFault>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// No line and no possible fault is undecided, under the assumptions.
+    Proven,
+    Partial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum StopReason {
+    MaxStates,
+    MaxDepth,
+    MaxTime,
+    MaxMemory,
+    Interrupted,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Limits {
+    /// Null when there is no limit.
+    pub max_depth: Option<u32>,
+    pub max_states: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Ending {
+    /// The text of each choice taken.
+    pub path: Vec<String>,
+    /// Replays with `play --inputs`.
+    pub inputs: Vec<Value>,
+    pub final_text: String,
+    pub variables: Map<String, Value>,
+    #[serde(flatten)]
+    pub at: Location,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RuntimeError {
+    pub path: Vec<String>,
+    pub inputs: Vec<Value>,
+    pub message: String,
+    #[serde(flatten)]
+    pub at: Location,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct UnvisitedKnot {
+    pub name: String,
+    #[serde(flatten)]
+    pub at: Location,
+    /// It is proven that no path leads there.
+    pub proven: bool,
+    /// Why none does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Lines {
+    pub reached: Vec<u32>,
+    pub dead: Vec<u32>,
+    pub undecided: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct UndecidedFault {
+    #[serde(flatten)]
+    pub at: Location,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Level,
+    pub message: String,
+    #[serde(flatten)]
+    pub at: Location,
+    /// Survives edits elsewhere in the story.
+    pub id: String,
+    /// The text of each choice that leads to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<Vec<String>>,
+    /// Replays with `play --inputs`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Vec<Value>>,
+    /// By file, the dead or undecided lines that it is about.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<String, Vec<u32>>,
+}
+
+/// One playthrough.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Played {
+    /// One for each turn.
+    pub steps: Vec<PlayedTurn>,
+    pub ended: bool,
+    pub pending_choices: Vec<String>,
+    pub variables: Map<String, Value>,
+    pub runtime_errors: Vec<String>,
+    pub runtime_warnings: Vec<String>,
+    /// By file, the source lines that were reached.
+    pub shown: BTreeMap<String, Vec<u32>>,
+    /// Where the story failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Location>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PlayedTurn {
+    pub text: String,
+    pub tags: Vec<String>,
+    pub lines: Vec<PlayedLine>,
+    pub choices_offered: Vec<String>,
+    pub choice_tags: Vec<Vec<String>>,
+    /// The text of the choice that was taken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice_taken: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PlayedLine {
+    /// As the official runtime returns it, with its line end.
+    pub text: String,
+    pub tags: Vec<String>,
+    #[serde(flatten)]
+    pub at: Location,
+}
+
+/// The answer to `why`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Explained {
+    pub status: LineStatus,
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Vec<Value>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LineStatus {
+    Reached,
+    Dead,
+    Undecided,
+}
+
+impl Location {
+    /// `story.ink:12`, or nothing.
+    pub fn describe(&self) -> Option<String> {
+        Some(format!("{}:{}", self.file.as_ref()?, self.line?))
+    }
+}
+
+impl Explore {
+    /// How many lines are reached, dead and undecided.
+    pub fn line_counts(&self) -> [usize; 3] {
+        let count =
+            |of: fn(&Lines) -> &Vec<u32>| self.lines.values().map(|lines| of(lines).len()).sum();
+        [
+            count(|lines| &lines.reached),
+            count(|lines| &lines.dead),
+            count(|lines| &lines.undecided),
+        ]
+    }
+}

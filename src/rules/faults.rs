@@ -1,0 +1,175 @@
+//! `runtime-error`, `infinite-loop`, `assumed-fault` and `runtime-warning`: what goes wrong on some path.
+
+use std::collections::BTreeMap;
+
+use super::{Finding, Repro, View};
+use crate::explore::{Cursor, Find, Status};
+use crate::play::{Input, Literal, Session};
+use crate::settings::{Level, Rule};
+use crate::source::Place;
+use crate::vm::{Event, Fault, FaultKind, Op, Pc};
+
+pub fn findings(view: &View) -> Vec<Finding> {
+    // One line can hold several instructions that fail, and it needs only its best path.
+    let mut best: BTreeMap<(bool, Result<Place, Pc>), (Cursor, Event)> = BTreeMap::new();
+    for (&find, &cursor) in &view.outcome.paths {
+        if let Find::Event(event @ (Event::Failed(pc) | Event::Unset(pc))) = find {
+            let key = (event == Event::Unset(pc), view.program.place(pc).ok_or(pc));
+            let known = best.entry(key).or_insert((cursor, event));
+            *known = (*known).min((cursor, event));
+        }
+    }
+    let findings = best
+        .into_values()
+        .filter_map(|(cursor, event)| match event {
+            Event::Failed(pc) => fault(view, pc, cursor),
+            Event::Unset(pc) => warning(view, pc, cursor),
+            _ => None,
+        });
+    findings.collect()
+}
+
+fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
+    let (repro, session) = view.replay(cursor)?;
+    let failure = session.failure?;
+    // Only a search can tell that a loop repeats itself; playing just runs out of steps.
+    let message = match view.outcome.faults.get(&pc) {
+        Some(&kind @ FaultKind::Loop) => {
+            Fault { pc, kind }.message(view.program, &view.program.heap)
+        }
+        _ => failure.message,
+    };
+    let message = view.placed(pc, &message);
+    let place = view.program.place(pc);
+    let finding = match guess_behind(view, &repro, failure.fault) {
+        Some(guess) => Finding::new(
+            Rule::AssumedFault,
+            Level::Warning,
+            place,
+            format!("{message}. This needs a guess: {guess}"),
+        ),
+        None if failure.fault.kind.is_runaway() => {
+            Finding::new(Rule::InfiniteLoop, Level::Error, place, message)
+        }
+        None => Finding::new(Rule::RuntimeError, Level::Error, place, message),
+    };
+    Some(finding.shown_by(repro))
+}
+
+fn warning(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
+    let message = view.placed(pc, &Fault::unset_temp_message(view.program, pc));
+    let finding = Finding::new(
+        Rule::RuntimeWarning,
+        Level::Warning,
+        view.program.place(pc),
+        message,
+    );
+    Some(finding.shown_by(view.replay(cursor)?.0))
+}
+
+/// What a fault needs of the game that nobody has said the game does.
+fn guess_behind(view: &View, repro: &Repro, fault: Fault) -> Option<String> {
+    let program = view.program;
+    let entered = repro.inputs.iter().rev().find_map(|input| {
+        if let Input::Enter(name) = input {
+            Some(name)
+        } else {
+            None
+        }
+    });
+    if let Some(name) = entered.filter(|_| program.game.entries.iter().any(|entry| entry.is_guess))
+    {
+        return Some(format!("that the game jumps to `{name}`"));
+    }
+    let mut session = Session::new(program, 0);
+    session.feed(repro.inputs.iter().cloned()).ok()?;
+    let calls = repro
+        .inputs
+        .iter()
+        .enumerate()
+        .filter(|(_, input)| matches!(input, Input::External(_)));
+    let unlisted = calls
+        .zip(&session.externals)
+        .filter(|(_, id)| !program.game.results.contains_key(id));
+    let mut stubs = Vec::new();
+    for ((index, input), &id) in unlisted {
+        let external = &program.externals[id as usize];
+        match input {
+            Input::External(Some(result)) => {
+                return Some(format!(
+                    "that the game's `{}` returns {result}",
+                    external.name
+                ));
+            }
+            _ => stubs.extend(external.fallback.is_none().then_some((index, external))),
+        }
+    }
+    // A stub's 0 is made up too, but it isn't to blame if the story fails just as well with a 1.
+    let mut inputs = repro.inputs.clone();
+    stubs
+        .iter()
+        .for_each(|&(index, _)| inputs[index] = Input::External(Some(Literal::Int(1))));
+    let (_, last) = stubs.last()?;
+    let mut other = Session::new(program, 0);
+    let fails_anyway = other.feed(inputs).is_ok()
+        && other
+            .failure
+            .is_some_and(|failure| failure.fault.pc == fault.pc);
+    let is_about_type = matches!(
+        fault.kind,
+        FaultKind::BadOperand(..)
+            | FaultKind::BadOperands(..)
+            | FaultKind::NotATarget(_)
+            | FaultKind::NotAList(_)
+    );
+    let stub = Literal::of(last.stub, program, &program.heap);
+    (!fails_anyway || is_about_type)
+        .then(|| format!("that the game's `{}` returns {stub}", last.name))
+}
+
+/// The faults that were neither met nor ruled out, one for each line.
+pub fn undecided_faults(view: &View) -> Vec<(Option<Place>, String)> {
+    let (program, outcome) = (view.program, view.outcome);
+    let mut faults = BTreeMap::new();
+    for event in outcome
+        .possible
+        .iter()
+        .filter(|&event| outcome.status(event) == Status::Undecided)
+    {
+        let (pc, what) = match event {
+            Event::Looped(pc) => (pc, "a loop or recursion here may never finish"),
+            Event::Failed(pc) => (pc, possible_fault(program.op(pc))),
+            _ => continue,
+        };
+        let placed = (pc..program.ops.len() as Pc)
+            .take(8)
+            .find_map(|pc| program.place(pc));
+        faults.entry(placed.ok_or(pc)).or_insert_with(|| {
+            (
+                placed,
+                if placed.is_some() {
+                    what.into()
+                } else {
+                    view.placed(pc, what)
+                },
+            )
+        });
+    }
+    faults.into_values().collect()
+}
+
+fn possible_fault(op: Op) -> &'static str {
+    use crate::vm::Binary::{Divide, Remainder};
+    match op {
+        Op::RunOut => "the story may run out of content here",
+        Op::Binary(Divide | Remainder) => "this may divide by zero",
+        Op::Random => "the range of this draw may be empty or too wide",
+        Op::JumpToValue | Op::CallValue(_) | Op::VisitsOf | Op::AgeOf => {
+            "this may not be a divert target"
+        }
+        Op::LeaveTunnel | Op::Return => "there may be nothing to return to here",
+        Op::StoreTemp(_) | Op::ReferTemp(_) => "this temp may not be declared yet",
+        Op::Fail(_) => "the story fails if it gets here",
+        _ => "a value here may be missing or of the wrong type",
+    }
+}

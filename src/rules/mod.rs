@@ -1,0 +1,50 @@
+//! Turns the outcome of a search, and the source, into findings. Knows nothing of formats.
+
+mod assumptions;
+mod cause;
+mod compile;
+mod dead_content;
+mod endings;
+mod faults;
+mod finding;
+mod no_start;
+mod not_reached;
+mod softlock;
+mod view;
+mod words;
+
+pub use self::assumptions::assumptions;
+pub use self::cause::Causes;
+pub use self::endings::{Ending, endings};
+pub use self::faults::undecided_faults;
+pub use self::finding::{Finding, Repro};
+pub use self::view::View;
+use crate::settings::Settings;
+use crate::story::Story;
+
+/// Every finding, worst first. `view` is absent when the story doesn't compile.
+pub fn findings(
+    story: &Story,
+    view: Option<(&View, &Causes)>,
+    settings: &Settings,
+) -> Vec<Finding> {
+    let mut findings = compile::findings(story);
+    if let Some((view, causes)) = view {
+        findings.extend(faults::findings(view));
+        findings.extend(softlock::findings(view));
+        findings.extend(no_start::findings(view));
+        findings.extend(dead_content::findings(view, causes));
+        findings.extend(not_reached::findings(view));
+    }
+    findings.retain_mut(|finding| {
+        let level = settings
+            .levels
+            .get(&finding.rule)
+            .copied()
+            .unwrap_or(Some(finding.level));
+        level.map(|level| finding.level = level).is_some()
+    });
+    findings.sort_by_key(|finding| (finding.level, finding.rule, finding.place));
+    finding::assign_ids(&mut findings, story);
+    findings
+}

@@ -1,0 +1,58 @@
+//! `softlock`: the player still has choices, but none can lead to an ending.
+
+use std::collections::BTreeMap;
+
+use super::{Finding, View};
+use crate::explore::Find;
+use crate::settings::{Level, Rule};
+use crate::vm::{Event, Op};
+
+pub fn findings(view: &View) -> Vec<Finding> {
+    let (program, outcome) = (view.program, view.outcome);
+    // Choices of one section that trap the player are one trap.
+    let mut traps = BTreeMap::new();
+    for (&find, &cursor) in &outcome.paths {
+        if let Find::Softlock(pc) = find {
+            let known = traps
+                .entry(program.owners[pc as usize])
+                .or_insert((cursor, pc));
+            *known = (*known).min((cursor, pc));
+        }
+    }
+    let has_stopped = outcome
+        .seen
+        .iter()
+        .any(|event| matches!(event, Event::Ended(_)));
+    let is_mapped = program.places.iter().any(Option::is_some);
+    let is_written = |pc| {
+        if is_mapped {
+            program.place(pc).is_some()
+        } else {
+            program.section_at(pc).is_some()
+        }
+    };
+    let has_end = program
+        .numbered_ops()
+        .any(|(pc, op)| op == Op::End && is_written(pc));
+    if let Some(&(_, pc)) = traps.values().min().filter(|_| !has_stopped && !has_end) {
+        let message =
+            "the story never stops and has no END, so it is taken to be endless by design";
+        return vec![Finding::new(
+            Rule::Softlock,
+            Level::Note,
+            program.place(pc),
+            message,
+        )];
+    }
+    let findings = traps.into_values().filter_map(|(cursor, pc)| {
+        let message = view.placed(
+            pc,
+            "after this path no ending can be reached: the player can only go round these choices",
+        );
+        Some(
+            Finding::new(Rule::Softlock, Level::Warning, program.place(pc), message)
+                .shown_by(view.replay(cursor)?.0),
+        )
+    });
+    findings.collect()
+}

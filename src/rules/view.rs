@@ -1,0 +1,121 @@
+//! A story together with the outcome of searching it, as the rules read them.
+
+use super::Repro;
+use crate::explore::{Cursor, Find, Outcome, Status, to_inputs};
+use crate::play::Session;
+use crate::source::{Place, SectionKind};
+use crate::story::Story;
+use crate::vm::{Event, MarkId, Pc, Program, Section, SectionId};
+
+pub struct View<'a> {
+    pub story: &'a Story,
+    pub program: &'a Program,
+    pub outcome: &'a Outcome,
+    sections: Vec<Status>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(story: &'a Story, program: &'a Program, outcome: &'a Outcome) -> Self {
+        let mut sections = vec![Status::Dead; program.sections.len()];
+        for (id, mark) in (0..).zip(&program.marks) {
+            let status = outcome.status(Event::Reached(id));
+            let parent = mark
+                .section
+                .and_then(|section| program.sections[section as usize].parent);
+            for section in mark.section.into_iter().chain(parent) {
+                sections[section as usize] = sections[section as usize].min(status);
+            }
+        }
+        Self {
+            story,
+            program,
+            outcome,
+            sections,
+        }
+    }
+
+    pub fn line_status(&self, line: MarkId) -> Status {
+        self.outcome.status(Event::Reached(line))
+    }
+
+    /// Every line in source order. Those of a story without a source map have no place.
+    pub fn lines(&self) -> Vec<(Option<Place>, MarkId)> {
+        let marks = (0..)
+            .zip(&self.program.marks)
+            .filter(|(_, mark)| mark.is_line);
+        let mut lines: Vec<_> = marks.map(|(id, mark)| (mark.place, id)).collect();
+        lines.sort_unstable();
+        lines
+    }
+
+    /// A knot counts as reached if any of its stitches is.
+    pub fn section_status(&self, section: SectionId) -> Status {
+        self.sections[section as usize]
+    }
+
+    pub fn knots(&self) -> impl Iterator<Item = (SectionId, &'a Section)> {
+        (0..)
+            .zip(&self.program.sections)
+            .filter(|(_, section)| section.kind == SectionKind::Knot)
+    }
+
+    /// The knot or function that holds a line.
+    pub fn knot_of(&self, line: MarkId) -> Option<SectionId> {
+        let section = self.program.marks[line as usize].section?;
+        Some(
+            self.program.sections[section as usize]
+                .parent
+                .unwrap_or(section),
+        )
+    }
+
+    /// Replays a path on the unreduced machine. `None` if it doesn't play.
+    pub fn replay(&self, cursor: Cursor) -> Option<(Repro, Session<'a>)> {
+        let steps = self.outcome.trail.steps(cursor);
+        let inputs = to_inputs(self.program, self.outcome.heap(self.program), &steps);
+        let mut session = Session::new(self.program, 0);
+        session.feed(inputs.iter().cloned()).ok()?;
+        let path = session
+            .turns
+            .iter()
+            .filter_map(|turn| Some(turn.choices[turn.taken?].text.clone()))
+            .collect();
+        let places = steps
+            .iter()
+            .filter(|step| step.is_choice(self.program))
+            .map(|step| self.program.place(step.at));
+        Some((
+            Repro {
+                inputs,
+                path,
+                places: places.collect(),
+            },
+            session,
+        ))
+    }
+
+    pub fn repro(&self, find: Find) -> Option<Repro> {
+        self.replay(*self.outcome.paths.get(&find)?)
+            .map(|replayed| replayed.0)
+    }
+
+    /// Where an instruction is, for a sentence in a finding at `from`.
+    pub fn locate(&self, pc: Pc, from: Option<Place>) -> String {
+        match (self.program.place(pc), self.program.section_at(pc)) {
+            (Some(place), _) if from.is_some_and(|from| from.file == place.file) => {
+                format!("at line {}", place.line)
+            }
+            (Some(place), _) => format!("at {}", self.story.sources.describe(place)),
+            (None, Some(section)) => format!("in `{}`", section.name),
+            (None, None) => "at the top of the story".into(),
+        }
+    }
+
+    /// A message about an instruction, which says where it is if no place can.
+    pub fn placed(&self, pc: Pc, message: &str) -> String {
+        match self.program.place(pc) {
+            Some(_) => message.to_owned(),
+            None => format!("{message} ({})", self.locate(pc, None)),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The settings that a caller can give directly. Each overrides `inkcheck.toml`.
+
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, ValueEnum};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Compiler {
+    /// The official compiler if it is already installed, else the built-in one
+    #[default]
+    Auto,
+    /// inkcheck's own
+    Builtin,
+    /// inklecate, which is downloaded if need be, or ysc
+    Official,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct Flags {
+    /// Where the game may jump in: a knot, `*` for every knot, `shop.*` for the stitches of one
+    #[arg(long = "entry", value_name = "GLOB", help_heading = "The game's side")]
+    pub entries: Vec<String>,
+    /// Fail on warnings too
+    #[arg(long, help_heading = "Exit code")]
+    pub strict: bool,
+    /// Fail if any line or possible fault is undecided
+    #[arg(long, help_heading = "Exit code")]
+    pub require_proof: bool,
+    /// Follow no path for more than this many choices [default: no limit]
+    #[arg(long, value_name = "N", help_heading = "Budget")]
+    pub max_depth: Option<u32>,
+    /// Play at most this many states [default: enough for a few seconds]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Budget")]
+    pub max_states: Option<u64>,
+    /// Stop after this many seconds, and report what is known
+    #[arg(long, value_name = "S", value_parser = seconds, help_heading = "Budget")]
+    pub max_time: Option<Duration>,
+    /// Stop at this much memory, and report what is known [default: 4096]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Budget")]
+    pub max_memory: Option<u64>,
+    /// Threads to search on; the report is the same for any number [default: all cores]
+    #[arg(long, short, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024), help_heading = "Budget")]
+    pub jobs: Option<usize>,
+    /// Don't look for the shortest path to each ending and fault
+    #[arg(long, help_heading = "Budget")]
+    pub no_min_repro: bool,
+    /// Which compiler to use [default: auto]
+    #[arg(long, value_enum, env = "INKCHECK_COMPILER")]
+    pub compiler: Option<Compiler>,
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "give a number of seconds above 0".into())
+}

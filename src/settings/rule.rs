@@ -1,0 +1,74 @@
+//! The names of the rules, and how much their findings weigh.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+macro_rules! rules {
+    ($($variant:ident = $name:literal, $summary:literal;)*) => {
+        /// In the order that a report lists them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Rule {
+            $($variant,)*
+        }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// What it finds.
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $summary,)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    Compile = "compile", "Compiler errors, warnings and TODOs";
+    RuntimeError = "runtime-error", "A fault on some path";
+    InfiniteLoop = "infinite-loop", "Flow or recursion that never comes back to the player";
+    Assertion = "assertion", "An assertion that some path breaks, or a goal that none can meet";
+    Softlock = "softlock", "The player still has choices, but none can lead to an ending";
+    RuntimeWarning = "runtime-warning", "A warning on some path, such as a temp read before it is set";
+    AssumedFault = "assumed-fault", "A fault that needs an entry or a value which inkcheck guessed for the game";
+    NoStart = "no-start", "The top leads to little or none of the story, and no entries are given";
+    UnboundExternal = "unbound-external", "A call to an external that the config doesn't list and that has no fallback";
+    Portability = "portability", "Works here, but not with the official compiler on every system";
+    Lookalike = "lookalike", "A character that turns syntax into text, or text that ink drops";
+    DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
+    NotReached = "not-reached", "Lines that were neither reached nor proven dead";
+    UnusedAllow = "unused-allow", "An `inkcheck: allow` comment that silences nothing";
+}
+
+impl Rule {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Loads an ink story from its source or its JSON.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Language, Story};
+use crate::explore::{Monitor, Progress};
+use crate::ink::{self, Compiled, inklecate};
+use crate::settings::Compiler;
+use crate::source::{Counts, Outline, Section, SectionKind, Sources, read_text};
+use crate::toolchain::Environment;
+use crate::vm::Program;
+
+pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<Story> {
+    let cannot_read = || format!("can't read {}", path.display());
+    if path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    {
+        return load_json(path).with_context(cannot_read);
+    }
+    let builtin = ink::compile(path).with_context(cannot_read)?;
+    let stop = || monitor.should_stop();
+    let progress = |bytes, total| monitor.progress(Progress::Downloading { bytes, total });
+    let official = match compiler {
+        Compiler::Builtin => None,
+        _ => inklecate::find(
+            compiler == Compiler::Official,
+            &Environment::of_process(),
+            &progress,
+            &stop,
+        )?,
+    };
+    match official {
+        Some(program) => lowered(
+            inklecate::compile(&program, path, builtin, &stop)?,
+            "inklecate",
+        ),
+        None => lowered(builtin, "builtin"),
+    }
+    .with_context(|| format!("can't play {}", path.display()))
+}
+
+fn load_json(path: &Path) -> Result<Story> {
+    let compiled = Compiled {
+        sources: Sources::new(path.parent().unwrap_or(Path::new(""))),
+        diagnostics: Vec::new(),
+        story: Some(ink::json::read(&read_text(path)?.text)?),
+        counts: Counts::default(),
+        outline: Outline::default(),
+    };
+    let mut story = lowered(compiled, "none")?;
+    if let Some(program) = &story.program {
+        story.counts = counts(program);
+        let sections = program.sections.iter();
+        let outlined = sections.map(|s| Section {
+            name: s.name.clone(),
+            kind: s.kind,
+            parameters: s.parameters,
+            place: None,
+            last_line: 0,
+        });
+        story.outline.sections = outlined.collect();
+    }
+    Ok(story)
+}
+
+pub fn lowered(compiled: Compiled, compiler: &'static str) -> Result<Story> {
+    let Compiled {
+        sources,
+        diagnostics,
+        story: tree,
+        counts,
+        outline,
+    } = compiled;
+    let program = tree
+        .as_ref()
+        .map(|tree| ink::lower::lower(tree, &outline))
+        .transpose()?;
+    Ok(Story {
+        language: Language::Ink,
+        compiler,
+        sources,
+        diagnostics,
+        counts,
+        outline,
+        program,
+        tree,
+        start: None,
+    })
+}
+
+/// What can still be counted without the source.
+fn counts(program: &Program) -> Counts {
+    let sections = |kind| {
+        program
+            .sections
+            .iter()
+            .filter(|section| section.kind == kind)
+            .count()
+    };
+    Counts {
+        words: program
+            .texts
+            .iter()
+            .map(|text| text.split_whitespace().count())
+            .sum(),
+        knots: sections(SectionKind::Knot) + sections(SectionKind::Function),
+        stitches: sections(SectionKind::Stitch),
+        functions: sections(SectionKind::Function),
+        choices: program.offers.len(),
+        ..Counts::default()
+    }
+}

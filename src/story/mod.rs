@@ -1,0 +1,64 @@
+//! A story from any kind of file, compiled and lowered. Nothing after this knows its language.
+
+mod entries;
+mod ink;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use self::entries::Start;
+use crate::explore::Monitor;
+use crate::settings::Settings;
+use crate::source::{Counts, Diagnostic, Outline, Sources};
+use crate::vm::Program;
+
+pub struct Story {
+    pub language: Language,
+    /// `builtin`, the official compiler's name, or `none` for a story that came compiled.
+    pub compiler: &'static str,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    pub counts: Counts,
+    pub outline: Outline,
+    /// `None` if it doesn't compile.
+    pub program: Option<Program>,
+    /// The compiled form of an ink story.
+    pub tree: Option<crate::ink::json::tree::Story>,
+    /// Set when the entries were guessed.
+    pub start: Option<Start>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Ink,
+}
+
+impl Language {
+    /// What its writers call a top-level section.
+    pub fn knot(self) -> &'static str {
+        match self {
+            Self::Ink => "knot",
+        }
+    }
+}
+
+impl Story {
+    /// Fails if the job can't be done. Mistakes in the story are diagnostics.
+    pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
+        ink::load(path, settings.compiler, monitor)
+    }
+
+    /// Tells the program what the game around it may do.
+    pub fn meet_game(&mut self, settings: &Settings) -> Result<()> {
+        if let Some(program) = &mut self.program {
+            self.start = entries::choose(program, &settings.entries, self.language)?;
+        }
+        Ok(())
+    }
+
+    #[cfg(test)]
+    pub fn from_ink(text: &str) -> Self {
+        ink::lowered(crate::ink::compile_text("story.ink", text), "builtin").unwrap()
+    }
+}
