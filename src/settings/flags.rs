@@ -21,6 +21,14 @@ pub struct Flags {
     /// Where the game may jump in: a knot, `*` for every knot, `shop.*` for the stitches of one
     #[arg(long = "entry", value_name = "GLOB", help_heading = "The game's side")]
     pub entries: Vec<String>,
+    /// What must always hold, such as 'gold >= 0'. Start with `at KNOT:`, `at endings:`, `at choices:` or `possible at KNOT:` for the other kinds
+    #[arg(
+        long = "assert",
+        value_name = "EXPR",
+        allow_hyphen_values = true,
+        help_heading = "Your own rules"
+    )]
+    pub assertions: Vec<String>,
     /// Fail on warnings too
     #[arg(long, help_heading = "Exit code")]
     pub strict: bool,
