@@ -11,6 +11,7 @@ mod check;
 mod cli;
 mod explore;
 mod ink;
+mod mcp;
 mod play;
 mod report;
 mod rules;

@@ -30,6 +30,8 @@ pub enum Command {
     Play(play::Arguments),
     /// Show the shortest path to a line or knot, or why there is none
     Why(why::Arguments),
+    /// Serve coding agents over MCP, on standard input and output
+    Mcp(CompilerFlag),
 }
 
 /// For the commands that search nothing.

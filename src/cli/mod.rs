@@ -14,6 +14,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+#[cfg(test)]
+pub use self::args::Arguments as CommandLine;
 use self::args::{Arguments, Command};
 use self::exit::Exit;
 
@@ -39,5 +41,6 @@ fn run(arguments: &Arguments) -> Result<Exit> {
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Why(arguments)) => why::run(arguments),
+        Some(Command::Mcp(compiler)) => crate::mcp::serve(compiler.flags()).map(|()| Exit::Fine),
     }
 }

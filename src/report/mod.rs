@@ -5,6 +5,6 @@ pub mod human;
 mod inputs;
 mod wire;
 
-pub use self::build::{build, explained, explored, played};
+pub use self::build::{build, explained, explored, location, played};
 pub use self::inputs::parse_inputs;
 pub use self::wire::*;

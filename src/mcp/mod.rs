@@ -1,0 +1,50 @@
+//! The MCP server for coding agents, on standard input and output. It only calls the core.
+
+mod arguments;
+mod input;
+mod job;
+#[cfg(test)]
+mod manifest;
+mod page;
+mod replies;
+mod tools;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use self::input::WatchedInput;
+use self::tools::Server;
+use crate::settings::Flags;
+
+/// How long calls may still answer once the input has closed.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Serves until the input closes. Each call adds its arguments to `flags`.
+pub fn serve(flags: Flags) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .context("can't start the MCP server")?;
+    let (input, closed) = WatchedInput::new();
+    let served = runtime.block_on(async {
+        tokio::select! {
+            served = answer(Server::new(flags), input) => served,
+            () = async { _ = closed.await; tokio::time::sleep(GRACE).await } => Ok(()),
+        }
+    });
+    // A plain drop would wait for a read of standard input, which may never return.
+    runtime.shutdown_background();
+    served
+}
+
+async fn answer(server: Server, input: WatchedInput) -> Result<()> {
+    match server.serve((input, tokio::io::stdout())).await {
+        Ok(running) => _ = running.waiting().await?,
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(error) => return Err(error).context("the client didn't open an MCP session"),
+    }
+    Ok(())
+}
