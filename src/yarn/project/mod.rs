@@ -1,0 +1,174 @@
+//! Which files make up a story, and reading them.
+
+mod file;
+mod patterns;
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::report::Report;
+use crate::source::{DiagnosticKind, Encoding, FileId, Place, Sources, read_text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Only when a project file says so.
+    Yarn2,
+    Yarn3,
+}
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// What file names are relative to.
+    pub folder: PathBuf,
+    /// Its `.yarn` files, with `/`, sorted.
+    pub files: Vec<String>,
+    pub project_file: Option<ProjectFile>,
+    pub dialect: Dialect,
+}
+
+/// The name of a `.yarnproject` in the project's folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProjectFile {
+    Json(String),
+    /// The form before Yarn Spinner 2.3: a script that holds declarations.
+    Script(String),
+}
+
+impl Project {
+    /// From one `.yarnproject`, one folder, or any number of `.yarn` files.
+    pub fn find(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        match paths[..] {
+            [] => bail!("no Yarn files were given"),
+            [path] if path.is_dir() => Self::in_folder(path)?
+                .with_context(|| format!("{} has no .yarnproject or .yarn file", path.display())),
+            [path] if has_extension(path, "yarnproject") => file::read(path),
+            _ => Self::of_files(&paths),
+        }
+    }
+
+    /// The folder's `.yarnproject`, or else all its `.yarn` files, or `None` if it has neither.
+    pub fn in_folder(folder: &Path) -> Result<Option<Self>> {
+        let found = patterns::visible_files(folder);
+        let named = |extension| {
+            found
+                .iter()
+                .filter(move |name| has_extension(Path::new(name), extension))
+        };
+        let mut projects: Vec<_> = named("yarnproject").map(String::as_str).collect();
+        if projects.iter().any(|name| !name.contains('/')) {
+            projects.retain(|name| !name.contains('/'));
+        }
+        match projects[..] {
+            [] => {
+                let files: Vec<_> = named("yarn").cloned().collect();
+                Ok((!files.is_empty()).then(|| Self::without_project_file(folder, files)))
+            }
+            [name] => file::read(&folder.join(name)).map(Some),
+            _ => bail!(
+                "{} has several Yarn projects, so name one: {}",
+                folder.display(),
+                projects.join(", ")
+            ),
+        }
+    }
+
+    fn of_files(paths: &[&Path]) -> Result<Self> {
+        for path in paths {
+            ensure!(
+                !path.is_dir() && !has_extension(path, "yarnproject"),
+                "{} is a whole project, so it can't be compiled together with other files",
+                path.display()
+            );
+        }
+        let mut paths: Vec<_> = paths
+            .iter()
+            .map(|path| {
+                path.components()
+                    .filter(|part| *part != Component::CurDir)
+                    .collect::<PathBuf>()
+            })
+            .collect();
+        if paths.len() > 1 && paths.iter().any(|path| path.is_absolute()) {
+            paths = paths
+                .iter()
+                .map(std::path::absolute)
+                .collect::<Result<_, _>>()?;
+        }
+        let mut shared = paths[0].ancestors().skip(1);
+        let folder = shared
+            .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
+            .unwrap_or(Path::new(""));
+        let files = paths.iter().map(|path| name_in(folder, path)).collect();
+        Ok(Self::without_project_file(folder, files))
+    }
+
+    fn without_project_file(folder: &Path, mut files: Vec<String>) -> Self {
+        files.sort();
+        files.dedup();
+        Self {
+            folder: folder.to_owned(),
+            files,
+            project_file: None,
+            dialect: Dialect::Yarn3,
+        }
+    }
+
+    /// Also returns the project file, if it is a script.
+    pub(super) fn read(&self, report: &mut Report) -> Result<(Sources, Option<FileId>)> {
+        let mut sources = Sources::new(&self.folder);
+        for name in &self.files {
+            self.read_file(name, &mut sources, report)?;
+        }
+        let declarations = match &self.project_file {
+            Some(ProjectFile::Script(name)) => Some(self.read_file(name, &mut sources, report)?),
+            _ => None,
+        };
+        Ok((sources, declarations))
+    }
+
+    fn read_file(&self, name: &str, sources: &mut Sources, report: &mut Report) -> Result<FileId> {
+        let path = self.folder.join(name);
+        let decoded = read_text(&path).with_context(|| format!("can't read {}", path.display()))?;
+        let file = sources.add(name, tidy(&decoded.text));
+        if decoded.encoding == Encoding::Windows1252 {
+            let line = sources
+                .file(file)
+                .lines()
+                .find(|(_, text)| !text.is_ascii())
+                .map_or(1, |(line, _)| line);
+            let message = "This file isn't saved as UTF-8, so Yarn Spinner will garble its accents and curly quotes. \
+                Save it as UTF-8.";
+            report.remark(DiagnosticKind::Portability, Place { file, line }, message);
+        }
+        Ok(file)
+    }
+}
+
+/// Drops a byte order mark, and makes every line end a line feed.
+pub(super) fn tidy(text: &str) -> String {
+    text.trim_start_matches('\u{FEFF}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// `path` from `folder`, with `/`. Both must be absolute, or both relative to the same place.
+fn name_in(folder: &Path, path: &Path) -> String {
+    let shared = folder
+        .components()
+        .zip(path.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = folder.components().skip(shared).map(|_| "..".into());
+    let down = path
+        .components()
+        .skip(shared)
+        .map(|part| part.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
