@@ -1,0 +1,70 @@
+//! Yarn source to a [`Script`](tree::Script).
+//!
+//! Nothing in Yarn runs over a line's end, so each line is read by itself into tokens, and a slip
+//! spoils only its own line. `block` then nests a node's tokens into statements.
+
+mod block;
+mod body;
+mod command;
+mod cursor;
+mod expression;
+mod line;
+mod node;
+mod slips;
+pub mod tree;
+
+pub use expression::whole_expression;
+
+use super::project::Dialect;
+use super::report::Report;
+use crate::source::{FileId, Place};
+use cursor::{Cursor, Parsed};
+use tree::{Expression, ExpressionId, Role, Script, Term};
+
+/// Adds a file's nodes to the script.
+pub fn parse(file: FileId, text: &str, dialect: Dialect, script: &mut Script, report: &mut Report) {
+    let mut reader = Reader {
+        script,
+        report,
+        dialect,
+        place: Place { file, line: 1 },
+    };
+    reader.file(text);
+}
+
+struct Reader<'a> {
+    script: &'a mut Script,
+    report: &'a mut Report,
+    dialect: Dialect,
+    /// The line being read.
+    place: Place,
+}
+
+impl Reader<'_> {
+    fn expression(&mut self, cursor: &mut Cursor, role: Role) -> Parsed<ExpressionId> {
+        let terms = expression::expression(cursor)?;
+        Ok(self.add_expression(terms, role))
+    }
+
+    fn add_expression(&mut self, terms: Vec<Term>, role: Role) -> ExpressionId {
+        let place = self.place;
+        self.script
+            .expressions
+            .push(Expression { terms, role, place });
+        self.script.expressions.len() - 1
+    }
+
+    /// Reports an error and gives up on the rest of the line.
+    fn recover<T>(&mut self, cursor: &mut Cursor, parsed: Parsed<T>) -> Option<T> {
+        parsed
+            .map_err(|message| {
+                self.report.error(self.place, message);
+                cursor.rest = "";
+            })
+            .ok()
+    }
+
+    fn note_newer_syntax(&mut self, name: &'static str) {
+        self.script.newer_syntax.get_or_insert((self.place, name));
+    }
+}
