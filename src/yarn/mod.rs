@@ -1,0 +1,97 @@
+//! Yarn Spinner 2 and 3, from files to a compiled [`Program`].
+
+mod compile;
+pub mod library;
+mod outline;
+pub mod program;
+pub mod project;
+mod report;
+mod syntax;
+#[cfg(test)]
+mod tests;
+pub mod text;
+mod yarnc;
+pub mod ysc;
+
+use std::path::Path;
+
+pub use compile::{Expression, compile_expression};
+pub use program::Program;
+
+use crate::source::{Counts, Diagnostic, FileId, Outline, Sources};
+use project::{Dialect, Project};
+use report::Report;
+
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    pub sources: Sources,
+    /// In the order of the source.
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` after an error. The counts and the outline are then empty.
+    pub program: Option<Program>,
+    pub counts: Counts,
+    pub outline: Outline,
+}
+
+/// Compiles a `.yarnproject`, a folder, or `.yarn` files that make one story.
+///
+/// Fails only if the files can't be found or read. Mistakes in them are diagnostics.
+pub fn compile(paths: &[impl AsRef<Path>]) -> anyhow::Result<Compiled> {
+    compile_project(&Project::find(paths)?)
+}
+
+pub fn compile_project(project: &Project) -> anyhow::Result<Compiled> {
+    let mut report = Report::default();
+    let (sources, declarations) = project.read(&mut report)?;
+    Ok(compile_sources(
+        sources,
+        declarations,
+        project.dialect,
+        report,
+    ))
+}
+
+/// Compiles a story of one file that is already in memory.
+pub fn compile_text(name: &str, text: &str) -> Compiled {
+    let mut sources = Sources::default();
+    sources.add(name, project::tidy(text));
+    compile_sources(sources, None, Dialect::Yarn3, Report::default())
+}
+
+/// Loads `NAME.yarnc`, with `NAME-Lines.csv` and `NAME-Metadata.csv` beside it.
+pub fn load(path: &Path) -> anyhow::Result<Compiled> {
+    let (sources, program) = yarnc::load(path)?;
+    Ok(Compiled::new(sources, Vec::new(), Some(program)))
+}
+
+/// Of the file `declarations`, the nodes are left out.
+fn compile_sources(
+    sources: Sources,
+    declarations: Option<FileId>,
+    dialect: Dialect,
+    mut report: Report,
+) -> Compiled {
+    let mut script = syntax::tree::Script::default();
+    for (id, file) in sources.iter() {
+        let (nodes, lines) = (script.nodes.len(), script.lines.len());
+        syntax::parse(id, &file.text, dialect, &mut script, &mut report);
+        if Some(id) == declarations {
+            script.nodes.truncate(nodes);
+            script.lines.truncate(lines);
+        }
+    }
+    let program = compile::program(&script, &sources, dialect, &mut report);
+    Compiled::new(sources, report.finish(), program)
+}
+
+impl Compiled {
+    fn new(sources: Sources, diagnostics: Vec<Diagnostic>, program: Option<Program>) -> Self {
+        Self {
+            sources,
+            diagnostics,
+            counts: program.as_ref().map(outline::counts).unwrap_or_default(),
+            outline: program.as_ref().map(outline::outline).unwrap_or_default(),
+            program,
+        }
+    }
+}
