@@ -26,7 +26,7 @@ impl Blocks {
             let is_stop = pc == flow.game
                 || facts.possible.contains(Event::Looped(pc))
                 || match program.op(pc) {
-                    Op::External(_) => true,
+                    Op::External(_) | Op::AskSkip => true,
                     Op::Load(_) | Op::LoadTemp(_) => asks_game,
                     op => op.is_draw(),
                 };

@@ -34,7 +34,7 @@ impl Samples {
             .for_each(|vars| vars.sort_unstable());
         let asks = program
             .numbered_ops()
-            .filter(|(_, op)| matches!(op, Op::Random | Op::External(_)));
+            .filter(|(_, op)| matches!(op, Op::Random | Op::DrawFraction | Op::External(_)));
         let readers = |slot| links.readers.get(&slot).cloned().unwrap_or_default();
         Self {
             by_instruction: asks

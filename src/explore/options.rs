@@ -2,7 +2,7 @@
 
 use super::Step;
 use super::player::{Halt, Player};
-use crate::vm::{Ask, Domain, Type, Value};
+use crate::vm::{Ask, Domain, Heap, Type, Value};
 
 /// A range with more numbers than this is only sampled.
 const MAX_ENUMERATED: u32 = 128;
@@ -83,7 +83,24 @@ impl Player<'_> {
     fn answers(&self, ask: Ask, answers: &mut Vec<Value>) -> Listing {
         let (setting, pc) = (&self.setting, self.machine.control.pc);
         let game = &setting.program.game;
+        let fixed_type = self.machine.fixed_type(ask);
+        let supplied = |domain: &Domain, samples, typical, answers: &mut _| match fixed_type {
+            Some(kind) if *domain == Domain::Anything => {
+                list_type(kind, samples, typical, &setting.program.heap, answers)
+            }
+            _ => list(domain, samples, typical, answers),
+        };
         match ask {
+            Ask::Skip => {
+                answers.extend([false, true].map(Value::Bool));
+                Listing::Whole
+            }
+            Ask::Fraction => list(
+                &Domain::Floats(0.0, Ask::MAX_FRACTION),
+                setting.samples.at(pc),
+                Value::float(0.0),
+                answers,
+            ),
             Ask::Number(low, high) => list(
                 &Domain::Ints(low, high),
                 setting.samples.at(pc),
@@ -92,7 +109,7 @@ impl Player<'_> {
             ),
             Ask::Variable(slot) => {
                 answers.push(Value::Void);
-                list(
+                supplied(
                     &game.variables[&slot],
                     setting.samples.of(slot),
                     self.machine.slots.get(slot),
@@ -112,7 +129,7 @@ impl Player<'_> {
                         answers.push(stub);
                         Listing::Whole
                     }
-                    _ => list(
+                    _ => supplied(
                         domain.unwrap_or(&Domain::Anything),
                         setting.samples.at(pc),
                         stub,
@@ -126,6 +143,37 @@ impl Player<'_> {
             }
         }
     }
+}
+
+/// The values to try where the game may supply any of one type.
+fn list_type(
+    kind: Type,
+    samples: &[Value],
+    typical: Value,
+    heap: &Heap,
+    answers: &mut Vec<Value>,
+) -> Listing {
+    if kind == Type::Bool {
+        answers.extend([false, true].map(Value::Bool));
+        return Listing::Whole;
+    }
+    let mut fitting: Vec<Value> = match kind {
+        Type::Float => with_midpoints(samples).map(Value::float).collect(),
+        _ => samples.to_vec(),
+    };
+    fitting.extend(heap.texts().find(|text| !samples.contains(text)));
+    fitting.retain(|sample| sample.kind() == kind);
+    list(&Domain::Anything, &fitting, typical, answers)
+}
+
+/// The numbers among the samples, and one between each two that are less than a step apart.
+fn with_midpoints(samples: &[Value]) -> impl Iterator<Item = f32> {
+    let numbers = samples.iter().filter_map(|sample| sample.number());
+    let mut numbers: Vec<f32> = numbers.map(|number| number as f32).collect();
+    numbers.sort_unstable_by(f32::total_cmp);
+    let close = numbers.windows(2).filter(|pair| pair[1] - pair[0] < 1.0);
+    let between: Vec<f32> = close.map(|pair| pair[0].midpoint(pair[1])).collect();
+    numbers.into_iter().chain(between)
 }
 
 /// `typical` tells the type where the samples don't.
@@ -157,9 +205,7 @@ fn list(domain: &Domain, samples: &[Value], typical: Value, answers: &mut Vec<Va
             );
         }
         Domain::Floats(low, high) => {
-            let wanted = numbers
-                .map(|number| number as f32)
-                .chain([low, low.midpoint(high), high]);
+            let wanted = with_midpoints(samples).chain([low, low.midpoint(high), high]);
             answers.extend(
                 wanted
                     .filter(|number| (low..=high).contains(number))

@@ -300,7 +300,9 @@ impl Witness for Scribe {
                 self.opening = (before + 1, 0);
                 return;
             }
-            Some(Ask::Number(..)) => Some(Input::Random(number)),
+            Some(Ask::Number(..) | Ask::Fraction) => Some(Input::Random(number)),
+            Some(Ask::Pick(_)) => Some(Input::Pick(number as u32)),
+            Some(Ask::Skip) => (step.answer == Value::Bool(true)).then_some(Input::Skip),
             Some(Ask::Shuffle(..)) => Some(Input::Shuffle(number as u32)),
             Some(Ask::Item(_)) => Some(Input::ListItem(heap.catalog.full_name(number as u32))),
             Some(Ask::External(_)) => Some(Input::External(literal)),

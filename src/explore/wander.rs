@@ -111,7 +111,7 @@ impl<'p, 'a> Wander<'p, 'a> {
     fn pick(&mut self, options: &[Step], is_curious: bool) -> Option<Step> {
         let mut step = *self.random.choice(options)?;
         self.player.finds.work += 30 + 2 * options.len() as u64;
-        if let Halt::Ask(ask @ Ask::Number(..)) = self.player.halt
+        if let Halt::Ask(ask @ (Ask::Number(..) | Ask::Fraction)) = self.player.halt
             && self.random.u8(..4) == 0
         {
             // A wide range is listed only in samples.

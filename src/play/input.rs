@@ -15,6 +15,8 @@ pub enum Input {
     /// `None` runs the fallback, or gives the stub.
     External(Option<Literal>),
     Pick(u32),
+    /// The game goes on past choices of which none can be taken.
+    Skip,
     Enter(String),
     /// The game sets variables once so many more lines have shown.
     Set(Vec<(String, Literal)>, u32),

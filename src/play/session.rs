@@ -8,8 +8,8 @@ use super::input::find_item;
 use super::{Input, Literal};
 use crate::source::{closest_name, did_you_mean};
 use crate::vm::{
-    Ask, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Machine, MarkId, Observer, Pc, Piece,
-    Program, Runaway, Shown, Slot, Stop, Value, compose,
+    Aside, Ask, Composed, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Machine, MarkId,
+    Observer, Pc, Piece, Program, Runaway, Shown, Slot, Stop, Value, compose,
 };
 
 /// How much of a turn that never finishes is kept, to show how it began.
@@ -36,6 +36,8 @@ pub struct Session<'p> {
 pub struct Turn {
     pub lines: Vec<Shown>,
     pub choices: Vec<Shown>,
+    pub commands: Vec<Aside>,
+    pub unavailable: Vec<Aside>,
     pub taken: Option<usize>,
 }
 
@@ -218,7 +220,17 @@ impl<'p> Session<'p> {
                     *literal != Literal::Nothing,
                     "`{name}` can't be set to null"
                 );
-                resolved.push((slot, literal.to_value(program, &mut self.machine.heap)?));
+                let value = literal.to_value(program, &mut self.machine.heap)?;
+                if let Some(kind) = program
+                    .fixed_type(slot)
+                    .filter(|&kind| kind != value.kind())
+                {
+                    bail!(
+                        "`{name}` holds {}, so it can't be set to {literal}",
+                        kind.describe_plainly()
+                    );
+                }
+                resolved.push((slot, value));
             }
             self.pending.push_back((resolved, *after));
             self.inputs.pop_front();
@@ -271,8 +283,12 @@ impl<'p> Session<'p> {
                 message: fault.message(self.machine.program, &self.machine.heap),
             });
         }
-        let (mut lines, choices) =
-            compose(&reader.pieces, self.machine.program, &self.machine.heap);
+        let Composed {
+            mut lines,
+            choices,
+            commands,
+            unavailable,
+        } = compose(&reader.pieces, self.machine.program, &self.machine.heap);
         if lines.len() > 1 {
             lines.pop_if(|last| last.text.is_empty() && last.tags.is_empty());
         }
@@ -284,6 +300,8 @@ impl<'p> Session<'p> {
         self.turns.push(Turn {
             lines,
             choices,
+            commands,
+            unavailable,
             taken: None,
         });
         self.reached.extend(reader.reached);
@@ -301,11 +319,15 @@ impl<'p> Session<'p> {
             (Ask::Number(..), Some(&Input::Random(number))) if number.fract() == 0.0 => {
                 Value::Int(number as i32)
             }
-            (Ask::Number(..), Some(&Input::Random(number))) => Value::float(number as f32),
+            (Ask::Number(..) | Ask::Fraction, Some(&Input::Random(number))) => {
+                Value::float(number as f32)
+            }
+            (Ask::Pick(_), Some(&Input::Pick(member))) => Value::Int(member as i32),
             (Ask::Shuffle(..), Some(&Input::Shuffle(branch))) => Value::Int(branch as i32),
             (Ask::Item(_), Some(Input::ListItem(name))) => {
                 Value::Int(find_item(name, &machine.heap)? as i32)
             }
+            (Ask::Skip, Some(Input::Skip)) => Value::Bool(true),
             (Ask::External(_), Some(Input::External(None))) => Value::Void,
             (Ask::External(_), Some(Input::External(Some(literal)))) => {
                 literal.to_value(machine.program, &mut machine.heap)?
@@ -326,6 +348,14 @@ impl<'p> Session<'p> {
 fn describe(ask: Ask, machine: &Machine) -> String {
     match ask {
         Ask::Number(low, high) => format!("the story draws a whole number from {low} to {high}"),
+        Ask::Fraction => "the story draws a number that is at least 0 and less than 1".into(),
+        Ask::External(id) => format!(
+            "the game's `{}` returns {}",
+            machine.program.externals[id as usize].name,
+            machine
+                .fixed_type(ask)
+                .map_or("a value", |kind| kind.describe_plainly())
+        ),
         Ask::Item(list) => format!(
             "the story draws one of {}",
             machine.heap.describe(Value::List(list), machine.program)
@@ -335,7 +365,12 @@ fn describe(ask: Ask, machine: &Machine) -> String {
                 .answers(ask)
                 .map(|answer| machine.heap.describe(answer, machine.program))
                 .collect();
-            format!("the story can take one of the branches {}", open.join(", "))
+            let what = if matches!(ask, Ask::Pick(_)) {
+                "members"
+            } else {
+                "branches"
+            };
+            format!("the story can take one of the {what} {}", open.join(", "))
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::rules::{self, Causes, Repro, View};
 use crate::settings::Rule;
 use crate::source::{DiagnosticKind, Place, Severity};
 use crate::story::Story;
-use crate::vm::{Fault, Shown};
+use crate::vm::{Aside, Fault, Shown};
 
 pub fn build(
     path: &Path,
@@ -258,6 +258,14 @@ pub fn played(story: &Story, session: &Session) -> Played {
             .map(|shown| shown.text.clone())
             .collect::<Vec<_>>()
     };
+    let asides = |asides: &[Aside]| {
+        let played = asides.iter().map(|aside| PlayedAside {
+            text: aside.shown.text.clone(),
+            tags: aside.shown.tags.clone(),
+            after: aside.after,
+        });
+        played.collect()
+    };
     let steps = session.turns.iter().map(|turn| PlayedTurn {
         text: texts(&turn.lines).concat(),
         tags: turn
@@ -278,6 +286,8 @@ pub fn played(story: &Story, session: &Session) -> Played {
             .iter()
             .map(|choice| choice.tags.clone())
             .collect(),
+        commands: asides(&turn.commands),
+        choices_unavailable: asides(&turn.unavailable),
         choice_taken: turn.taken.map(|index| turn.choices[index].text.clone()),
     });
     let failure = session

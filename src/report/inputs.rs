@@ -17,6 +17,7 @@ pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
         Input::ListItem(name) => json!({ "list": name }),
         Input::External(result) => json!({ "external": result.as_ref().map(write_literal) }),
         Input::Pick(member) => json!({ "pick": member }),
+        Input::Skip => json!({ "skip": true }),
         Input::Enter(name) => json!({ "enter": name }),
         Input::Set(values, after) => {
             let values: serde_json::Map<_, _> = values
@@ -85,6 +86,8 @@ fn parse_input(item: &Value) -> Result<Input> {
             Some(parse_literal(value)?).filter(|result| *result != Literal::Nothing),
         ),
         "pick" => Input::Pick(index(value)?),
+        "skip" if *value == true => Input::Skip,
+        "skip" => bail!("it needs the value true"),
         "enter" => Input::Enter(name(value)?),
         "set" => {
             let values = value
@@ -97,7 +100,7 @@ fn parse_input(item: &Value) -> Result<Input> {
                 object.get("after").map_or(Ok(0), index)?,
             )
         }
-        _ => bail!("the keys are random, shuffle, list, external, pick, enter and set"),
+        _ => bail!("the keys are random, shuffle, list, external, pick, skip, enter and set"),
     })
 }
 

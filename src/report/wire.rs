@@ -228,6 +228,12 @@ pub struct PlayedTurn {
     pub lines: Vec<PlayedLine>,
     pub choices_offered: Vec<String>,
     pub choice_tags: Vec<Vec<String>>,
+    /// Yarn's commands to the game. `after` counts the `lines` before each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<PlayedAside>,
+    /// Yarn's options that show but can't be taken. `after` counts the `choicesOffered` before each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices_unavailable: Vec<PlayedAside>,
     /// The text of the choice that was taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice_taken: Option<String>,
@@ -240,6 +246,13 @@ pub struct PlayedLine {
     pub tags: Vec<String>,
     #[serde(flatten)]
     pub at: Location,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PlayedAside {
+    pub text: String,
+    pub tags: Vec<String>,
+    pub after: usize,
 }
 
 /// The answer to `why`.

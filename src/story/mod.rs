@@ -32,6 +32,7 @@ pub struct Story {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Ink,
+    Yarn,
 }
 
 impl Language {
@@ -39,6 +40,7 @@ impl Language {
     pub fn knot(self) -> &'static str {
         match self {
             Self::Ink => "knot",
+            Self::Yarn => "node",
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use super::operator::MAX_TEXT_BYTES;
 use super::runaway::MAX_CALL_DEPTH;
-use super::{Binary, FrameKind, Heap, MAX_TURN_STEPS, Op, Pc, Program, Type, Unary, Value};
+use super::{
+    Binary, FrameKind, Heap, MAX_TURN_STEPS, NativeId, Op, Pc, Program, Type, Unary, Value,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fault {
@@ -17,6 +19,9 @@ pub enum FaultKind {
     DivisionOverflow,
     BadOperand(Unary, Type),
     BadOperands(Binary, Type, Type),
+    /// A native function can't work with this value.
+    Refused(NativeId, Value),
+    NotAnInt(Value),
     TargetAsCondition,
     NotATarget(Value),
     /// The story doesn't count the visits or turns of this target.
@@ -27,8 +32,8 @@ pub enum FaultKind {
     NotAList(Type),
     UndeclaredTemp,
     MissingValue,
-    /// The instruction holds the message.
-    Stated,
+    /// The instruction holds the message, which may name this value.
+    Stated(Value),
     /// The turn came back to a state that it had been in, and no draw leads out.
     Loop,
     Limit(Limit),
@@ -72,6 +77,14 @@ impl Fault {
                 left.describe(),
                 right.describe()
             ),
+            FaultKind::Refused(id, value) => match heap.natives[usize::from(id)].demand {
+                Some(demand) => format!("{}, not {}", demand.text, show(value)),
+                None => format!("a function here can't work with {}", show(value)),
+            },
+            FaultKind::NotAnInt(value) => format!(
+                "this needs a number that fits in a 32-bit integer, not {}",
+                show(value)
+            ),
             FaultKind::TargetAsCondition => {
                 "a divert target is used as a condition; without the arrow it tests for a visit"
                     .into()
@@ -113,8 +126,8 @@ impl Fault {
                 "a value is missing: this place has parameters, but was entered without arguments"
                     .into()
             }
-            FaultKind::Stated => match program.op(self.pc) {
-                Op::Fail(text) => program.texts[text as usize].to_string(),
+            FaultKind::Stated(value) => match program.op(self.pc) {
+                Op::Fail(text) => program.texts[text as usize].replace("{value}", &show(value)),
                 _ => "the story fails here".into(),
             },
             FaultKind::Loop => "the story loops forever here without offering a choice".into(),

@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::value::print_float;
-use super::{Catalog, List, ListId, Program, Value};
+use super::{Catalog, List, ListId, Native, Program, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Heap {
     pub catalog: Arc<Catalog>,
+    pub natives: &'static [Native],
     texts: IndexSet<Arc<str>, FxBuildHasher>,
     lists: IndexSet<List, FxBuildHasher>,
     /// Work spent on text and lists, in steps of the machine.
@@ -41,6 +42,11 @@ impl Heap {
     /// The work of copying it.
     pub fn size(&self) -> u64 {
         8 * (self.texts.len() + self.lists.len()) as u64
+    }
+
+    /// Each text that it holds.
+    pub fn texts(&self) -> impl Iterator<Item = Value> + use<> {
+        (0..self.texts.len() as u32).map(Value::Text)
     }
 
     pub fn text(&self, id: u32) -> &str {

@@ -9,6 +9,7 @@ mod game;
 mod heap;
 mod list;
 mod machine;
+mod native;
 mod op;
 mod operator;
 mod program;
@@ -24,6 +25,7 @@ pub use game::{Domain, Entry, Game};
 pub use heap::Heap;
 pub use list::{Catalog, ItemId, ItemOrder, List};
 pub use machine::{Ask, Event, Machine, Observer, Quiet, Saved, Stop, Variable};
+pub use native::{Demand, Native, NativeId};
 pub use op::{Op, Pc};
 pub use operator::{Binary, Unary, truth};
 pub use program::{
@@ -31,5 +33,5 @@ pub use program::{
 };
 pub use runaway::{MAX_TURN_STEPS, Runaway};
 pub use slots::{Slot, Slots, Snapshot};
-pub use text::{Piece, Shown, compose};
+pub use text::{Aside, Composed, Piece, Shown, Verbatim, compose};
 pub use value::{ListId, Type, Value};

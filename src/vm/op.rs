@@ -55,18 +55,24 @@ pub enum Op {
     End,
     /// The content ends here: like `Done`, but a fault when there is nothing to go on with.
     RunOut,
-    /// Fails with one of [`Program::texts`] as the message.
+    /// Fails with one of [`Program::texts`] as the message, where `{value}` is the top of the stack.
     Fail(u32),
     /// Pops a condition, which matters only to whoever is watching.
     Check,
 
     /// Pops the greatest and the least number, and draws one.
     Random,
+    /// Draws a float that is at least 0 and less than 1.
+    DrawFraction,
+    /// Pops so many conditions, and draws the index of one that holds. Gives -1 if none does.
+    Pick(u32),
     /// Pops a list and draws one item.
     DrawItem,
     /// Draws one of so many branches. The slots from this one on hold a bit for each that
     /// this round has used.
     Shuffle(Slot, u32),
+    /// Pushes whether the game goes on past choices of which none can be taken.
+    AskSkip,
     /// Pops the arguments of one of [`Program::externals`] and pushes its result.
     External(u32),
 
@@ -79,6 +85,8 @@ pub enum Op {
     /// Pops a value and writes it.
     Print,
     Newline,
+    /// What is written up to `Newline` is a command to the game.
+    Command,
     Glue,
     BeginTag,
     EndTag,
@@ -99,6 +107,8 @@ impl Op {
             | Self::LoadTemp(_)
             | Self::ReferTemp(_)
             | Self::CountOffers
+            | Self::DrawFraction
+            | Self::AskSkip
             | Self::Shuffle(..)
             | Self::EndString => (0, 1),
             Self::Pop
@@ -115,6 +125,7 @@ impl Op {
             Self::Unary(_) | Self::VisitsOf | Self::AgeOf | Self::DrawItem => (1, 1),
             Self::Duplicate => (1, 2),
             Self::Binary(_) | Self::Random => (2, 1),
+            Self::Pick(members) => (members as usize, 1),
             Self::External(id) => (program.externals[id as usize].arguments as usize, 1),
             _ => (0, 0),
         }
@@ -153,7 +164,10 @@ impl Op {
     }
 
     pub fn is_draw(self) -> bool {
-        matches!(self, Self::Random | Self::DrawItem | Self::Shuffle(..))
+        matches!(
+            self,
+            Self::Random | Self::DrawFraction | Self::Pick(_) | Self::DrawItem | Self::Shuffle(..)
+        )
     }
 
     pub fn is_output(self) -> bool {

@@ -1,6 +1,6 @@
 //! What each operator gives for exact values, as in the C# runtimes: integers wrap at 32 bits.
 
-use super::{FaultKind, Heap, Limit, List, ListId, Type, Value};
+use super::{FaultKind, Heap, Limit, List, ListId, Native, NativeId, Type, Value};
 
 /// The longest text that a story may build.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -13,7 +13,11 @@ pub enum Unary {
     Negate,
     Floor,
     Ceiling,
+    /// To the nearest whole number, with ties to even.
+    Round,
     ToInt,
+    /// The rounded number as an `Int`. A fault if it doesn't fit.
+    ToNearestInt,
     ToFloat,
     ListMin,
     ListMax,
@@ -21,6 +25,7 @@ pub enum Unary {
     ListCount,
     ListValue,
     ListInvert,
+    Native(NativeId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +55,7 @@ pub enum Binary {
     ListFrom,
     /// The items that are worth at most the bound, or the greatest item of a list.
     ListUpTo,
+    Native(NativeId),
 }
 
 type Outcome = Result<Value, FaultKind>;
@@ -59,6 +65,7 @@ impl Unary {
     pub fn apply(self, value: Value, heap: &mut Heap) -> Outcome {
         match (self, value) {
             (Self::Truth, _) => truth(value, heap).map(Value::Bool),
+            (Self::Native(id), _) => Native::call(id, [value, Value::Void], heap),
             (_, Value::Int(number)) => self.on_int(number),
             (_, Value::Bool(flag)) => self.on_int(flag.into()),
             (_, Value::Float(bits)) => self.on_float(f32::from_bits(bits)),
@@ -72,7 +79,9 @@ impl Unary {
         Ok(match self {
             Self::Not => Value::Bool(number == 0),
             Self::Negate => Value::Int(number.wrapping_neg()),
-            Self::Floor | Self::Ceiling | Self::ToInt => Value::Int(number),
+            Self::Floor | Self::Ceiling | Self::Round | Self::ToInt | Self::ToNearestInt => {
+                Value::Int(number)
+            }
             Self::ToFloat => Value::float(number as f32),
             _ => return Err(FaultKind::BadOperand(self, Type::Int)),
         })
@@ -84,7 +93,12 @@ impl Unary {
             Self::Negate => Value::float(-number),
             Self::Floor => Value::float(number.floor()),
             Self::Ceiling => Value::float(number.ceil()),
+            Self::Round => Value::float(number.round_ties_even()),
             Self::ToInt => Value::Int(number as i32),
+            Self::ToNearestInt if (i32::MIN as f32..i32::MAX as f32).contains(&number) => {
+                Value::Int(number.round_ties_even() as i32)
+            }
+            Self::ToNearestInt => return Err(FaultKind::NotAnInt(Value::float(number))),
             Self::ToFloat => Value::float(number),
             _ => return Err(FaultKind::BadOperand(self, Type::Float)),
         })
@@ -118,6 +132,7 @@ impl Unary {
             Self::Negate => "-",
             Self::Floor => "FLOOR",
             Self::Ceiling => "CEILING",
+            Self::Round | Self::ToNearestInt => "round",
             Self::ToInt => "INT",
             Self::ToFloat => "FLOAT",
             Self::ListMin => "LIST_MIN",
@@ -126,6 +141,7 @@ impl Unary {
             Self::ListCount => "LIST_COUNT",
             Self::ListValue => "LIST_VALUE",
             Self::ListInvert => "LIST_INVERT",
+            Self::Native(_) => "a function",
         }
     }
 }
@@ -146,6 +162,9 @@ pub fn truth(value: Value, heap: &Heap) -> Result<bool, FaultKind> {
 impl Binary {
     #[inline]
     pub fn apply(self, left: Value, right: Value, heap: &mut Heap) -> Outcome {
+        if let Self::Native(id) = self {
+            return Native::call(id, [left, right], heap);
+        }
         let result = match (left, right) {
             (Value::Int(a), Value::Int(b)) => self.on_ints(a, b),
             (Value::Bool(a), Value::Bool(b)) => self.on_ints(a.into(), b.into()),
@@ -349,6 +368,7 @@ impl Binary {
             Self::Intersect => "^",
             Self::ListItem => "a list's number",
             Self::ListFrom | Self::ListUpTo => "LIST_RANGE",
+            Self::Native(_) => "a function",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A story as one array of instructions, with every path, variable and counter an index.
 
-use super::{Game, Heap, Op, Pc, Slot, Value};
+use super::{Game, Heap, Op, Pc, Slot, Type, Value, Verbatim};
 use crate::source::{Place, SectionKind};
 
 pub type MarkId = u32;
@@ -34,6 +34,10 @@ pub struct Program {
     pub is_seeded: bool,
     /// Every number in the language is a float, so whole numbers from outside become floats.
     pub has_only_floats: bool,
+    /// A variable only ever holds the type that it starts with.
+    pub has_fixed_types: bool,
+    /// Set for a language whose lines aren't glued or tidied.
+    pub verbatim: Option<Verbatim>,
     pub game: Game,
 }
 
@@ -89,6 +93,8 @@ pub struct External {
     pub fallback: Option<Pc>,
     /// What it gives when it has no fallback and nobody supplies a result.
     pub stub: Value,
+    /// The type of its result, where the language fixes one.
+    pub returns: Option<Type>,
 }
 
 /// A line or a section, which a playthrough can reach.
@@ -161,6 +167,20 @@ impl Program {
     pub fn find_variable(&self, name: &str) -> Option<Slot> {
         self.variables()
             .find_map(|(slot, info)| (info.name == name).then_some(slot))
+    }
+
+    /// The only type that the game may give to a variable.
+    pub fn fixed_type(&self, slot: Slot) -> Option<Type> {
+        self.has_fixed_types
+            .then(|| self.slots[slot as usize].initial.kind())
+    }
+
+    /// A value from the game, as the story gets it.
+    pub fn adopt(&self, value: Value) -> Value {
+        match value {
+            Value::Int(number) if self.has_only_floats => Value::float(number as f32),
+            _ => value,
+        }
     }
 
     /// The choice that the instruction at `pc` offers.

@@ -96,6 +96,14 @@ impl Value {
 }
 
 impl Type {
+    /// As [`describe`](Self::describe), in a language with one kind of number.
+    pub fn describe_plainly(self) -> &'static str {
+        match self {
+            Self::Int | Self::Float => "a number",
+            _ => self.describe(),
+        }
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::Nothing => "nothing",

@@ -5,7 +5,8 @@ use super::{Failure, Shadow, Sketch};
 use crate::analysis::vague::Operation;
 use crate::analysis::{Term, Vague};
 use crate::vm::{
-    Ask, Event, FrameKind, Op, Pc, Piece, Slot, SlotKind, Stop, TempId, Unary, Value, Variable,
+    Ask, Domain, Event, FrameKind, Op, Pc, Piece, Slot, SlotKind, Stop, TempId, Unary, Value,
+    Variable,
 };
 
 /// Only a story that leaks values in a loop stacks more than this.
@@ -22,7 +23,8 @@ impl Sketch<'_> {
         let (pops, _) = op.stack_effect(self.program);
         let height = self.machine.control.stack.len();
         self.work += 5;
-        if height > MAX_STACK || height < pops && self.path.hides_values {
+        if height > MAX_STACK + self.shape.most_operands || height < pops && self.path.hides_values
+        {
             return Err(Failure::Irregular);
         }
         self.record_run(pc, op);
@@ -74,6 +76,11 @@ impl Sketch<'_> {
             | Op::RunOut
             | Op::Thread(_) => self.transfer(pc, op),
             Op::Random => self.draw_number(pc),
+            Op::DrawFraction => {
+                let fractions = Domain::Floats(0.0, Ask::MAX_FRACTION);
+                self.finish_with(pc, 0, Vague::from_domain(&fractions))
+            }
+            Op::Pick(_) => self.fork_on_member(pc, pops),
             Op::DrawItem => {
                 let (item, may_fail) = self.vagues.draw_item(self.top(), &mut self.machine.heap);
                 self.may_fail(pc, may_fail);
@@ -82,6 +89,7 @@ impl Sketch<'_> {
             Op::Shuffle(_, branches) => {
                 self.finish_with(pc, 0, Vague::ints(0, branches as i32 - 1))
             }
+            Op::AskSkip => self.finish_with(pc, 0, Vague::of([false, true].map(Value::Bool))),
             Op::External(id) => self.call_external(pc, id),
             Op::Show(line) => self.note(Event::Reached(line)) && self.skip(),
             Op::Newline => {
@@ -317,10 +325,8 @@ impl Sketch<'_> {
         for (&slot, domain) in &self.program.game.variables {
             self.release(|variable| variable == Variable::Slot(slot));
             let (heap, old) = (&mut self.machine.heap, self.machine.slots.get(slot));
-            let supplied = self
-                .vagues
-                .intern(Vague::from_domain(domain), heap)
-                .unwrap_or(old);
+            let values = Vague::from_game(domain, self.program.fixed_type(slot), self.program);
+            let supplied = self.vagues.intern(values, heap).unwrap_or(old);
             let supplied = self.vagues.assigned(old, supplied, heap);
             let value = self.vagues.join(old, supplied, heap);
             self.machine.slots.set(slot, value);
@@ -378,6 +384,24 @@ impl Sketch<'_> {
         false
     }
 
+    /// Goes on with each member whose condition can hold, and with none if all can fail.
+    fn fork_on_member(&mut self, pc: Pc, members: usize) -> bool {
+        let first = self.path.shadows.len() - members;
+        let assume = move |sketch: &mut Self, member: usize, holds| {
+            let condition = Term::Unary(Unary::Truth, Term::Copy(first + member).into());
+            sketch.assume(&condition, Value::Bool(holds)).is_some()
+        };
+        self.fork_each((0..members).map(Some).chain([None]), |sketch, picked| {
+            let can_be = match picked {
+                Some(member) => assume(sketch, member, true),
+                None => (0..members).all(|member| assume(sketch, member, false)),
+            };
+            let index = picked.map_or(-1, |member| member as i32);
+            can_be && sketch.finish(pc, members, Some(Value::Int(index)))
+        });
+        false
+    }
+
     fn draw_number(&mut self, pc: Pc) -> bool {
         let stack = &self.machine.control.stack;
         let [low, high] =
@@ -407,8 +431,8 @@ impl Sketch<'_> {
             .game
             .results
             .get(&id)
-            .unwrap_or(&crate::vm::Domain::Anything);
-        let results = Vague::from_domain(domain);
+            .unwrap_or(&Domain::Anything);
+        let results = Vague::from_game(domain, external.returns, self.program);
         if external.fallback.is_some() && results.anything {
             let before = self.save();
             self.machine.answer(Ask::External(id), Value::Void);

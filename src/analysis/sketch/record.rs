@@ -73,10 +73,10 @@ impl Sketch<'_> {
     /// The instruction uses the values from this index of the stack up.
     pub(super) fn record_uses(&mut self, pc: Pc, first: usize) {
         if let Some(trace) = &mut self.trace {
-            let operands = self.path.shadows[first..].iter().zip(0..);
-            trace
-                .uses
-                .extend(operands.map(|(shadow, operand)| (pc, operand, shadow.source)));
+            let operands = self.path.shadows[first..].iter().zip(0_usize..);
+            trace.uses.extend(
+                operands.map(|(shadow, operand)| (pc, operand.min(255) as u8, shadow.source)),
+            );
         }
     }
 

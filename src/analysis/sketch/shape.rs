@@ -14,6 +14,8 @@ pub struct Shape {
     /// Whether contexts tell apart the callers of their callers.
     pub nests_contexts: bool,
     pub counts_offers: bool,
+    /// The most values that one instruction pops.
+    pub most_operands: usize,
     ranks: Vec<u32>,
     points: FixedBitSet,
     heads: FixedBitSet,
@@ -49,6 +51,9 @@ impl Shape {
             game: flow.game,
             nests_contexts: true,
             counts_offers: program.ops.contains(&Op::CountOffers),
+            most_operands: (program.ops.iter().map(|op| op.stack_effect(program).0))
+                .max()
+                .unwrap_or(0),
             ranks,
             points,
             heads,

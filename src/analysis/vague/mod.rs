@@ -63,6 +63,24 @@ impl Vague {
         }
     }
 
+    /// What the game may supply, where the language may fix the type of that.
+    pub fn from_game(domain: &Domain, fixed_type: Option<Type>, program: &Program) -> Self {
+        let floats = |low, high| Self::from_domain(&Domain::Floats(low, high));
+        match (domain, fixed_type) {
+            (Domain::Anything, Some(Type::Bool)) => transfer::either(true, true),
+            (Domain::Anything, Some(Type::Float)) => floats(f32::NEG_INFINITY, f32::INFINITY),
+            (Domain::Anything, Some(Type::Text)) => Self::any_text(),
+            (&Domain::Ints(low, high), _) if program.has_only_floats => {
+                match low.abs_diff(high) < MAX_LISTED as u32 {
+                    true => Self::of((low..=high).map(|number| Value::float(number as f32))),
+                    false => floats(low as f32, high as f32),
+                }
+            }
+            (Domain::OneOf(values), _) => Self::of(values.iter().map(|&one| program.adopt(one))),
+            _ => Self::from_domain(domain),
+        }
+    }
+
     pub fn any_text() -> Self {
         Part::AnyText.into()
     }

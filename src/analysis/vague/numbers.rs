@@ -120,6 +120,17 @@ impl Range {
         self.low != 0.0 || self.high != 0.0 || self.may_be_nan
     }
 
+    /// Whether it may not fit in an `Int`. A missing bound comes from counting, which is assumed
+    /// not to get that far.
+    pub fn may_overflow(self) -> bool {
+        let is_beyond = |bound: f64| bound.abs() >= f64::from(i32::MAX);
+        let is_known = |bound: f64| bound.is_finite() || self.low == self.high;
+        self.may_be_nan
+            || [self.low, self.high]
+                .into_iter()
+                .any(|bound| is_known(bound) && is_beyond(bound))
+    }
+
     fn is_step(self) -> bool {
         self.low >= -COUNTING_STEP && self.high <= COUNTING_STEP
     }
@@ -139,6 +150,8 @@ pub fn unary(op: Unary, a: Range) -> Option<Vague> {
         Unary::Negate => Some(counted(-a.high, -a.low)),
         Unary::Floor => made(low.floor(), high.floor()),
         Unary::Ceiling => made(low.ceil(), high.ceil()),
+        Unary::Round => made(low.round_ties_even(), high.round_ties_even()),
+        Unary::ToNearestInt => Some(counted(low.round_ties_even(), high.round_ties_even())),
         Unary::ToInt if !a.may_be_nan => Some(Vague::ints(low as i32, high as i32)),
         Unary::ToFloat => Some(make(true, [low, high], a.may_be_nan)),
         _ => None,
@@ -185,7 +198,8 @@ pub fn binary(op: Binary, a: Range, b: Range) -> Option<Vague> {
         Binary::Add => make(is_float, corners(|a, b| a + b, whole), nan),
         Binary::Subtract => make(is_float, corners(|a, b| a - b, whole), nan),
         Binary::Multiply => {
-            let nan = nan || infinite && (a.may_be(0.0) || b.may_be(0.0));
+            // Also sets a product without bound apart from a count without bound.
+            let nan = nan || infinite;
             make(is_float, corners(|a, b| a * b, whole), nan)
         }
         Binary::Divide if is_float && b.may_be(0.0) => return None,

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::numbers::{self, Range};
 use super::{Lists, Part, Vague};
-use crate::vm::{Binary, FaultKind, Heap, List, Type, Unary, Value};
+use crate::vm::{Binary, Demand, FaultKind, Heap, List, Type, Unary, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -49,6 +49,14 @@ impl Operation {
                 .map(|value| results.exact.push(value))
                 .is_err();
         }
+        if let Self::Unary(Unary::Native(id)) | Self::Binary(Binary::Native(id)) = self {
+            let native = heap.natives[usize::from(id)];
+            results.add_all(&any_of(native.returns, heap));
+            let samples = (sample(a, heap), sample(b, heap));
+            let is_unsure = |demand: Demand| !matches!([a, b][demand.operand], Part::Exact(_));
+            return native.demand.is_some_and(is_unsure)
+                || self.exactly(samples.0, samples.1, heap).is_err();
+        }
         let divides = matches!(self, Self::Binary(Binary::Divide | Binary::Remainder));
         let divisor = Range::of(b).filter(|range| !range.is_float);
         if matches!(a, Part::Anything) || matches!(b, Part::Anything) {
@@ -68,7 +76,12 @@ impl Operation {
                 .tightly(a, b, heap)
                 .unwrap_or_else(|| any_of(typical.kind(), heap)),
         );
-        divides && typical.kind() == Type::Int && divisor.is_some_and(|range| range.may_be(0.0))
+        let overflows = self == Self::Unary(Unary::ToNearestInt)
+            && Range::of(a).is_some_and(|range| range.is_float && range.may_overflow());
+        overflows
+            || divides
+                && typical.kind() == Type::Int
+                && divisor.is_some_and(|range| range.may_be(0.0))
     }
 
     fn tightly(self, a: Part, b: Part, heap: &mut Heap) -> Option<Vague> {
@@ -120,7 +133,9 @@ impl Operation {
                 Value::Int(0),
                 Value::Int(1),
             ]),
-            Self::Unary(U::ToInt | U::ListCount | U::ListValue) => any_of(Type::Int, heap),
+            Self::Unary(U::ToInt | U::ToNearestInt | U::ListCount | U::ListValue) => {
+                any_of(Type::Int, heap)
+            }
             _ => Part::Anything.into(),
         }
     }

@@ -152,6 +152,7 @@ impl<'s> Lowering<'s> {
                         self.detour(Journey::From(Some(ROOT), Position::start(id)), false)
                     }),
                     stub: Value::Int(0),
+                    returns: None,
                 };
                 self.out.program.externals.push(external);
                 self.out.program.externals.len() as u32 - 1

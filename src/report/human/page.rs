@@ -154,7 +154,7 @@ pub fn path(choices: &[String], inputs: &[Value], shows_all: bool) -> String {
         steps.splice(hidden.clone(), [format!("… {} more …", hidden.len())]);
     }
     let is_drawn = |input: &&Value| {
-        ["random", "shuffle", "list", "pick", "set"]
+        ["random", "shuffle", "list", "pick", "skip", "set"]
             .iter()
             .any(|key| input.get(key).is_some())
             || !input["external"].is_null()

@@ -13,22 +13,40 @@ pub fn turn(turn: &PlayedTurn) -> String {
             .collect::<String>()
     };
     let mut text = String::new();
-    for line in turn
+    let mut commands = turn.commands.iter().peekable();
+    let mut commands_up_to = |index: usize, text: &mut String| {
+        while let Some(command) = commands.next_if(|command| command.after <= index) {
+            _ = writeln!(text, "{DIM}<<{}>>{DIM:#}", plain(&command.text));
+        }
+    };
+    let mut unavailable = turn.choices_unavailable.iter().peekable();
+    let mut unavailable_up_to = |index: usize, text: &mut String| {
+        while let Some(choice) = unavailable.next_if(|choice| choice.after <= index) {
+            let (label, tags) = (plain(&choice.text), tags(&choice.tags));
+            _ = writeln!(text, "  {DIM}-: {label} (unavailable){DIM:#}{tags}");
+        }
+    };
+    for (index, line) in turn
         .lines
         .iter()
-        .filter(|line| !line.text.trim().is_empty() || !line.tags.is_empty())
+        .enumerate()
+        .filter(|(_, line)| !line.text.trim().is_empty() || !line.tags.is_empty())
     {
+        commands_up_to(index, &mut text);
         let rows: Vec<String> = line.text.trim_end().lines().map(plain).collect();
         _ = writeln!(text, "{}{}", rows.join("\n"), tags(&line.tags));
     }
+    commands_up_to(usize::MAX, &mut text);
     for (index, (choice, choice_tags)) in turn
         .choices_offered
         .iter()
         .zip(&turn.choice_tags)
         .enumerate()
     {
+        unavailable_up_to(index, &mut text);
         _ = writeln!(text, "  {index}: {}{}", plain(choice), tags(choice_tags));
     }
+    unavailable_up_to(usize::MAX, &mut text);
     if let Some(taken) = &turn.choice_taken {
         _ = writeln!(text, "> {}\n", plain(taken));
     }

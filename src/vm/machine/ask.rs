@@ -1,7 +1,7 @@
 //! The questions that a story puts to chance and to the game, and their answers.
 
 use super::{Machine, Observer, Quiet};
-use crate::vm::{Domain, FaultKind, FrameKind, ItemId, List, ListId, Slot, Value};
+use crate::vm::{Domain, FaultKind, FrameKind, ItemId, List, ListId, Slot, Type, Value, truth};
 
 /// How many of a shuffle's branches one slot keeps track of.
 const BRANCHES_PER_SLOT: u32 = 32;
@@ -10,10 +10,16 @@ const BRANCHES_PER_SLOT: u32 = 32;
 pub enum Ask {
     /// A number from the first to the second.
     Number(i32, i32),
+    /// A float from 0 to [`Ask::MAX_FRACTION`].
+    Fraction,
+    /// The index of one that holds, among so many conditions on top of the stack.
+    Pick(u32),
     /// An item of this list, by its id as an `Int`.
     Item(ListId),
     /// The index of a branch that this round hasn't used.
     Shuffle(Slot, u32),
+    /// Whether the game goes on, although no choice can be taken.
+    Skip,
     /// A result, or `Void` to run the fallback or give the stub.
     External(u32),
     /// What the game has set this variable to since the last line, or `Void` if it hasn't.
@@ -21,6 +27,8 @@ pub enum Ask {
 }
 
 impl Ask {
+    pub const MAX_FRACTION: f32 = 1.0_f32.next_down();
+
     pub fn number(low: Value, high: Value) -> Result<Self, FaultKind> {
         match (low, high) {
             (Value::Int(low), Value::Int(high))
@@ -47,6 +55,24 @@ impl Machine<'_> {
         })
     }
 
+    /// The members that a pick may take.
+    pub(super) fn eligible(&self, members: u32) -> impl Iterator<Item = i32> + '_ {
+        let stack = &self.control.stack;
+        (0..)
+            .zip(&stack[stack.len() - members as usize..])
+            .filter(|&(_, &condition)| truth(condition, &self.heap) == Ok(true))
+            .map(|(member, _)| member)
+    }
+
+    /// The only type that the game's answer may have.
+    pub fn fixed_type(&self, ask: Ask) -> Option<Type> {
+        match ask {
+            Ask::External(id) => self.program.externals[id as usize].returns,
+            Ask::Variable(slot) => self.program.fixed_type(slot),
+            _ => None,
+        }
+    }
+
     fn used_bits(&self, slot: Slot) -> i32 {
         match self.slots.get(slot) {
             Value::Int(bits) => bits,
@@ -58,6 +84,9 @@ impl Machine<'_> {
     pub fn default_answer(&self, ask: Ask) -> Value {
         match ask {
             Ask::Number(low, _) => Value::Int(low),
+            Ask::Fraction => Value::float(0.0),
+            Ask::Skip => Value::Bool(false),
+            Ask::Pick(members) => Value::Int(self.eligible(members).next().unwrap_or(0)),
             Ask::Item(id) => Value::Int(self.heap.list(id).items[0] as i32),
             Ask::Shuffle(slot, branches) => {
                 Value::Int(self.unused_branches(slot, branches).next().unwrap_or(0) as i32)
@@ -72,7 +101,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Every answer to a draw.
+    /// Every answer to a draw of a whole number.
     pub fn answers(&self, ask: Ask) -> impl Iterator<Item = Value> + '_ {
         let answers: Box<dyn Iterator<Item = i32>> = match ask {
             Ask::Number(low, high) => Box::new(low..=high),
@@ -81,7 +110,10 @@ impl Machine<'_> {
                 self.unused_branches(slot, branches)
                     .map(|branch| branch as i32),
             ),
-            Ask::External(_) | Ask::Variable(_) => Box::new(std::iter::empty()),
+            Ask::Pick(members) => Box::new(self.eligible(members)),
+            Ask::Fraction | Ask::Skip | Ask::External(_) | Ask::Variable(_) => {
+                Box::new(std::iter::empty())
+            }
         };
         answers.map(Value::Int)
     }
@@ -90,6 +122,7 @@ impl Machine<'_> {
     pub fn random_answer(&self, ask: Ask, random: &mut fastrand::Rng) -> Value {
         match ask {
             Ask::Number(low, high) => Value::Int(random.i32(low..=high)),
+            Ask::Fraction => Value::float(random.f32().min(Ask::MAX_FRACTION)),
             _ => random
                 .choice(self.answers(ask).collect::<Vec<_>>())
                 .unwrap_or(self.default_answer(ask)),
@@ -103,7 +136,18 @@ impl Machine<'_> {
             (Ask::Shuffle(slot, branches), Value::Int(branch)) => self
                 .unused_branches(slot, branches)
                 .any(|unused| unused as i32 == branch),
-            (Ask::External(_) | Ask::Variable(_), _) => true,
+            (Ask::Fraction, Value::Float(bits)) => {
+                (0.0..=Ask::MAX_FRACTION).contains(&f32::from_bits(bits))
+            }
+            (Ask::Pick(members), Value::Int(member)) => {
+                self.eligible(members).any(|eligible| eligible == member)
+            }
+            (Ask::Skip, Value::Bool(_)) | (Ask::External(_) | Ask::Variable(_), Value::Void) => {
+                true
+            }
+            (Ask::External(_) | Ask::Variable(_), _) => self
+                .fixed_type(ask)
+                .is_none_or(|kind| kind == self.program.adopt(answer).kind()),
             _ => false,
         }
     }
@@ -129,6 +173,7 @@ impl Machine<'_> {
                 }
                 external.stub
             }
+            (Ask::External(_), _) => self.program.adopt(answer),
             (Ask::Variable(slot), _) => {
                 if answer != Value::Void {
                     self.set_variable(slot, answer);
@@ -146,7 +191,9 @@ impl Machine<'_> {
 
     /// Sets a variable as the game does.
     pub fn set_variable(&mut self, slot: Slot, value: Value) {
-        let value = self.heap.assigned(self.slots.get(slot), value);
+        let value = self
+            .heap
+            .assigned(self.slots.get(slot), self.program.adopt(value));
         self.slots.set(slot, value);
     }
 

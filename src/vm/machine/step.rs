@@ -120,10 +120,14 @@ impl<'p> Machine<'p> {
                 return Ok(land(self.leave(FrameKind::Function, observer)?, observer));
             }
             Op::RunOut => return self.finish_flow(pc, false, observer),
-            Op::Fail(_) => return Err(FaultKind::Stated.into()),
+            Op::Fail(_) => {
+                return Err(FaultKind::Stated(self.peek(0).unwrap_or(Value::Void)).into());
+            }
             Op::Check => _ = self.test(pc, observer)?,
 
             Op::Random => return Err(Ask::number(self.peek(1)?, self.peek(0)?)?.into()),
+            Op::DrawFraction => return Err(Ask::Fraction.into()),
+            Op::Pick(members) => self.pick(members)?,
             Op::DrawItem => match self.peek(0)? {
                 Value::List(id) if self.heap.list(id).items.is_empty() => {
                     self.pop()?;
@@ -134,6 +138,7 @@ impl<'p> Machine<'p> {
                 other => return Err(FaultKind::NotAList(other.kind()).into()),
             },
             Op::Shuffle(slot, branches) => return Err(Ask::Shuffle(slot, branches).into()),
+            Op::AskSkip => return Err(Ask::Skip.into()),
             Op::External(id) => {
                 if self.control.stack.len() < self.program.externals[id as usize].arguments as usize
                 {
@@ -158,6 +163,7 @@ impl<'p> Machine<'p> {
                 Some(value) => self.write_text(Piece::Value(value), observer),
             },
             Op::Newline => return self.end_line(pc, observer),
+            Op::Command => self.emit(Piece::Command, observer),
             Op::Glue => {
                 self.control.line_has_text = false;
                 self.emit(Piece::Glue, observer);
@@ -266,6 +272,18 @@ impl<'p> Machine<'p> {
         {
             self.slots.set(slot, Value::Int(count.saturating_add(1)));
         }
+    }
+
+    fn pick(&mut self, members: u32) -> Result<(), Halt> {
+        let height = self.control.stack.len();
+        let below = height.checked_sub(members as usize);
+        let below = below.ok_or(FaultKind::MissingValue)?;
+        if self.eligible(members).next().is_some() {
+            return Err(Ask::Pick(members).into());
+        }
+        self.control.stack.truncate(below);
+        self.push(Value::Int(-1));
+        Ok(())
     }
 
     fn pop_target(&mut self) -> Result<&'p Target, FaultKind> {

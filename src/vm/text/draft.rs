@@ -75,6 +75,7 @@ impl Draft {
             }
             Piece::BeginFunction => self.functions.push(Some(self.tokens.len())),
             Piece::EndFunction => self.trim_function_end(),
+            Piece::Command => {}
             Piece::Offer(is_shown) => {
                 let mut label = std::mem::take(&mut self.label);
                 label.text = label.text.trim_matches(BLANKS).to_owned();

@@ -4,8 +4,10 @@
 //! then, and what came after the line end is read again as the start of the next line.
 
 mod draft;
+mod verbatim;
 
 use draft::Draft;
+pub use verbatim::Verbatim;
 
 use super::{Heap, MarkId, Program, Value};
 
@@ -27,6 +29,8 @@ pub enum Piece {
     EndFunction,
     /// The labels so far belong to a choice, which the player sees or doesn't.
     Offer(bool),
+    /// The line that follows is for the game, not for the player.
+    Command,
 }
 
 /// A line or a choice, as the player gets it.
@@ -38,8 +42,37 @@ pub struct Shown {
     pub line: Option<MarkId>,
 }
 
+/// A command among the lines, or a choice that can't be taken among those that can.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Aside {
+    /// How many of those come before it.
+    pub after: usize,
+    pub shown: Shown,
+}
+
+/// All that one turn hands to the game.
+#[derive(Clone, Debug, Default)]
+pub struct Composed {
+    pub lines: Vec<Shown>,
+    pub choices: Vec<Shown>,
+    pub commands: Vec<Aside>,
+    pub unavailable: Vec<Aside>,
+}
+
+pub fn compose(pieces: &[Piece], program: &Program, heap: &Heap) -> Composed {
+    if let Some(verbatim) = program.verbatim {
+        return verbatim.compose(pieces, program, heap);
+    }
+    let (lines, choices) = compose_with_glue(pieces, program, heap);
+    Composed {
+        lines,
+        choices,
+        ..Composed::default()
+    }
+}
+
 /// The lines and the visible choices of one turn.
-pub fn compose(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<Shown>, Vec<Shown>) {
+fn compose_with_glue(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<Shown>, Vec<Shown>) {
     let (mut lines, mut choices) = (Vec::new(), Vec::new());
     let mut draft = Draft::default();
     let mut cut: Option<Cut> = None;
