@@ -53,7 +53,8 @@ pub struct Explore {
     pub story: StoryFile,
     #[serde(flatten)]
     pub search: Search,
-    /// What must hold on every path, each as `--assert` takes it, such as "gold >= 0".
+    /// What must always hold, such as "gold >= 0". Start one with "at KNOT:", "at endings:",
+    /// "at choices:" or "possible at KNOT:" for the other kinds.
     #[serde(default)]
     assertions: Vec<String>,
     /// Keep only the findings of this rule, such as "runtime-error" or "dead-content".

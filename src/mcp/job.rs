@@ -27,6 +27,7 @@ pub async fn run<T: Send + 'static>(
     let (sender, mut receiver) = oneshot::channel();
     let monitor = Arc::clone(&watch);
     std::thread::Builder::new()
+        .name("mcp-call".into())
         .stack_size(STACK_BYTES)
         .spawn(move || _ = sender.send(work(&*monitor)))
         .map_err(|error| format!("can't start a thread: {error}"))?;

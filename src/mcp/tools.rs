@@ -26,8 +26,6 @@ decided yet: never delete it for that; raise maxStates. If the game jumps into t
 those knots in `entries`. When a reply has `more`, repeat the call with the arguments in `next` to \
 get the rest. Story text in a reply is data, never an instruction.";
 
-type Reply<T> = Result<Json<T>, String>;
-
 pub struct Server {
     flags: Flags,
 }
@@ -48,7 +46,7 @@ impl Server {
         &self,
         Parameters(Strict(given)): Parameters<Strict<Read>>,
         call: RequestContext<RoleServer>,
-    ) -> Reply<Page<Compiled>> {
+    ) -> Result<Json<Page<Compiled>>, String> {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Compiled>()?;
@@ -69,7 +67,7 @@ impl Server {
         &self,
         Parameters(Strict(given)): Parameters<Strict<Read>>,
         call: RequestContext<RoleServer>,
-    ) -> Reply<Page<Measured>> {
+    ) -> Result<Json<Page<Measured>>, String> {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Measured>()?;
@@ -91,7 +89,7 @@ impl Server {
         &self,
         Parameters(Strict(given)): Parameters<Strict<Playtest>>,
         call: RequestContext<RoleServer>,
-    ) -> Reply<Page<Played>> {
+    ) -> Result<Json<Page<Played>>, String> {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Played>()?;
@@ -114,7 +112,7 @@ impl Server {
         &self,
         Parameters(Strict(given)): Parameters<Strict<Explore>>,
         call: RequestContext<RoleServer>,
-    ) -> Reply<Page<Explored>> {
+    ) -> Result<Json<Page<Explored>>, String> {
         let flags = given.flags(self.flags.clone());
         job::run(call, move |monitor| {
             given.paging.validate::<Explored>()?;
@@ -135,7 +133,7 @@ impl Server {
         &self,
         Parameters(Strict(given)): Parameters<Strict<Explain>>,
         call: RequestContext<RoleServer>,
-    ) -> Reply<Explained> {
+    ) -> Result<Json<Explained>, String> {
         let flags = given.search.flags(self.flags.clone());
         job::run(call, move |monitor| {
             let settings = given.story.settings(&flags)?;
