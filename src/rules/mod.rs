@@ -10,6 +10,7 @@ mod finding;
 mod no_start;
 mod not_reached;
 mod softlock;
+mod unbound_external;
 mod view;
 mod words;
 
@@ -32,6 +33,7 @@ pub fn findings(
     if let Some((view, causes)) = view {
         findings.extend(faults::findings(view));
         findings.extend(softlock::findings(view));
+        findings.extend(unbound_external::findings(view, settings));
         findings.extend(no_start::findings(view));
         findings.extend(dead_content::findings(view, causes));
         findings.extend(not_reached::findings(view));

@@ -1,16 +1,33 @@
 //! Flags and `inkcheck.toml` as one struct. Knows nothing of who uses it.
 
+mod config;
+mod file;
 mod flags;
 mod rule;
+mod stories;
+mod string_table;
+mod supply;
+mod tags;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use globset::GlobMatcher;
 
+use self::config::Config;
+pub use self::config::{FILE_NAME, Given};
+pub use self::file::{AssertAt, Carriers};
+use self::file::{EVERY_TAG_RULE, Spanned};
 pub use self::flags::{Compiler, Flags};
 pub use self::rule::{Level, Rule};
+pub use self::stories::{configured_stories, files_under};
+pub use self::supply::{Supplied, Supply};
+pub use self::tags::{Localisation, Requirement, TagRules};
+use crate::source::{FileId, Sources, closest_name, did_you_mean};
 
 /// Half of what a small laptop has.
 const DEFAULT_MAX_MEMORY_MB: u64 = 4096;
@@ -19,7 +36,16 @@ const DEFAULT_MAX_MEMORY_MB: u64 = 4096;
 pub struct Settings {
     pub compiler: Compiler,
     /// Patterns for where the game may jump in.
-    pub entries: Vec<String>,
+    pub entries: Vec<Given<String>>,
+    /// The variables that the game sets.
+    pub variables: Vec<(Given<String>, Supply)>,
+    /// Every function that the game provides, if the config says.
+    pub externals: Option<Vec<(Given<String>, Supply)>>,
+    pub assertions: Vec<Given<String>>,
+    pub assert_at: AssertAt,
+    pub tags: TagRules,
+    /// The folder of the config, if there is one.
+    pub project: Option<PathBuf>,
     pub max_depth: Option<u32>,
     /// Without one, the budget follows the size of the story.
     pub max_states: Option<u64>,
@@ -34,26 +60,133 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The settings for one story.
-    pub fn load(_story: &Path, flags: &Flags) -> Result<Self> {
-        Ok(Self::from_flags(flags))
+    /// The settings for one story: the nearest config in its folder or above, under the flags.
+    pub fn load(story: &Path, flags: &Flags) -> Result<Self> {
+        let folder = story.parent().filter(|_| !story.is_dir()).unwrap_or(story);
+        match Config::find(folder)? {
+            Some(config) => Self::from_config(&config, flags),
+            None => Ok(Self::from_flags(flags)),
+        }
     }
 
     pub fn from_flags(flags: &Flags) -> Self {
+        Self::merge(&Config::default(), flags)
+    }
+
+    /// The settings of a config with this text, in the working folder.
+    #[cfg(test)]
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let config = Config::parse(Path::new(FILE_NAME), text)?;
+        Ok(Self {
+            project: None,
+            ..Self::from_config(&config, &Flags::default())?
+        })
+    }
+
+    /// Whether a pattern fits a source file's name, its path from the story, or its path from the config.
+    pub fn file_matches(&self, pattern: &GlobMatcher, sources: &Sources, file: FileId) -> bool {
+        let name = Path::new(&sources.file(file).name);
+        let from_project = || {
+            let project = Path::new(".")
+                .join(self.project.as_ref()?)
+                .canonicalize()
+                .ok()?;
+            let path = sources.folder.join(name).canonicalize().ok()?;
+            Some(pattern.is_match(path.strip_prefix(project).ok()?))
+        };
+        pattern.is_match(name)
+            || name.file_name().is_some_and(|name| pattern.is_match(name))
+            || from_project() == Some(true)
+    }
+
+    fn from_config(config: &Config, flags: &Flags) -> Result<Self> {
+        Ok(Self {
+            max_time: flags.max_time.or(max_time(config)?),
+            levels: levels(config)?,
+            tags: TagRules::read(config)?,
+            project: Some(config.folder().to_owned()),
+            ..Self::merge(config, flags)
+        })
+    }
+
+    /// The settings that need no checking.
+    fn merge(config: &Config, flags: &Flags) -> Self {
+        let (file, budget) = (&config.file, &config.file.budget);
+        let either = |flagged: &[String], written: &[Spanned<String>]| match flagged {
+            [] => written.iter().map(|it| config.given(it)).collect(),
+            _ => flagged.iter().cloned().map(Given::by_flag).collect(),
+        };
+        let supplies = |table: &BTreeMap<Spanned<String>, Supply>| {
+            let named = table.iter();
+            named
+                .map(|(name, supply)| (config.given(name), supply.clone()))
+                .collect()
+        };
         Self {
-            compiler: flags.compiler.unwrap_or_default(),
-            entries: flags.entries.clone(),
-            max_depth: flags.max_depth,
-            max_states: flags.max_states,
+            compiler: flags.compiler.or(file.compiler).unwrap_or_default(),
+            entries: either(&flags.entries, &file.entries),
+            variables: supplies(&file.game.variables),
+            externals: file.game.externals.as_ref().map(supplies),
+            // One more rule on the command line must not switch off the project's own.
+            assertions: [
+                either(&[], &file.assertions),
+                either(&flags.assertions, &[]),
+            ]
+            .concat(),
+            assert_at: file.assert_at,
+            tags: TagRules::default(),
+            project: None,
+            max_depth: flags.max_depth.or(budget.max_depth),
+            max_states: flags.max_states.or(budget.max_states.map(u64::from)),
             max_time: flags.max_time,
-            max_memory_mb: flags.max_memory.unwrap_or(DEFAULT_MAX_MEMORY_MB),
+            max_memory_mb: (flags.max_memory.or(budget.max_memory.map(u64::from)))
+                .unwrap_or(DEFAULT_MAX_MEMORY_MB),
             jobs: flags
                 .jobs
                 .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
             shortens_paths: !flags.no_min_repro,
-            strict: flags.strict,
-            require_proof: flags.require_proof,
+            strict: flags.strict || file.strict,
+            require_proof: flags.require_proof || file.require_proof,
             levels: BTreeMap::new(),
         }
     }
+}
+
+fn max_time(config: &Config) -> Result<Option<Duration>> {
+    let Some(seconds) = &config.file.budget.max_time else {
+        return Ok(None);
+    };
+    match Duration::try_from_secs_f64(seconds.value) {
+        Ok(time) if !time.is_zero() => Ok(Some(time)),
+        _ => Err(config
+            .given(seconds)
+            .mistake("`max-time` must be a number of seconds above 0")),
+    }
+}
+
+fn levels(config: &Config) -> Result<BTreeMap<Rule, Option<Level>>> {
+    let mut levels = BTreeMap::new();
+    for (name, severity) in &config.file.rules {
+        if name.value == EVERY_TAG_RULE {
+            for &rule in Rule::ALL
+                .iter()
+                .filter(|rule| rule.name().starts_with("tag-"))
+            {
+                levels.entry(rule).or_insert(severity.level());
+            }
+            continue;
+        }
+        let rule = Rule::from_name(&name.value).ok_or_else(|| {
+            let names: Vec<_> = Rule::ALL.iter().map(|rule| rule.name()).collect();
+            let hint = match closest_name(&name.value, names.iter().copied()) {
+                None => format!("; the rules are {}", names.join(", ")),
+                meant => did_you_mean(meant),
+            };
+            config
+                .given(name)
+                .mistake(format!("there is no rule `{}`{hint}", name.value))
+        })?;
+        levels.insert(rule, severity.level());
+    }
+    Ok(levels)
 }

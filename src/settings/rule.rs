@@ -54,6 +54,14 @@ rules! {
     Lookalike = "lookalike", "A character that turns syntax into text, or text that ink drops";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
     NotReached = "not-reached", "Lines that were neither reached nor proven dead";
+    TagTypo = "tag-typo", "A rare tag key that is a near miss of a common one";
+    TagSeparator = "tag-separator", "A tag whose key is set off from its value differently than elsewhere";
+    TagDuplicate = "tag-duplicate", "A line id, or another value that must be unique, that is used twice";
+    TagMissing = "tag-missing", "A line or choice without a tag that the config requires, or that nearly all others have";
+    TagUnknown = "tag-unknown", "A tag key that the config doesn't allow";
+    TagValue = "tag-value", "A tag value that the config doesn't allow";
+    TagUntranslatable = "tag-untranslatable", "A line built from glue or alternatives, which one id can't cover";
+    TagTable = "tag-table", "An id that a string table lacks, or that only it has";
     UnusedAllow = "unused-allow", "An `inkcheck: allow` comment that silences nothing";
 }
 

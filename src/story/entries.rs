@@ -4,8 +4,9 @@ use anyhow::{Context, Result, bail};
 use fixedbitset::FixedBitSet;
 use globset::GlobBuilder;
 
-use super::Language;
+use super::{Language, Neighbours};
 use crate::analysis::{Flow, Link, components};
+use crate::settings::Given;
 use crate::source::{closest_name, did_you_mean};
 use crate::vm::{Entry, Op, Pc, Program, SectionId, Value};
 
@@ -19,12 +20,14 @@ pub struct Start {
 
 pub fn choose(
     program: &mut Program,
-    patterns: &[String],
+    patterns: &[Given<String>],
     language: Language,
+    neighbours: &Neighbours,
 ) -> Result<Option<Start>> {
     let mut sections = Vec::new();
     for pattern in patterns {
-        sections.extend(matching(program, pattern, language)?);
+        let found = matching(program, pattern, language, neighbours);
+        sections.extend(found.map_err(|problem| pattern.mistake(problem))?);
     }
     let mut start = None;
     if patterns.is_empty() {
@@ -53,7 +56,13 @@ pub fn choose(
     Ok(start)
 }
 
-fn matching(program: &Program, pattern: &str, language: Language) -> Result<Vec<SectionId>> {
+fn matching(
+    program: &Program,
+    given: &Given<String>,
+    language: Language,
+    neighbours: &Neighbours,
+) -> Result<Vec<SectionId>> {
+    let pattern = given.value.as_str();
     // As a path, so that `*` doesn't cross a dot.
     let as_path = |name: &str| name.replace('.', "/");
     let glob = GlobBuilder::new(&as_path(pattern))
@@ -73,7 +82,10 @@ fn matching(program: &Program, pattern: &str, language: Language) -> Result<Vec<
         .map(|(id, _)| id)
         .collect();
     // A project's stories may share one list of patterns, and not all of them have knots.
-    if !found.is_empty() || pattern == "*" {
+    if !found.is_empty()
+        || pattern == "*"
+        || neighbours.explain(given, |name| glob.is_match(as_path(name)))
+    {
         return Ok(found);
     }
     if named().next().is_some() {

@@ -1,13 +1,16 @@
 //! A story from any kind of file, compiled and lowered. Nothing after this knows its language.
 
 mod entries;
+mod game;
 mod ink;
+mod neighbours;
 
 use std::path::Path;
 
 use anyhow::Result;
 
 pub use self::entries::Start;
+use self::neighbours::Neighbours;
 use crate::explore::Monitor;
 use crate::settings::Settings;
 use crate::source::{Counts, Diagnostic, Outline, Sources};
@@ -54,7 +57,10 @@ impl Story {
     /// Tells the program what the game around it may do.
     pub fn meet_game(&mut self, settings: &Settings) -> Result<()> {
         if let Some(program) = &mut self.program {
-            self.start = entries::choose(program, &settings.entries, self.language)?;
+            let neighbours = Neighbours::new(settings.project.as_deref(), &self.sources);
+            self.start = entries::choose(program, &settings.entries, self.language, &neighbours)?;
+            game::bind(program, &self.outline, settings, &neighbours)?;
+            game::check_tag_scopes(program, &self.sources, settings, &neighbours)?;
         }
         Ok(())
     }
