@@ -20,6 +20,7 @@ mod source;
 mod story;
 mod toolchain;
 mod vm;
+mod yarn;
 
 /// Runs the command line of this process.
 pub fn main() -> std::process::ExitCode {

@@ -87,6 +87,7 @@ pub fn lowered(compiled: Compiled, compiler: &'static str) -> Result<Story> {
         outline,
         program,
         tree,
+        yarn: None,
         start: None,
     })
 }

@@ -4,6 +4,7 @@ mod entries;
 mod game;
 mod ink;
 mod neighbours;
+mod yarn;
 
 use std::path::Path;
 
@@ -11,9 +12,11 @@ use anyhow::Result;
 
 pub use self::entries::Start;
 use self::neighbours::Neighbours;
+pub use self::yarn::{is_yarn, yarn_project_in};
 use crate::explore::Monitor;
 use crate::settings::Settings;
 use crate::source::{Counts, Diagnostic, Outline, Sources};
+use crate::toolchain::Environment;
 use crate::vm::Program;
 
 pub struct Story {
@@ -28,6 +31,8 @@ pub struct Story {
     pub program: Option<Program>,
     /// The compiled form of an ink story.
     pub tree: Option<crate::ink::json::tree::Story>,
+    /// The compiled form of a Yarn story.
+    pub yarn: Option<crate::yarn::Program>,
     /// Set when the entries were guessed.
     pub start: Option<Start>,
 }
@@ -51,6 +56,10 @@ impl Language {
 impl Story {
     /// Fails if the job can't be done. Mistakes in the story are diagnostics.
     pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
+        if is_yarn(path) || path.is_dir() {
+            let stop = || monitor.should_stop();
+            return yarn::load(path, settings.compiler, &Environment::of_process(), &stop);
+        }
         ink::load(path, settings.compiler, monitor)
     }
 
@@ -63,6 +72,11 @@ impl Story {
             game::check_tag_scopes(program, &self.sources, settings, &neighbours)?;
         }
         Ok(())
+    }
+
+    #[cfg(test)]
+    pub fn from_yarn(text: &str) -> Self {
+        yarn::lowered(crate::yarn::compile_text("story.yarn", text), "builtin").unwrap()
     }
 
     #[cfg(test)]

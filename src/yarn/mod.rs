@@ -2,6 +2,7 @@
 
 mod compile;
 pub mod library;
+mod lower;
 mod outline;
 pub mod program;
 pub mod project;
@@ -16,6 +17,7 @@ pub mod ysc;
 use std::path::Path;
 
 pub use compile::{Expression, compile_expression};
+pub use lower::lower;
 pub use program::Program;
 
 use crate::source::{Counts, Diagnostic, FileId, Outline, Sources};
@@ -52,6 +54,7 @@ pub fn compile_project(project: &Project) -> anyhow::Result<Compiled> {
 }
 
 /// Compiles a story of one file that is already in memory.
+#[cfg(test)]
 pub fn compile_text(name: &str, text: &str) -> Compiled {
     let mut sources = Sources::default();
     sources.add(name, project::tidy(text));

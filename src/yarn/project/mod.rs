@@ -74,6 +74,14 @@ impl Project {
         }
     }
 
+    /// The project file, or without one the folder.
+    pub fn path(&self) -> PathBuf {
+        match &self.project_file {
+            Some(ProjectFile::Json(name) | ProjectFile::Script(name)) => self.folder.join(name),
+            None => self.folder.clone(),
+        }
+    }
+
     fn of_files(paths: &[&Path]) -> Result<Self> {
         for path in paths {
             ensure!(
@@ -153,7 +161,7 @@ pub(super) fn tidy(text: &str) -> String {
         .replace('\r', "\n")
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

@@ -1,11 +1,13 @@
-//! What to ask of the official compiler, `ysc`, and what to make of its answer. Runs nothing.
+//! What to ask of the official compiler, `ysc`, and what to make of its answer.
 
 mod places;
+mod run;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use places::with_places;
+pub use run::{compile, find};
 
 use super::project::{Project, ProjectFile};
 use crate::source::{Diagnostic, FileId, Place, Severity, Sources};

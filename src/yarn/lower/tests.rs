@@ -1,0 +1,1 @@
+//! Stories played and checked on the machine.
