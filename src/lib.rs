@@ -7,6 +7,7 @@
 //! The product is the `inkcheck` program. This library only holds its entry point.
 
 mod analysis;
+mod assertions;
 mod check;
 mod cli;
 mod explore;

@@ -5,6 +5,8 @@ pub mod inklecate;
 pub mod json;
 pub mod lower;
 mod syntax;
+mod watch;
 
 pub use compile::{Compiled, compile, compile_text};
-pub use syntax::includes_of;
+pub use syntax::{includes_of, line_comments};
+pub use watch::{Anchor, Watch, lower_watched};

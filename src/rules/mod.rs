@@ -1,5 +1,6 @@
 //! Turns the outcome of a search, and the source, into findings. Knows nothing of formats.
 
+mod assertion;
 mod assumptions;
 mod cause;
 mod compile;
@@ -14,6 +15,7 @@ mod unbound_external;
 mod view;
 mod words;
 
+pub use self::assertion::{Judged, Standing, judge_assertions, vet_assertions};
 pub use self::assumptions::assumptions;
 pub use self::cause::Causes;
 pub use self::endings::{Ending, endings};
@@ -32,6 +34,7 @@ pub fn findings(
     let mut findings = compile::findings(story);
     if let Some((view, causes)) = view {
         findings.extend(faults::findings(view));
+        findings.extend(assertion::findings(view));
         findings.extend(softlock::findings(view));
         findings.extend(unbound_external::findings(view, settings));
         findings.extend(no_start::findings(view));

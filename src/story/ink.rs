@@ -89,6 +89,7 @@ pub fn lowered(compiled: Compiled, compiler: &'static str) -> Result<Story> {
         tree,
         yarn: None,
         start: None,
+        assertions: Vec::new(),
     })
 }
 

@@ -1,5 +1,6 @@
 //! A story from any kind of file, compiled and lowered. Nothing after this knows its language.
 
+mod assertions;
 mod entries;
 mod game;
 mod ink;
@@ -13,6 +14,7 @@ use anyhow::Result;
 pub use self::entries::Start;
 use self::neighbours::Neighbours;
 pub use self::yarn::{is_yarn, yarn_project_in};
+use crate::assertions::{Assertion, instrument};
 use crate::explore::Monitor;
 use crate::settings::Settings;
 use crate::source::{Counts, Diagnostic, Outline, Sources};
@@ -35,6 +37,8 @@ pub struct Story {
     pub yarn: Option<crate::yarn::Program>,
     /// Set when the entries were guessed.
     pub start: Option<Start>,
+    /// The writer's own rules, once they are written into the program.
+    pub assertions: Vec<Assertion>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,13 +67,20 @@ impl Story {
         ink::load(path, settings.compiler, monitor)
     }
 
-    /// Tells the program what the game around it may do.
+    /// Tells the program what the game around it may do, and writes the assertions into it.
     pub fn meet_game(&mut self, settings: &Settings) -> Result<()> {
+        let neighbours = Neighbours::new(settings.project.as_deref(), &self.sources);
+        let mut waiting = Vec::new();
+        if let Some(prepared) = assertions::prepare(self, settings, &neighbours)? {
+            (self.program, waiting) = (Some(prepared.program), prepared.assertions);
+        }
         if let Some(program) = &mut self.program {
-            let neighbours = Neighbours::new(settings.project.as_deref(), &self.sources);
             self.start = entries::choose(program, &settings.entries, self.language, &neighbours)?;
             game::bind(program, &self.outline, settings, &neighbours)?;
             game::check_tag_scopes(program, &self.sources, settings, &neighbours)?;
+            if !waiting.is_empty() {
+                self.assertions = instrument(program, waiting);
+            }
         }
         Ok(())
     }

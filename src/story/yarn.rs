@@ -72,5 +72,6 @@ pub fn lowered(compiled: Compiled, compiler: &'static str) -> Result<Story> {
         tree: None,
         yarn: compiled.program,
         start: None,
+        assertions: Vec::new(),
     })
 }

@@ -4,7 +4,7 @@
 //! lists what it declares, `clashes` and `functions` check the declarations, and `generate` makes
 //! the story and checks each use of a name. `summary` gives the counts and the outline.
 
-mod builtins;
+pub mod builtins;
 mod clashes;
 mod functions;
 mod generate;
@@ -13,6 +13,7 @@ mod load;
 mod locate;
 mod loose_ends;
 mod report;
+mod spots;
 mod summary;
 mod symbols;
 #[cfg(test)]
@@ -28,6 +29,7 @@ use crate::source::{
 };
 use load::Loaded;
 use report::Report;
+pub use spots::{SourceNames, reload, with_spots};
 use symbols::Symbols;
 
 #[derive(Debug)]

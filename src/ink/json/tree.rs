@@ -47,6 +47,8 @@ pub enum Role {
     Prose,
     /// The same, in or before a choice's brackets: its line is reached when the choice is offered.
     ChoiceText,
+    /// A `Nop` that stands where a watched comment does.
+    Spot,
 }
 
 /// Paths are as the JSON has them: dotted, and relative when they start with a dot.

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::flow::{Detour, Instance};
 use super::index::{DECLARATIONS, Id, Index, Position, ROOT};
 use super::names::{Names, RETURN_TEMP, share_temp};
+use super::watches::Spot;
 use crate::ink::json::tree::{Command, Item, Native, Node, Role, Story};
+use crate::ink::watch::Watch;
 use crate::source::{Outline, Place, SectionKind};
 use crate::vm::{
     Ask, Binary, Builder, Label, List, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind,
@@ -36,6 +38,8 @@ pub struct Lowering<'s> {
     /// Where the content would be said to run out if it ended now.
     pub dry_place: Option<Place>,
     pub after_choice: bool,
+    /// The watched spots, each with the instructions that mark it.
+    pub spots: FxHashMap<Spot, Vec<Pc>>,
     waiting: VecDeque<(Id, Instance)>,
     sequences: FxHashMap<(Id, bool), Slot>,
     /// The mark of the line in progress, in a story without a source map.
@@ -44,11 +48,11 @@ pub struct Lowering<'s> {
 }
 
 impl<'s> Lowering<'s> {
-    pub fn new(story: &Story, index: &'s Index<'s>, outline: &Outline) -> Self {
+    pub fn new(story: &Story, index: &'s Index<'s>, outline: &Outline, watches: &[Watch]) -> Self {
         let mut out = Builder::default();
         let mut lowering = Self {
             index,
-            names: Names::new(story, index, outline, &mut out),
+            names: Names::new(story, index, outline, watches, &mut out),
             out,
             sections: FxHashMap::default(),
             labels: FxHashMap::default(),
@@ -61,6 +65,7 @@ impl<'s> Lowering<'s> {
             in_logic: false,
             dry_place: None,
             after_choice: false,
+            spots: FxHashMap::default(),
             waiting: VecDeque::from([(ROOT, Instance::default())]),
             sequences: FxHashMap::default(),
             unmapped_line: None,
@@ -71,7 +76,7 @@ impl<'s> Lowering<'s> {
     }
 
     /// Gives the program, and where its declarations start.
-    pub fn run(mut self) -> Result<(Program, Option<Pc>)> {
+    pub fn run(&mut self) -> Result<(Program, Option<Pc>)> {
         (self.out.place, self.out.section) = (None, None);
         self.out.program.start = Some(self.out.here());
         let mut setup = None;
@@ -86,7 +91,7 @@ impl<'s> Lowering<'s> {
             self.waiting.rotate_right(self.waiting.len() - before);
         }
         self.emit_detours();
-        Ok((self.out.finish(), setup))
+        Ok((std::mem::take(&mut self.out).finish(), setup))
     }
 
     fn add_sections(&mut self, outline: &Outline) {
@@ -157,6 +162,9 @@ impl<'s> Lowering<'s> {
                 let label = self.label(position);
                 self.out.bind(label);
             }
+            if position.at == 0 {
+                self.mark(Spot::Top(id));
+            }
             if position.at >= count {
                 return Ok(());
             }
@@ -171,6 +179,14 @@ impl<'s> Lowering<'s> {
                 true => Ok(self.emit_label_edge(node)),
                 false => self.emit_item(position, node),
             })?;
+        }
+    }
+
+    /// Gives a watched spot instructions of its own, so that no jump to what follows passes it.
+    fn mark(&mut self, spot: Spot) {
+        if let Some(marks) = self.spots.get_mut(&spot) {
+            marks.push(self.out.program.ops.len() as Pc + 1);
+            self.out.emit_all([Op::Push(Value::Void), Op::Pop]);
         }
     }
 
@@ -189,6 +205,9 @@ impl<'s> Lowering<'s> {
     fn emit_item(&mut self, position: Position, node: &'s Node) -> Result<usize> {
         if let Some(taken) = self.emit_idiom(position) {
             return Ok(taken);
+        }
+        if let (Role::Spot, Some(place)) = (node.role, node.place) {
+            self.mark(Spot::Comment(place));
         }
         let is_content = match &node.item {
             Item::Text(text) => !text.trim().is_empty(),
@@ -365,7 +384,7 @@ impl<'s> Lowering<'s> {
         }
     }
 
-    fn emit_command(&mut self, command: Command, from: Id, node: &Node) {
+    pub fn emit_command(&mut self, command: Command, from: Id, node: &Node) {
         match command {
             Command::BeginLogic | Command::EndString => self.in_logic = true,
             Command::EndLogic | Command::BeginString => self.in_logic = false,
@@ -472,7 +491,7 @@ impl<'s> Lowering<'s> {
             .temp(name, self.index.entries[from].knot, &mut self.out)
     }
 
-    fn emit_list(&mut self, items: &[(String, i32)], origins: &[String]) -> Result<()> {
+    pub fn emit_list(&mut self, items: &[(String, i32)], origins: &[String]) -> Result<()> {
         let heap = &mut self.out.program.heap;
         let find = |name: &String| {
             heap.catalog
@@ -496,7 +515,7 @@ impl<'s> Lowering<'s> {
     }
 }
 
-fn operator(native: Native) -> Op {
+pub fn operator(native: Native) -> Op {
     match native {
         Native::Add => Op::Binary(Binary::Add),
         Native::Subtract => Op::Binary(Binary::Subtract),

@@ -7,26 +7,60 @@ mod emit;
 mod flow;
 mod index;
 mod names;
+mod watches;
 
 use anyhow::{Result, bail};
 
 use self::emit::Lowering;
 use self::index::Index;
+use self::watches::{Watcher, Written};
+use super::compile::SourceNames;
 use super::json::tree::Story;
+use super::watch::{Watch, Watched};
 use crate::source::Outline;
-use crate::vm::{Machine, Pc, Program, Quiet, Stop};
+use crate::vm::{Machine, Op, Pc, Program, Quiet, Stop};
 
 /// Ample for declarations, which can't loop.
 const SETUP_STEPS: u32 = 50_000_000;
 
 /// `outline` adds places and kinds to the sections; it is empty for a bare JSON file.
 pub fn lower(story: &Story, outline: &Outline) -> Result<Program> {
+    Ok(lower_with(story, outline, &[], &SourceNames::default())?.0)
+}
+
+pub(super) fn lower_with(
+    story: &Story,
+    outline: &Outline,
+    watches: &[Watch],
+    source: &SourceNames,
+) -> Result<(Program, Vec<Result<Watched, String>>)> {
     let index = Index::new(&story.root);
-    let (mut program, setup) = Lowering::new(story, &index, outline).run()?;
+    let mut lowering = Lowering::new(story, &index, outline, watches);
+    let mut written = Vec::new();
+    if !watches.is_empty() {
+        (lowering.out.place, lowering.out.section) = (None, None);
+        let mut watcher = Watcher::new(&mut lowering, source);
+        written.extend(watches.iter().map(|watch| watcher.write(watch)));
+    }
+    let (mut program, setup) = lowering.run()?;
     if let Some(setup) = setup {
         declare_globals(&mut program, setup)?;
     }
-    Ok(program)
+    let locate = |written: Written| {
+        let counts = program
+            .numbered_ops()
+            .filter(|&(_, op)| Some(op) == written.counter.map(Op::Count));
+        let marks = written.spot.iter().flat_map(|spot| &lowering.spots[spot]);
+        Watched {
+            routine: written.routine,
+            after: counts.map(|(pc, _)| pc).chain(marks.copied()).collect(),
+        }
+    };
+    let watched = written
+        .into_iter()
+        .map(|written| written.map(locate))
+        .collect();
+    Ok((program, watched))
 }
 
 /// Runs the story's declarations, so that play starts from their values.

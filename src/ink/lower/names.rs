@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{Id, Index, Position};
 use crate::ink::json::tree::{Command, DivertKind, Item, Native, Story};
+use crate::ink::watch::Watch;
 use crate::source::Outline;
 use crate::vm::{Builder, Catalog, Heap, ItemOrder, Slot, SlotKind, TempId, Value};
 
@@ -28,11 +29,22 @@ pub struct Names<'s> {
 }
 
 impl<'s> Names<'s> {
-    pub fn new(story: &Story, index: &Index<'s>, outline: &Outline, out: &mut Builder) -> Self {
-        out.program.heap = Heap::new(catalog(story, index));
+    pub fn new(
+        story: &Story,
+        index: &Index<'s>,
+        outline: &Outline,
+        watches: &[Watch],
+        out: &mut Builder,
+    ) -> Self {
+        let is_watched = |function: &str| {
+            watches
+                .iter()
+                .any(|watch| watch.expression.contains(function))
+        };
+        out.program.heap = Heap::new(catalog(story, index, &is_watched));
         let mut names = Self::default();
         names.add_globals(index, outline, out);
-        names.add_counters(index, out);
+        names.add_counters(index, &is_watched, out);
         names.follow_diverts(index);
         names
     }
@@ -57,13 +69,21 @@ impl<'s> Names<'s> {
         }
     }
 
-    fn add_counters(&mut self, index: &Index<'s>, out: &mut Builder) {
+    fn add_counters(
+        &mut self,
+        index: &Index<'s>,
+        is_watched: &dyn Fn(&str) -> bool,
+        out: &mut Builder,
+    ) {
         let uses = |command| {
             index
                 .items()
                 .any(|(_, item)| *item == Item::Command(command))
         };
-        let (reads_visits, reads_ages) = (uses(Command::ReadCount), uses(Command::TurnsSince));
+        let (reads_visits, reads_ages) = (
+            uses(Command::ReadCount) || is_watched("READ_COUNT"),
+            uses(Command::TurnsSince) || is_watched("TURNS_SINCE"),
+        );
         for (from, item) in index.items() {
             let (path, visits, age) = match item {
                 Item::ReadCount(path) => (path, true, false),
@@ -90,8 +110,8 @@ impl<'s> Names<'s> {
             }
         }
         out.place = None;
-        self.turns =
-            uses(Command::Turns).then(|| out.add_slot("TURNS()", SlotKind::Age, Value::Int(0)));
+        self.turns = (uses(Command::Turns) || is_watched("TURNS"))
+            .then(|| out.add_slot("TURNS()", SlotKind::Age, Value::Int(0)));
         out.program.ages = self.ages.values().copied().chain(self.turns).collect();
         out.program.ages.sort_unstable();
     }
@@ -176,11 +196,12 @@ pub fn share_temp(temp: TempId, out: &mut Builder) -> Result<u16> {
     u16::try_from(index).context("it passes more than 65,536 different temps by `ref`")
 }
 
-fn catalog(story: &Story, index: &Index) -> Catalog {
+fn catalog(story: &Story, index: &Index, is_watched: &dyn Fn(&str) -> bool) -> Catalog {
     let uses = |natives: [Native; 2]| {
-        index
-            .items()
-            .any(|(_, item)| matches!(item, Item::Native(native) if natives.contains(native)))
+        natives.iter().any(|native| is_watched(native.spelling()))
+            || index
+                .items()
+                .any(|(_, item)| matches!(item, Item::Native(native) if natives.contains(native)))
     };
     let order = match (
         uses([Native::ListMin, Native::ListMax]),

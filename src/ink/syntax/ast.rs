@@ -81,6 +81,8 @@ pub enum PartKind {
         parameters: usize,
     },
     Todo(String),
+    /// Where a comment stands that is watched. The parser makes none.
+    Spot,
     Include(String),
     /// The top of an included file, put in place of its `Include` once it is loaded.
     Included(Vec<Part>),

@@ -22,6 +22,25 @@ pub fn strip(text: &str) -> String {
     kept + rest
 }
 
+/// What follows each `//` that starts a comment, with its line.
+pub fn line_comments(text: &str) -> Vec<(u32, &str)> {
+    let (mut comments, mut line, mut rest) = (Vec::new(), 1, text);
+    while let Some(at) = rest.find(['/', '\n']) {
+        rest = &rest[at..];
+        if let Some(inside) = rest.strip_prefix("//") {
+            let (comment, after) =
+                inside.split_at(inside.find(['\n', '\r']).unwrap_or(inside.len()));
+            comments.push((line, comment));
+            rest = after;
+        } else {
+            let (passed, after) = block_comment(rest).unwrap_or(rest.split_at(1));
+            line += passed.matches('\n').count() as u32;
+            rest = after;
+        }
+    }
+    comments
+}
+
 /// An unclosed comment runs to the end of the file. An empty one, `/**/`, is text to inklecate.
 fn block_comment(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix("/*")?;

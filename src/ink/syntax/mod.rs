@@ -21,7 +21,9 @@ mod sequences;
 mod statements;
 pub mod walk;
 
-use crate::source::{Diagnostic, FileId};
+pub use comments::line_comments;
+
+use crate::source::{Diagnostic, FileId, Severity};
 
 /// Always gives a tree. After an error, it holds what could be made out.
 pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
@@ -29,6 +31,38 @@ pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
     let mut parser = parser::Parser::new(&text, file);
     let script = parser.script();
     (script, parser.into_diagnostics())
+}
+
+/// Reads an expression that stands on its own. The error is for a writer.
+pub fn parse_expression(text: &str) -> Result<ast::Expr, String> {
+    let text = text.replace(['\n', '\r'], " ");
+    let mut parser = parser::Parser::new(&text, FileId(0));
+    let expression = parser.attempt(parser::Parser::expression);
+    let rest = parser.rest().trim();
+    let mut said = parser.into_diagnostics().into_iter();
+    match (
+        said.find(|said| said.severity == Severity::Error),
+        expression,
+    ) {
+        (Some(error), _) => Err(error
+            .message
+            .split(" If this is text")
+            .next()
+            .unwrap_or_default()
+            .to_owned()),
+        (None, Some(expression)) if rest.is_empty() => Ok(expression),
+        _ => Err(format!(
+            "ink can't read `{rest}`{}",
+            match rest.as_bytes() {
+                [b'=', b'>', ..] => "; did you mean `>=`?",
+                [b'=', b'<', ..] => "; did you mean `<=`?",
+                [b'=', ..] => "; did you mean `==`?",
+                [b'{', ..] => "; leave out the braces",
+                [b'$', ..] => "; leave out the `$`",
+                _ => "; write a condition such as `gold >= 0`, or `at KNOT: gold >= 0`",
+            }
+        )),
+    }
 }
 
 /// The files that a text includes, with `/` between folders.

@@ -41,6 +41,7 @@ impl<'a> Generator<'a, '_> {
                 };
                 this.report.add(Severity::Todo, this.place, note);
             }
+            PartKind::Spot => _ = this.emit_as(Role::Spot, Item::Command(Command::Nop)),
             // The weave deals with these.
             PartKind::Choice(_) | PartKind::Gather { .. } | PartKind::Included(_) => {}
             PartKind::Variable { .. }

@@ -22,7 +22,7 @@ use super::report::Report;
 use super::symbols::{ScopeId, Symbols, TOP};
 use crate::ink::json::MAX_CONTAINER_DEPTH;
 use crate::ink::json::tree::{Command, DivertKind, Item, Node, Role, Story};
-use crate::ink::syntax::ast::Heading;
+use crate::ink::syntax::ast::{Heading, PartKind};
 use crate::source::{Place, Severity};
 
 /// Gives no story if there is an error, here or earlier.
@@ -84,10 +84,13 @@ impl Generator<'_, '_> {
             self.declare_temporary(&parameter.name);
         }
         let first_stitch = scopes.get(id + 1).filter(|next| next.parent == Some(id));
-        if !scope.content.is_empty() {
+        if (scope.content.iter()).any(|part| !matches!(part.kind, PartKind::Spot)) {
             let stitch_below = first_stitch.and_then(|stitch| stitch.heading);
             self.flow_weave(scope.content, heading, stitch_below);
-        } else if let Some(stitch) = first_stitch.filter(|stitch| stitch.parameters.is_empty()) {
+            return;
+        }
+        self.parts(scope.content);
+        if let Some(stitch) = first_stitch.filter(|stitch| stitch.parameters.is_empty()) {
             self.jump_to(Destination::Container(stitch.target));
         }
     }
