@@ -47,6 +47,7 @@ async fn tools_are_typed_and_read_only() {
             Some(true)
         );
         assert_eq!(tool.output_schema.as_ref().unwrap()["type"], "object");
+        assert!(!json!(tool).to_string().contains("uint"));
     }
     let server = json!(*agent.client.peer_info().unwrap());
     assert_eq!(server["serverInfo"]["name"], "inkcheck");

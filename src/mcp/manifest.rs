@@ -4,12 +4,13 @@ use std::fmt::Write;
 use std::path::Path;
 
 use clap::{Arg, Command, CommandFactory};
+use rmcp::model::Tool;
 use serde_json::{Value, json};
 
 use super::tools::{INSTRUCTIONS, Server};
 use crate::cli::CommandLine;
 use crate::report::Report;
-use crate::settings::Rule;
+use crate::settings::{Flags, Rule};
 
 const REGENERATE: &str = "INKCHECK_REGENERATE";
 
@@ -69,7 +70,7 @@ fn tool_json() -> Value {
             "args": ["mcp"],
             "transport": "stdio",
             "instructions": INSTRUCTIONS,
-            "tools": Server::tool_router().list_all(),
+            "tools": tools(),
         },
         "reportSchema": schemars::schema_for!(Report),
     })
@@ -105,7 +106,7 @@ fn llms_txt() -> Result<String, std::fmt::Error> {
         "`inkcheck mcp` serves the same checks over MCP, on standard input and output."
     )?;
     writeln!(text, "\n## MCP tools\n\n{INSTRUCTIONS}\n")?;
-    for tool in Server::tool_router().list_all() {
+    for tool in tools() {
         let properties = tool.input_schema["properties"].as_object().unwrap();
         let names: Vec<_> = properties.keys().map(String::as_str).collect();
         let description = tool.description.unwrap_or_default();
@@ -146,6 +147,10 @@ fn llms_txt() -> Result<String, std::fmt::Error> {
         "- [tool.json](tool.json): all of this as JSON, with schemas for the report and the tools"
     )?;
     Ok(text)
+}
+
+fn tools() -> Vec<Tool> {
+    Server::new(Flags::default()).router.list_all()
 }
 
 /// The check itself, then each subcommand.

@@ -7,6 +7,7 @@ mod job;
 mod manifest;
 mod page;
 mod replies;
+mod schema;
 mod tools;
 
 use std::time::Duration;
