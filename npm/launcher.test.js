@@ -89,6 +89,13 @@ test("terminating the launcher ends the binary", async () => {
   assert.deepEqual(ended, { output: "", code: null, signal: "SIGTERM" });
 });
 
+test("terminating npx ends the binary", async () => {
+  const { output } = await signalled("npx", [...NPX, ...LONG_CHECK], (pid) =>
+    process.kill(pid, "SIGTERM"),
+  );
+  assert.equal(output, "");
+});
+
 test("a missing platform package is named", () => {
   const alone = spawnSync("node", [path.join(__dirname, "launcher", "inkcheck.js")]);
   assert.match(alone.stderr.toString(), /inkcheck-cli-\w+-\w+ is not installed/);

@@ -7,6 +7,7 @@ const COULD_NOT_RUN = 2;
 // Ctrl-C reaches the binary by itself, and a second one would cut off its report. Node can't tell
 // that from a signal sent to this process alone, so the binary gets this long to end first.
 const MS_BEFORE_PASSING_INTERRUPT = 1000;
+const MS_BETWEEN_PARENT_CHECKS = 200;
 
 let isInterruptPending = false;
 const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
@@ -14,6 +15,7 @@ const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
 process.on("SIGTERM", () => child.kill("SIGTERM"));
 process.on("SIGHUP", () => child.kill(process.platform === "win32" ? "SIGTERM" : "SIGHUP"));
 process.on("SIGINT", passInterrupt);
+if (process.env.npm_command === "exec") endWithParent();
 
 child.on("error", (error) => fail(`can't start ${child.spawnfile}: ${error.message}`));
 child.on("exit", (code, signal) => {
@@ -34,6 +36,14 @@ function passInterrupt() {
     isInterruptPending = false;
     child.kill("SIGINT");
   }, MS_BEFORE_PASSING_INTERRUPT);
+}
+
+// npx passes SIGTERM to the shell that it put in between, and some shells die without passing it on.
+function endWithParent() {
+  const parent = process.ppid;
+  setInterval(() => {
+    if (process.ppid !== parent) child.kill("SIGTERM");
+  }, MS_BETWEEN_PARENT_CHECKS);
 }
 
 /** @returns {string} */
