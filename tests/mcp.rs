@@ -231,6 +231,20 @@ async fn pages_add_up_to_the_whole_report() {
 }
 
 #[tokio::test]
+async fn many_variables_do_not_crowd_out_the_endings() {
+    let variables: String = (0..500).map(|n| format!("VAR topic_{n} = 0\n")).collect();
+    let agent = Agent::start(&format!("{variables}The end.\n-> END\n")).await;
+    let first = agent
+        .ask("explore_story", json!({ "maxChars": 4000 }))
+        .await;
+    assert_eq!(column(&first["endingsFound"], "finalText"), ["The end."]);
+    let page = agent
+        .ask("explore_story", first["more"][0]["next"].clone())
+        .await;
+    assert_eq!(page["endingsFound"][0]["variables"]["topic_499"], 0);
+}
+
+#[tokio::test]
 async fn inputs_too_long_for_a_reply_come_whole_on_request() {
     let story = "VAR n = 1200\n- (top)\n~ n--\n{1 / n}\n+ [On] -> top\n";
     let agent = Agent::start(story).await;

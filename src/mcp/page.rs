@@ -12,6 +12,7 @@ const DEFAULT_MAX_CHARS: usize = 25_000;
 const LEAST_MAX_CHARS: usize = 4_000;
 /// Enough for one item of `more`.
 const CHARS_FOR_A_CUT: usize = 150;
+const CHARS_OF_FEW_VARIABLES: usize = 300;
 const CHOICES_IN_A_SHORT_PATH: usize = 6;
 
 #[derive(Deserialize, JsonSchema)]
@@ -204,6 +205,11 @@ impl List {
             {
                 shorten_path(&mut choices);
                 *path = json!(choices);
+            }
+            if let Some(variables) = item.get_mut("variables")
+                && chars(variables) > CHARS_OF_FEW_VARIABLES
+            {
+                *variables = json!({});
             }
             let is_finding = item.contains_key("rule");
             for optional in ["lines", "inputs"] {
