@@ -11,6 +11,7 @@ mod finding;
 mod no_start;
 mod not_reached;
 mod softlock;
+mod tags;
 mod unbound_external;
 mod view;
 mod words;
@@ -21,6 +22,7 @@ pub use self::cause::Causes;
 pub use self::endings::{Ending, endings};
 pub use self::faults::undecided_faults;
 pub use self::finding::{Finding, Repro};
+pub use self::tags::{Survey, looks_like_ids};
 pub use self::view::View;
 use crate::settings::Settings;
 use crate::story::Story;
@@ -39,6 +41,7 @@ pub fn findings(
         findings.extend(unbound_external::findings(view, settings));
         findings.extend(no_start::findings(view));
         findings.extend(dead_content::findings(view, causes));
+        findings.extend(tags::findings(view, settings));
         findings.extend(not_reached::findings(view));
     }
     findings.retain_mut(|finding| {

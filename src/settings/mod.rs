@@ -25,8 +25,9 @@ use self::file::{EVERY_TAG_RULE, Spanned};
 pub use self::flags::{Compiler, Flags};
 pub use self::rule::{Level, Rule};
 pub use self::stories::{configured_stories, files_under};
+pub use self::string_table::StringTable;
 pub use self::supply::{Supplied, Supply};
-pub use self::tags::{Localisation, Requirement, TagRules};
+pub use self::tags::{Requirement, TagRules};
 use crate::source::{FileId, Sources, closest_name, did_you_mean};
 
 /// Half of what a small laptop has.

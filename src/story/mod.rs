@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use self::entries::Start;
-use self::neighbours::Neighbours;
+pub use self::neighbours::Neighbours;
 pub use self::yarn::{is_yarn, yarn_project_in};
 use crate::assertions::{Assertion, instrument};
 use crate::explore::Monitor;
