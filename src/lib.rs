@@ -13,6 +13,9 @@ mod cli;
 mod explore;
 mod ink;
 mod mcp;
+#[cfg(feature = "measure")]
+#[doc(hidden)]
+pub mod measure;
 mod play;
 mod report;
 mod rules;

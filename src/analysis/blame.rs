@@ -38,7 +38,7 @@ impl<'a> Blame<'a> {
 
     /// A global that never, anywhere in the story, has a value that would let it come out so.
     pub fn culprit(&mut self, pc: Pc, holds: bool) -> Option<Slot> {
-        if self.can_be(pc, holds, None) {
+        if self.can_be(pc, holds, &|_| false) {
             return None;
         }
         let is_global = |var: &Var| {
@@ -50,7 +50,12 @@ impl<'a> Blame<'a> {
         let globals: Vec<Slot> = self.variables(pc).into_iter().filter(is_global).collect();
         globals
             .into_iter()
-            .find(|&slot| self.can_be(pc, holds, Some(slot)))
+            .find(|&slot| self.can_be(pc, holds, &|variable| variable == Variable::Slot(slot)))
+    }
+
+    /// Whether no values at all would let it come out so.
+    pub fn is_hopeless(&mut self, pc: Pc, holds: bool) -> bool {
+        !self.can_be(pc, holds, &|_| true)
     }
 
     /// Every value that a variable ever holds, in words.
@@ -80,17 +85,17 @@ impl<'a> Blame<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    fn can_be(&mut self, pc: Pc, holds: bool, free: Option<Slot>) -> bool {
+    fn can_be(&mut self, pc: Pc, holds: bool, is_free: &dyn Fn(Variable) -> bool) -> bool {
         self.forms(pc).iter().any(|term| {
-            let truth = self.evaluate(&Term::Unary(Unary::Truth, term.clone().into()), free);
+            let truth = self.evaluate(&Term::Unary(Unary::Truth, term.clone().into()), is_free);
             truth.is_some_and(|truth| truth != Value::Bool(!holds))
         })
     }
 
-    fn evaluate(&mut self, term: &Term, free: Option<Slot>) -> Option<Value> {
+    fn evaluate(&mut self, term: &Term, is_free: &dyn Fn(Variable) -> bool) -> Option<Value> {
         let (operation, left, right) = match term {
             Term::Known(value) => return Some(*value),
-            Term::Read(variable) if free.map(Variable::Slot) != Some(*variable) => {
+            Term::Read(variable) if !is_free(*variable) => {
                 return self.facts.trace.values[Facts::var(self.program, *variable) as usize];
             }
             Term::Read(_) | Term::Copy(_) => {
@@ -100,13 +105,13 @@ impl<'a> Blame<'a> {
             }
             Term::Unary(op, operand) => (
                 Operation::Unary(*op),
-                self.evaluate(operand, free)?,
+                self.evaluate(operand, is_free)?,
                 Value::Void,
             ),
             Term::Binary(op, both) => (
                 Operation::Binary(*op),
-                self.evaluate(&both.0, free)?,
-                self.evaluate(&both.1, free)?,
+                self.evaluate(&both.0, is_free)?,
+                self.evaluate(&both.1, is_free)?,
             ),
         };
         self.vagues.apply(operation, left, right, &mut self.heap).0

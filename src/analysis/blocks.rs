@@ -65,15 +65,6 @@ impl Blocks {
         self.owners[pc as usize]
     }
 
-    /// The block that begins here, if one does.
-    #[inline]
-    pub fn at(&self, pc: Pc) -> Option<BlockId> {
-        self.owners
-            .get(pc as usize)
-            .copied()
-            .filter(|&block| self.starts[block as usize] == pc)
-    }
-
     pub fn range(&self, block: BlockId) -> Range<Pc> {
         self.starts[block as usize]..self.starts[block as usize + 1]
     }

@@ -80,11 +80,11 @@ pub fn find(graph: &Dependence, matters: &FixedBitSet) -> Vec<Cap> {
                     .users(pc)
                     .into_iter()
                     .filter(|user| matters.contains(user.0 as usize));
-                users.for_each(|(user, operand)| {
-                    _ = uses
-                        .add(graph, pc, user, operand)
-                        .or_else(|| Some(uses.bar()))
-                });
+                for (user, operand) in users {
+                    if uses.add(graph, pc, user, operand).is_none() {
+                        uses.bar();
+                    }
+                }
             }
         }
     }

@@ -29,6 +29,10 @@ pub struct Dependence<'a> {
     pub(super) dominators: Vec<Option<BlockId>>,
     pub windows: Vec<(i32, i32)>,
     holds_list: Vec<bool>,
+    /// For each block, the next that flow is sure to come to within its frame and turn.
+    pub(super) sure_successors: Vec<Option<BlockId>>,
+    /// The output that can become part of a string.
+    in_strings: rustc_hash::FxHashSet<Pc>,
 }
 
 pub enum Meaning {
@@ -51,6 +55,8 @@ impl<'a> Dependence<'a> {
             users: vec![Vec::new(); sources],
             backward_order: blocks.backward_order(),
             dominators: blocks.dominators(),
+            sure_successors: blocks.sure_successors(program, facts),
+            in_strings: Default::default(),
             windows: Vec::new(),
             holds_list: facts
                 .trace
@@ -99,7 +105,7 @@ impl<'a> Dependence<'a> {
         self.facts.trace.source_count + self.blocks.of(pc)
     }
 
-    fn entered(&self, block: BlockId) -> Vertex {
+    pub(super) fn entered(&self, block: BlockId) -> Vertex {
         self.facts.trace.source_count + self.blocks.count() as Vertex + block
     }
 
@@ -109,6 +115,10 @@ impl<'a> Dependence<'a> {
 
     pub fn is_temp(&self, var: Var) -> bool {
         var as usize >= self.program.slots.len()
+    }
+
+    pub fn may_be_in_string(&self, pc: Pc) -> bool {
+        self.in_strings.contains(&pc)
     }
 
     pub fn may_hold_list(&self, var: Var) -> bool {
@@ -268,13 +278,14 @@ impl<'a> Dependence<'a> {
                     onward.map(|edge| (edge.to, depth, is_called || edge.link == Link::Call)),
                 );
             }
+            self.in_strings.extend(&parts);
             ends.into_iter()
                 .for_each(|end| self.needs[end as usize].extend(&parts));
         }
     }
 
     fn add_control(&mut self) {
-        let sure = self.blocks.sure_successors(self.program, self.facts);
+        let sure = &self.sure_successors;
         let first_block = self.facts.trace.source_count;
         let mut links = Vec::new();
         for block in 0..self.blocks.count() as BlockId {

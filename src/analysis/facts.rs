@@ -19,6 +19,8 @@ pub struct Facts {
     /// Holds the text and lists of the values here.
     pub heap: Heap,
     pub vagues: Vagues,
+    /// What the survey took.
+    pub work: u64,
 }
 
 #[derive(Default)]

@@ -188,6 +188,7 @@ pub(super) fn windows(graph: &Dependence) -> Vec<(i32, i32)> {
     const MAX_BOUND: f64 = 2000.0;
     let program = graph.program;
     let mut windows: Vec<Option<(i32, i32)>> = vec![None; Facts::var_count(program)];
+    let mut copies: Vec<(Var, Var)> = Vec::new();
     for &(pc, var) in graph.all_reads() {
         let is_counter = program
             .slots
@@ -203,8 +204,9 @@ pub(super) fn windows(graph: &Dependence) -> Vec<(i32, i32)> {
                         .get(&user)
                         .map(|both| both[usize::from(1 - operand)]);
                     let bounds = other.and_then(|other| graph.facts.set(other).bounds());
+                    let bounds = bounds.filter(|(low, high)| low.is_finite() && high.is_finite());
                     let bounds =
-                        bounds.filter(|(low, high)| -MAX_BOUND <= *low && *high <= MAX_BOUND);
+                        bounds.map(|(low, high)| (low.max(-MAX_BOUND), high.min(MAX_BOUND)));
                     bounds.map_or(DEFAULT_WINDOW, |(low, high)| {
                         (low.floor() as i32, high.ceil() as i32)
                     })
@@ -219,11 +221,26 @@ pub(super) fn windows(graph: &Dependence) -> Vec<(i32, i32)> {
                     continue;
                 }
                 Op::Print | Op::Pop => continue,
+                Op::Store(slot) => {
+                    copies.push((var, slot));
+                    continue;
+                }
+                Op::DeclareTemp(temp) | Op::StoreTemp(temp) => {
+                    copies.push((var, Facts::temp_var(program, temp)));
+                    continue;
+                }
                 _ => DEFAULT_WINDOW,
             };
             let window = windows[var as usize].get_or_insert((low, high));
             *window = (window.0.min(low), window.1.max(high));
         }
+    }
+    // A variable is also compared with whatever its copies are, a few calls deep.
+    for &(from, to) in copies.iter().cycle().take(4 * copies.len()) {
+        let both = windows[from as usize]
+            .into_iter()
+            .chain(windows[to as usize]);
+        windows[from as usize] = both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     }
     let initial = |var: usize| {
         program

@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Events;
-use crate::vm::{Event, Op, Pc, Program};
+use crate::vm::{Event, Op, Pc, Program, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -248,6 +248,19 @@ impl Flow {
         }
         recursive
     }
+}
+
+/// The target whose address the instruction at `pc` takes, or reads from a variable that starts as it.
+pub fn target_named_at(program: &Program, pc: Pc) -> Option<Pc> {
+    let value = match program.op(pc) {
+        Op::Push(value) => value,
+        Op::Load(slot) => program.slots[slot as usize].initial,
+        _ => return None,
+    };
+    let Value::Target(id) = value else {
+        return None;
+    };
+    Some(program.targets[id as usize].pc)
 }
 
 /// Numbers the strongly connected components of a graph, sinks first.

@@ -7,6 +7,7 @@ use super::{Dependence, Var};
 use crate::vm::{Binary, Op, Pc, Slot, Type, Value};
 
 const MAX_STEPS_FOLLOWED: usize = 2000;
+const MAX_OPERATIONS_UNDONE: usize = 6;
 const MAX_CONSTANTS: usize = 100;
 
 #[derive(Default)]
@@ -102,10 +103,19 @@ impl Links {
                 }
             }
         }
+        // A fraction that it is offset by is likely to be one that it is expected to have.
+        compared.extend(
+            applied
+                .iter()
+                .filter(|applied| applied.1.fract() != 0.0)
+                .map(|applied| Value::float(applied.1 as f32)),
+        );
         compared.retain(|value| value.kind() != Type::Nothing);
         compared.sort_unstable();
         compared.dedup();
         compared.truncate(MAX_CONSTANTS);
+        let mut distinct = FxHashSet::default();
+        applied.retain(|&(op, by)| op != Binary::Remainder && distinct.insert((op, by.to_bits())));
         around(&compared, &applied)
     }
 }
@@ -117,13 +127,16 @@ fn around(constants: &[Value], applied: &[(Binary, f64)]) -> Vec<Value> {
         let (Value::Int(_) | Value::Float(_), Some(number)) = (constant, constant.number()) else {
             continue;
         };
-        let undone = applied.iter().take(2).filter_map(|&(op, by)| match op {
-            Binary::Add => Some(number - by),
-            Binary::Subtract => Some(number + by),
-            Binary::Multiply => Some(number / by),
-            Binary::Divide => Some(number * by),
-            _ => None,
-        });
+        let undone = applied
+            .iter()
+            .take(MAX_OPERATIONS_UNDONE)
+            .filter_map(|&(op, by)| match op {
+                Binary::Add => Some(number - by),
+                Binary::Subtract => Some(number + by),
+                Binary::Multiply => Some(number / by),
+                Binary::Divide => Some(number * by),
+                _ => None,
+            });
         let near = [number]
             .into_iter()
             .chain(undone)

@@ -36,6 +36,8 @@ pub struct Slice {
     last_lines: FixedBitSet,
     /// The slots that matter and that hold more than a shuffle's round.
     novelties: FixedBitSet,
+    followed: FixedBitSet,
+    tells_lines: bool,
     /// The work that it took.
     pub work: u64,
 }
@@ -56,6 +58,8 @@ impl Slice {
             caps: vec![Cap::default(); vars],
             last_lines: full(program.marks.len()),
             novelties: full(program.slots.len()),
+            followed: full(program.slots.len()),
+            tells_lines: true,
             work: 0,
         }
     }
@@ -90,22 +94,22 @@ impl Slice {
             roots,
             FixedBitSet::with_capacity(graph.vertex_count()),
         );
-        if program
+        slice.tells_lines = program
             .game
             .variables
             .keys()
-            .any(|&slot| relevant.contains(graph.var(slot) as usize))
-        {
+            .any(|&slot| relevant.contains(graph.var(slot) as usize));
+        if slice.tells_lines {
             // The game sets variables after lines, so every line matters.
             let output = program.numbered_ops().filter(|(_, op)| op.is_output());
             relevant = closure(graph, output.map(|(pc, _)| pc).collect(), relevant);
         }
         for (slot, info) in program.slots.iter().enumerate() {
-            slice.novelties.set(
-                slot,
-                info.kind != SlotKind::Shuffle
-                    && relevant.contains(graph.var(slot as Var) as usize),
-            );
+            let matters = relevant.contains(graph.var(slot as Var) as usize);
+            slice.followed.set(slot, matters);
+            slice
+                .novelties
+                .set(slot, matters && info.kind != SlotKind::Shuffle);
         }
         slice.matters.clear();
         slice.matters.extend(
@@ -116,8 +120,9 @@ impl Slice {
         for (pc, op) in program.numbered_ops() {
             if let Op::External(id) = op {
                 let fallback = program.externals[id as usize].fallback;
-                let matters = fallback
-                    .is_some_and(|fallback| relevant.contains(graph.runs(fallback) as usize));
+                let matters = fallback.is_some_and(|fallback| {
+                    relevant.contains(graph.entered(graph.blocks.of(fallback)) as usize)
+                });
                 slice.fallback_matters.set(pc as usize, matters);
             }
         }
@@ -147,6 +152,16 @@ impl Slice {
 
     pub fn may_be_last(&self, line: MarkId) -> bool {
         self.last_lines.contains(line as usize)
+    }
+
+    /// Whether a slot matters anywhere.
+    pub fn follows(&self, slot: Var) -> bool {
+        self.followed.contains(slot as usize)
+    }
+
+    /// Whether it matters where lines end.
+    pub fn tells_lines(&self) -> bool {
+        self.tells_lines
     }
 
     /// Whether a new value of a slot is progress.
@@ -182,12 +197,7 @@ impl Slice {
             .into_iter()
             .chain(offers)
             .chain(threads);
-        flows.flat_map(|(pc, calls)| {
-            calls.frames[1..]
-                .iter()
-                .map(|frame| frame.return_to)
-                .chain([pc])
-        })
+        flows.flat_map(|(pc, calls)| calls.returns().chain([pc]))
     }
 
     /// A number that values share if nothing that matters can tell them apart.

@@ -1,36 +1,70 @@
 //! Searches for one event. It plays real states, but tries each option only once for each
-//! combination of the features that the event depends on, and the most promising first.
+//! combination of the features that the event depends on most directly.
+//!
+//! Moves from a state that shows something new, given how near it is to meeting the event's
+//! conditions, go first, and then the nearest. Planners call this best-first width search.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
-use std::hash::{Hash, Hasher};
+use std::collections::BinaryHeap;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use super::Step;
 use super::gap::gap;
 use super::player::{Halt, Player, Position};
 use crate::analysis::{Dependence, Facts, Feature, Guard, has};
-use crate::vm::{CallStack, Event, Op, Pc, Value};
+use crate::vm::{CallStack, Event, Pc, Value};
+
+/// For how many of the nearest features paths to their values are kept and used.
+pub const MILESTONE_FEATURES: usize = 3;
 
 /// How many of the innermost calls tell places apart.
 const CALLS_TOLD: usize = 3;
+
+/// From how many turns before the end of a known path the search sets out.
+const LEAD_TURNS: usize = 60;
+
+/// How many of the nearest features make a state new by having a new value.
+const WATCHED_FEATURES: usize = 48;
+
+/// A list has too many values for each to be news.
+const MAX_NEW_LISTS: u32 = 4;
 
 pub struct Aim<'p, 'a> {
     player: &'p mut Player<'a>,
     graph: &'a Dependence<'a>,
     goal: Event,
+    /// Nearest first.
     features: &'p [Feature],
+    /// How many of them tell states apart in combination.
+    told: usize,
     guards: &'p [Guard],
     /// For each block, how many choices lie between it and the goal at least.
     distances: Vec<u16>,
     random: fastrand::Rng,
     tried: FxHashSet<u64>,
+    /// Each value of a feature that has been met, with the gap that it was met at.
+    met: FxHashSet<u64>,
+    lists_met: FxHashMap<(u32, usize), u32>,
     moves: Vec<Option<(Rc<Position>, Step)>>,
-    by_promise: BinaryHeap<Reverse<(u32, u16, u32, usize)>>,
-    by_age: VecDeque<usize>,
+    /// For choices and for draws, since a turn's many draws would crowd out its few choices.
+    queues: [Queues; 2],
     options: Vec<Step>,
+    least_gap: u32,
+}
+
+/// Indices of moves, least rank first.
+type Queue<Rank> = BinaryHeap<Reverse<(Rank, usize)>>;
+
+/// The same moves, in two orders.
+#[derive(Default)]
+struct Queues {
+    /// By gap, staleness, distance and lot.
+    by_promise: Queue<(u32, bool, u16, u32)>,
+    /// By staleness, depth and lot.
+    by_novelty: Queue<(bool, u32, u32)>,
 }
 
 impl<'p, 'a> Aim<'p, 'a> {
@@ -42,110 +76,159 @@ impl<'p, 'a> Aim<'p, 'a> {
         guards: &'p [Guard],
         seed: u64,
     ) -> Self {
-        player.finds.work += 12 * graph.blocks.count() as u64;
+        player.charge(4 * graph.blocks.count() as u64);
         Self {
             player,
             graph,
             goal,
             features,
+            told: 0,
             guards,
             distances: graph.distances_to(goal),
             random: fastrand::Rng::with_seed(seed),
             tried: FxHashSet::default(),
+            met: FxHashSet::default(),
+            lists_met: FxHashMap::default(),
             moves: Vec::new(),
-            by_promise: BinaryHeap::new(),
-            by_age: VecDeque::new(),
+            queues: Default::default(),
             options: Vec::new(),
+            least_gap: u32::MAX,
         }
     }
 
-    /// Starts from the beginning, and from every turn of some paths that come near the goal.
-    pub fn run(mut self, leads: &[Vec<Step>]) {
+    /// Starts from the beginning, and from the last turns of some paths that come near the goal.
+    /// Whenever it runs out of things to try, it starts over with more features than `told`.
+    pub fn run(mut self, leads: &[Vec<Step>], told: usize) {
         let start = self.player.position();
-        for lead in leads {
-            let mut along = Vec::new();
-            self.player
-                .follow(&start, lead, &mut |player| along.push(player.position()));
-            for position in along.iter().rev() {
+        let mut starts = Vec::new();
+        for (index, lead) in leads.iter().enumerate() {
+            starts.extend(
+                self.player
+                    .follow(&start, lead, if index == 0 { LEAD_TURNS } else { 1 })
+                    .into_iter()
+                    .rev(),
+            );
+        }
+        starts.push(start);
+        self.told = told.min(self.features.len());
+        loop {
+            for position in &starts {
                 self.player.restore(position);
                 self.enqueue();
             }
-        }
-        self.player.restore(&start);
-        self.enqueue();
-        while !self.player.has_seen(self.goal) && !self.player.is_spent() {
-            let Some((position, step)) = self.next_move() else {
+            while !self.is_over()
+                && let Some((position, step)) = self.next_move()
+            {
+                self.player.take_from(&position, step);
+                self.finish_turn();
+            }
+            if self.is_over() || self.told == self.features.len() {
                 return;
-            };
-            self.player.take_from(&position, step);
-            self.finish_turn();
+            }
+            self.told = (self.told + self.told / 2 + 2).min(self.features.len());
+            self.tried.clear();
+            self.met.clear();
+            self.moves.clear();
         }
     }
 
-    /// Mostly the most promising move, but now and then the oldest, in case the promise misleads.
+    fn is_over(&mut self) -> bool {
+        self.player.has_seen(self.goal) || self.player.is_spent()
+    }
+
     fn next_move(&mut self) -> Option<(Rc<Position>, Step)> {
         loop {
-            let index = match self.random.u8(..4) {
-                0 => self.by_age.pop_front()?,
-                _ => self.by_promise.pop()?.0.3,
+            let first = usize::from(self.random.u8(..4) == 0);
+            let by_promise = self.random.bool();
+            let pop = |queues: &mut Queues| {
+                let promising = if by_promise || queues.by_novelty.is_empty() {
+                    queues.by_promise.pop()
+                } else {
+                    None
+                };
+                promising
+                    .map(|entry| entry.0.1)
+                    .or_else(|| queues.by_novelty.pop().map(|entry| entry.0.1))
             };
+            let index =
+                pop(&mut self.queues[first]).or_else(|| pop(&mut self.queues[1 - first]))?;
             if let Some(next) = self.moves[index].take() {
                 return Some(next);
             }
         }
     }
 
-    /// A draw whose options were all tried doesn't end the path: any of them takes it on.
+    /// A turn is played to its end by random draws. Their other outcomes wait in the queue.
     fn finish_turn(&mut self) {
+        const MAX_QUEUED_DRAWS: u32 = 8;
         let mut draws = 0;
         loop {
             self.player.finds.states += 1;
-            if !self.player.watch_draws(&mut draws)
-                || self.player.is_spent()
-                || self.enqueue()
-                || draws == 0
-            {
+            if !self.player.watch_draws(&mut draws) || self.player.is_spent() {
                 return;
             }
-            let Some(&step) = self.random.choice(&self.options) else {
+            if draws <= MAX_QUEUED_DRAWS || self.random.u32(..draws) < MAX_QUEUED_DRAWS / 2 {
+                self.enqueue();
+            } else {
+                self.player.options(&mut self.options);
+            }
+            let Some(&step) = self.random.choice(&self.options).filter(|_| draws > 0) else {
                 return;
             };
             self.player.take(step);
         }
     }
 
-    /// Queues the untried options of the player's state, and says whether there were any.
-    fn enqueue(&mut self) -> bool {
-        if self.player.is_at_max_depth() {
-            return false;
-        }
+    /// Queues the options of the player's state that are untried, or all if the state is new.
+    fn enqueue(&mut self) {
         self.player.options(&mut self.options);
-        let features = self.hash_features();
-        self.player.finds.work +=
-            20 + 6 * self.features.len() as u64 + 25 * self.options.len() as u64;
-        let mut here: Option<(Rc<Position>, u32)> = None;
+        if self.player.is_at_max_depth() {
+            return;
+        }
+        let is_draw = matches!(self.player.halt, Halt::Ask(_));
+        let gap = self.gap();
+        let (combination, has_new_value) = self.look_at_features(gap, is_draw);
+        self.player.finds.work += 20 + 25 * self.options.len() as u64;
+        let mut here: Option<Rc<Position>> = None;
         for index in 0..self.options.len() {
             let step = self.options[index];
             let (place, distance) = self.destination(step);
-            let mut hasher = FxHasher::with_seed(features as usize);
-            (place, step.at, step.answer.bits()).hash(&mut hasher);
-            if !self.tried.insert(hasher.finish()) {
+            let option = FxBuildHasher.hash_one((place, step.at, step.answer.bits()));
+            if !self
+                .tried
+                .insert(FxBuildHasher.hash_one((combination, option)))
+                && !has_new_value
+            {
                 continue;
             }
-            let (position, gap) = here
-                .get_or_insert_with(|| (Rc::new(self.player.position()), self.gap()))
+            let is_stale =
+                !(self.met.insert(FxBuildHasher.hash_one((gap, option))) || has_new_value);
+            let position = here
+                .get_or_insert_with(|| Rc::new(self.player.position()))
                 .clone();
-            self.player.finds.work += 60;
-            self.by_promise.push(Reverse((
-                gap,
-                distance,
-                self.random.u32(..),
-                self.moves.len(),
+            let (queues, index) = (&mut self.queues[usize::from(is_draw)], self.moves.len());
+            queues.by_promise.push(Reverse((
+                (gap, is_stale, distance, self.random.u32(..)),
+                index,
             )));
-            self.by_age.push_back(self.moves.len());
+            queues.by_novelty.push(Reverse((
+                (is_stale, position.cursor.depth, self.random.u32(..)),
+                index,
+            )));
             self.moves.push(Some((position, step)));
+            self.player.finds.work += 60;
         }
-        here.is_some()
+        if here.is_some() && !is_draw && gap <= self.least_gap {
+            self.least_gap = gap;
+            let slots = self
+                .features
+                .iter()
+                .map(|feature| feature.var())
+                .filter(|&var| !self.graph.is_temp(var));
+            slots
+                .take(MILESTONE_FEATURES)
+                .for_each(|slot| self.player.note_milestone(slot));
+        }
     }
 
     /// A hash of the calls that a step goes on in, and how far it then is from the goal.
@@ -162,53 +245,74 @@ impl<'p, 'a> Aim<'p, 'a> {
         let mut hasher = FxHasher::default();
         let distance_at = |pc| self.distances[self.graph.blocks.of(pc) as usize];
         let mut distance = distance_at(pc);
-        if let Some(calls) = calls {
-            for frame in calls.frames[1..].iter().rev().take(CALLS_TOLD) {
-                frame.return_to.hash(&mut hasher);
-                distance = distance.min(distance_at(frame.return_to));
-            }
-            // One instruction can offer several choices, which only their temps tell apart.
-            let is_shared = matches!(program.op(step.at), Op::Offer(_))
-                && self
-                    .options
-                    .iter()
-                    .filter(|o| o.at == step.at)
-                    .nth(1)
-                    .is_some();
-            let live = self.player.setting.slice.live(pc);
-            for &(temp, value) in &calls.temps {
-                let var = Facts::temp_var(program, temp);
-                if has(live, var)
-                    && (is_shared || self.features.iter().any(|feature| feature.var() == var))
-                {
-                    value.bits().hash(&mut hasher);
-                }
+        let Some(calls) = calls else {
+            return (0, distance);
+        };
+        for frame in calls.frames[1..].iter().rev().take(CALLS_TOLD) {
+            frame.return_to.hash(&mut hasher);
+            distance = distance.min(distance_at(frame.return_to));
+        }
+        // One instruction can offer several choices, which only their temps tell apart.
+        let is_shared = self.player.halt == Halt::Choices
+            && self
+                .options
+                .iter()
+                .filter(|option| option.at == step.at)
+                .nth(1)
+                .is_some();
+        let live = self.player.setting.slice.live(pc);
+        for &(temp, value) in &calls.temps[calls.temps_of(calls.depth().saturating_sub(1)).start..]
+        {
+            let var = Facts::temp_var(program, temp);
+            if has(live, var)
+                && (is_shared
+                    || self.features[..self.told]
+                        .iter()
+                        .any(|feature| feature.var() == var))
+            {
+                value.bits().hash(&mut hasher);
             }
         }
         (hasher.finish(), distance)
     }
 
-    fn hash_features(&self) -> u64 {
+    /// A hash of the features that are told, and whether a watched one has a new value.
+    fn look_at_features(&mut self, gap: u32, is_draw: bool) -> (u64, bool) {
         let (machine, mut hasher) = (&self.player.machine, FxHasher::default());
-        for feature in self
-            .features
+        let watched = if is_draw {
+            0
+        } else {
+            WATCHED_FEATURES.min(self.features.len())
+        };
+        let mut has_new_value = false;
+        for (index, feature) in self.features[..self.told.max(watched)]
             .iter()
-            .filter(|feature| !self.graph.is_temp(feature.var()))
+            .enumerate()
+            .filter(|(_, feature)| !self.graph.is_temp(feature.var()))
         {
-            match (*feature, machine.slots.get(feature.var())) {
-                (Feature::Item(_, item), Value::List(id)) => {
-                    machine.heap.list(id).has(item).hash(&mut hasher)
+            let cell = match (*feature, machine.slots.get(feature.var())) {
+                (Feature::Item(_, item), Value::List(id)) => machine.heap.list(id).has(item).into(),
+                (Feature::Item(..), _) => 0,
+                (Feature::Value(_, (low, high)), value) => {
+                    value.number().map_or(value.bits(), |number| {
+                        ((number * 4.0).round() as i64)
+                            .clamp(4 * i64::from(low) - 1, 4 * i64::from(high) + 1)
+                            as u64
+                    })
                 }
-                (Feature::Value(_, (low, high)), value) => match value.number() {
-                    Some(number) => (((number * 4.0).round() as i64)
-                        .clamp(4 * i64::from(low) - 1, 4 * i64::from(high) + 1))
-                    .hash(&mut hasher),
-                    None => value.bits().hash(&mut hasher),
-                },
-                _ => {}
+            };
+            if index < self.told {
+                cell.hash(&mut hasher);
+            }
+            let is_whole_list = matches!((feature, machine.slots.get(feature.var())), (Feature::Value(..), Value::List(id)) if machine.heap.list(id).items.len() > 1);
+            if index < watched && self.met.insert(FxBuildHasher.hash_one((gap, index, cell))) {
+                let lists = self.lists_met.entry((gap, index)).or_default();
+                *lists += u32::from(is_whole_list);
+                has_new_value |= !is_whole_list || *lists <= MAX_NEW_LISTS;
             }
         }
-        hasher.finish()
+        self.player.finds.work += 3 * self.told as u64 + 5 * watched as u64;
+        (hasher.finish(), has_new_value)
     }
 
     fn gap(&mut self) -> u32 {

@@ -11,6 +11,8 @@ pub struct Gate {
     pub event: Event,
     /// Roughly how many open goals lie behind it.
     pub weight: usize,
+    /// Among them is a line or a check, and not only a fault or a place to stop.
+    pub leads_to_line: bool,
     /// An instruction just before it that has been played.
     pub from: Pc,
 }
@@ -19,19 +21,23 @@ pub fn gates(graph: &Dependence, knowledge: &Knowledge, goals: &[Event]) -> Vec<
     let flow = &graph.blocks.flow;
     let played = flow.running(&knowledge.seen);
     let mut gates: BTreeMap<Event, Gate> = BTreeMap::new();
-    let mut add = |event, from, weight| {
-        gates
-            .entry(event)
-            .or_insert(Gate {
-                event,
-                weight: 0,
-                from,
-            })
-            .weight += weight
+    let mut add = |event, from, weight, goal| {
+        let gate = gates.entry(event).or_insert(Gate {
+            event,
+            weight: 0,
+            leads_to_line: false,
+            from,
+        });
+        gate.weight += weight;
+        gate.leads_to_line |= matches!(goal, Event::Reached(_) | Event::Tested(..));
     };
     // For each instruction that a walk has passed, the first gate that it came to.
     let mut behind: Vec<Option<Option<(Event, Pc)>>> = vec![None; flow.vertex_count()];
-    for &goal in goals {
+    // A walk stops where an earlier one has been, so lines go first.
+    let (lines, others): (Vec<Event>, Vec<Event>) = goals
+        .iter()
+        .partition(|goal| matches!(goal, Event::Reached(_)));
+    for goal in lines.into_iter().chain(others) {
         let sites = graph.sites(goal);
         if let Some(&pc) = sites.iter().find(|&&pc| played.contains(pc as usize)) {
             let is_offer = matches!(
@@ -46,6 +52,7 @@ pub fn gates(graph: &Dependence, knowledge: &Knowledge, goals: &[Event]) -> Vec<
                 },
                 pc,
                 1,
+                goal,
             );
             continue;
         }
@@ -62,7 +69,7 @@ pub fn gates(graph: &Dependence, knowledge: &Knowledge, goals: &[Event]) -> Vec<
                 match edge.event(flow.game) {
                     Some(event) if !knowledge.possible.contains(event) => {}
                     Some(event) if played.contains(edge.from as usize) => {
-                        add(event, edge.from, 0);
+                        add(event, edge.from, 0, goal);
                         first = first.or(Some((event, edge.from)));
                     }
                     _ => waiting.push(edge.from),
@@ -74,7 +81,7 @@ pub fn gates(graph: &Dependence, knowledge: &Knowledge, goals: &[Event]) -> Vec<
             .for_each(|pc| behind[pc as usize] = Some(first));
         first
             .into_iter()
-            .for_each(|(event, from)| add(event, from, 1));
+            .for_each(|(event, from)| add(event, from, 1, goal));
     }
     gates.into_values().collect()
 }

@@ -35,6 +35,9 @@ impl Keys {
     }
 
     fn write_calls(&mut self, calls: &CallStack, slice: &Slice, program: &Program) {
+        if let Some(buried) = &calls.buried {
+            self.bytes.extend_from_slice(&buried.hash.to_le_bytes());
+        }
         for (depth, frame) in (0..).zip(&calls.frames) {
             self.write(u64::from(frame.return_to) << 32 | 1 << 31 | frame.kind as u64);
             for &(temp, value) in &calls.temps[calls.temps_of(depth)] {
@@ -89,9 +92,10 @@ impl Player<'_> {
                 keys.live.resize(slice.live(0).len(), 0);
                 for choice in self.machine.choices() {
                     unite(&mut keys.live, slice.live(program.offer_at(choice.pc).pc));
-                    choice.calls.frames[1..]
-                        .iter()
-                        .for_each(|frame| unite(&mut keys.live, slice.live(frame.return_to)));
+                    choice
+                        .calls
+                        .returns()
+                        .for_each(|pc| unite(&mut keys.live, slice.live(pc)));
                 }
                 keys.write_flows(&control.offers, slice, program);
                 control

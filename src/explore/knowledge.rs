@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cursor, Trail};
 use crate::analysis::Events;
-use crate::vm::{Event, FaultKind, MarkId, Op, Pc, Program};
+use crate::vm::{Event, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot};
 
 /// Something that a path leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +20,10 @@ pub enum Find {
     Softlock(Pc),
     /// Play stayed away from any ending for long, with this choice on offer.
     Suspect(Pc),
+    /// A variable had this number, or a list of this size. Later searches set out from there.
+    Milestone(Slot, i32),
+    /// The same for a list that held this item.
+    Holding(Slot, ItemId),
 }
 
 #[derive(Default)]
@@ -31,6 +35,8 @@ pub struct Finds {
     pub possible: Option<Events>,
     /// The paths came from a breadth-first search.
     pub are_shortest: bool,
+    /// What a sweep kept for the states that it had left behind.
+    pub sweep_bytes: usize,
     pub states: u64,
     pub work: u64,
     pub was_cut_at_depth: bool,
@@ -56,6 +62,8 @@ pub struct Knowledge {
     pub faults: BTreeMap<Pc, FaultKind>,
     /// What no shorter path leads to.
     pub shortest: FxHashSet<Find>,
+    pub has_new_proof: bool,
+    pub largest_sweep: (u64, usize),
     pub states: u64,
     pub work: u64,
     pub was_cut_at_depth: bool,
@@ -70,6 +78,8 @@ impl Knowledge {
             trail: Trail::default(),
             faults: BTreeMap::new(),
             shortest: FxHashSet::default(),
+            has_new_proof: false,
+            largest_sweep: (0, 0),
             states: 0,
             work: 0,
             was_cut_at_depth: false,
@@ -101,10 +111,44 @@ impl Knowledge {
         }
         if let Some(possible) = &finds.possible {
             self.possible.keep_only(possible);
+            self.has_new_proof = true;
+        }
+        if finds.sweep_bytes > 0 {
+            self.largest_sweep = self.largest_sweep.max((finds.states, finds.sweep_bytes));
         }
         self.states += finds.states;
         self.work += finds.work;
         self.was_cut_at_depth |= finds.was_cut_at_depth;
+    }
+
+    /// The paths to the least and the greatest value of a variable, and to one between.
+    pub fn milestones(&self, slot: Slot, random: &mut fastrand::Rng) -> Vec<Cursor> {
+        let all: Vec<Cursor> = self
+            .paths
+            .range(Find::Milestone(slot, i32::MIN)..=Find::Milestone(slot, i32::MAX))
+            .map(|path| *path.1)
+            .collect();
+        let holding = random.choice(self.holdings(slot).collect::<Vec<_>>());
+        let mut chosen: Vec<Cursor> = [
+            all.last(),
+            all.first(),
+            random.choice(&all),
+            holding.as_ref(),
+        ]
+        .into_iter()
+        .flatten()
+        .copied()
+        .collect();
+        chosen.sort_unstable();
+        chosen.dedup();
+        chosen
+    }
+
+    /// The paths to where a list held each item.
+    fn holdings(&self, slot: Slot) -> impl Iterator<Item = Cursor> + '_ {
+        self.paths
+            .range(Find::Holding(slot, 0)..=Find::Holding(slot, ItemId::MAX))
+            .map(|path| *path.1)
     }
 
     /// The events that a verdict rests on, and that are neither shown nor ruled out.

@@ -15,6 +15,8 @@ mod player;
 mod rounds;
 mod shorten;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod traps;
 mod wander;
 
@@ -104,6 +106,9 @@ pub struct Outcome {
     pub is_complete: bool,
     pub was_cut_at_depth: bool,
     pub states: u64,
+    /// The states of the largest exact search, and the bytes that it kept for them.
+    #[cfg_attr(not(feature = "measure"), expect(dead_code))]
+    pub largest_sweep: (u64, usize),
     pub flow: Flow,
     /// Absent when the story is too tangled to survey.
     pub facts: Option<Facts>,

@@ -128,6 +128,10 @@ impl Trail {
         self.nodes.len()
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(self.nodes.as_slice())
+    }
+
     /// Forgets the newest steps.
     pub(super) fn shrink(&mut self, size: usize) {
         self.nodes.truncate(size);

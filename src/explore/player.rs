@@ -1,5 +1,7 @@
 //! Moves a machine from one decision to the next for a search, and notes what happens on the way.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::key::Keys;
@@ -9,7 +11,7 @@ use super::{Cursor, Find, Monitor, Step};
 use crate::analysis::{Events, Samples, Slice};
 use crate::vm::{
     Ask, Event, Fault, FaultKind, Heap, Limit, MAX_TURN_STEPS, Machine, Observer, Program, Runaway,
-    Saved, Stop,
+    Saved, Slot, Stop, Value,
 };
 
 /// A turn that takes longer than this is watched for a state that repeats.
@@ -21,6 +23,11 @@ const IMPATIENT_TURN_STEPS: u64 = 200_000;
 
 /// The work of restoring a state and noting what happened, in steps of the machine.
 const MOVE_COST: u64 = 40;
+
+const MIN_WORK_ON_LEADS: u64 = 2_000_000;
+
+/// A deeper stack has its older frames buried.
+const MAX_FRAMES_CARRIED: usize = 12;
 
 /// What the tasks of a round share.
 #[derive(Clone, Copy)]
@@ -76,6 +83,8 @@ pub struct Player<'a> {
     pub keys: Keys,
     scout: Scout,
     budget: Budget,
+    /// Following known paths comes on top of the budget, up to this.
+    max_work_on_leads: u64,
     max_turn_steps: u64,
     polls: u32,
     is_stopped: bool,
@@ -115,6 +124,7 @@ impl<'a> Player<'a> {
                 fresh: Vec::new(),
             },
             budget,
+            max_work_on_leads: budget.work.saturating_add(MIN_WORK_ON_LEADS),
             max_turn_steps: MAX_TURN_STEPS,
             polls: 0,
             is_stopped: false,
@@ -141,6 +151,12 @@ impl<'a> Player<'a> {
             || self.finds.states >= self.budget.states
     }
 
+    /// Counts work that the task needs before it can begin, and that so isn't part of its budget.
+    pub fn charge(&mut self, work: u64) {
+        self.finds.work += work;
+        self.budget.work = self.budget.work.saturating_add(work);
+    }
+
     pub fn has_seen(&self, event: Event) -> bool {
         self.scout.seen.contains(event)
     }
@@ -152,12 +168,24 @@ impl<'a> Player<'a> {
 
     pub fn position(&mut self) -> Position {
         // Also stands for the memory that it takes.
-        self.finds.work += 100 + 8 * self.machine.control.offers.len() as u64;
+        self.finds.work +=
+            60 + 4 * self.machine.control.offers.len() as u64 + self.weight_of_calls();
         Position {
             saved: self.machine.save(),
             halt: self.halt,
             cursor: self.cursor,
         }
+    }
+
+    /// How many frames and temps the state holds. A tunnel that never returns leaves them behind.
+    fn weight_of_calls(&self) -> u64 {
+        let control = &self.machine.control;
+        let copies = 1 + control
+            .offers
+            .windows(2)
+            .filter(|pair| !Rc::ptr_eq(&pair[0].calls, &pair[1].calls))
+            .count();
+        (copies * (control.calls.frames.len() + control.calls.temps.len())) as u64
     }
 
     pub fn restore(&mut self, position: &Position) {
@@ -206,39 +234,69 @@ impl<'a> Player<'a> {
 
     #[inline]
     fn begin_turn(&mut self, step: Step) {
-        self.scout.event(Event::Landed(self.machine.control.pc));
+        let control = &mut self.machine.control;
+        if control.calls.frames.len() > MAX_FRAMES_CARRIED && control.stack.is_empty() {
+            control.calls_mut().bury(MAX_FRAMES_CARRIED / 3);
+        }
+        self.scout.event(Event::Landed(control.pc));
         self.settle(step);
     }
 
-    /// Follows a path from the start for as far as it fits, and visits the end of each turn.
-    pub fn follow(&mut self, start: &Position, steps: &[Step], visit: &mut dyn FnMut(&mut Self)) {
+    /// Follows a path from the start for as far as it fits, and gives the states after its last turns.
+    pub fn follow(&mut self, start: &Position, steps: &[Step], last_turns: usize) -> Vec<Position> {
+        let (program, before) = (self.setting.program, self.work());
+        let first_kept = turns(program, steps).count().saturating_sub(last_turns);
+        let mut positions = Vec::new();
         self.restore(start);
-        for turn in turns(self.setting.program, steps) {
-            let fits = match self.halt {
-                Halt::Game => turn[0].at == Step::GAME,
-                Halt::Choices => turn[0].choice(&self.machine.control.offers).is_some(),
-                _ => false,
-            };
-            let is_barred = !self.setting.guesses
-                && turn.iter().any(|step| step.is_guess(self.setting.program));
-            if !fits || is_barred || self.is_at_max_depth() || self.is_spent() {
-                return;
+        for (index, turn) in turns(program, steps).enumerate() {
+            let is_barred = !self.setting.guesses && turn.iter().any(|step| step.is_guess(program));
+            if is_barred
+                || self.work() > self.max_work_on_leads
+                || self.is_at_max_depth()
+                || !self.can_take(turn[0])
+                || !self.play_turn(turn)
+            {
+                break;
             }
-            self.keys.script(&turn[1..]);
-            self.take(turn[0]);
-            for &step in &turn[1..] {
-                if !matches!(self.halt, Halt::Ask(ask) if self.machine.control.pc == step.at && self.machine.allows(ask, step.answer))
-                {
-                    break;
-                }
-                self.take(step);
-            }
-            self.keys.script(&[]);
-            if let Halt::Ask(_) = self.halt {
-                return;
-            }
-            visit(self);
+            positions.extend((index >= first_kept).then(|| self.position()));
         }
+        self.budget.work = self.budget.work.saturating_add(self.work() - before);
+        positions
+    }
+
+    /// Whether a step that begins a turn is among the options.
+    pub fn can_take(&self, step: Step) -> bool {
+        match self.halt {
+            Halt::Game => {
+                step.at == Step::GAME && (self.cursor.is_start() || step.answer != Value::Void)
+            }
+            Halt::Choices => step.choice(&self.machine.control.offers).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Answers each question as the turn did, where it still can. Says whether the turn finished.
+    pub fn play_turn(&mut self, turn: &[Step]) -> bool {
+        const MAX_EXTRA_DRAWS: usize = 200;
+        let (mut rest, mut draws) = (&turn[1..], 0);
+        self.keys.script(rest);
+        self.take(turn[0]);
+        for _ in 0..turn.len() + MAX_EXTRA_DRAWS {
+            self.watch_draws(&mut draws);
+            let Halt::Ask(ask) = self.halt else { break };
+            let at = self.machine.control.pc;
+            let index = rest.iter().position(|step| step.at == at);
+            let given = index
+                .map(|index| rest[index].answer)
+                .filter(|&answer| self.machine.allows(ask, answer));
+            rest = &rest[index.map_or(0, |index| index + 1)..];
+            self.take(Step {
+                at,
+                answer: given.unwrap_or(self.machine.default_answer(ask)),
+            });
+        }
+        self.keys.script(&[]);
+        !matches!(self.halt, Halt::Ask(_))
     }
 
     pub fn is_at_max_depth(&mut self) -> bool {
@@ -258,6 +316,28 @@ impl<'a> Player<'a> {
         if self.finds.note(find, self.cursor) {
             self.needed = self.finds.trail.size();
         }
+    }
+
+    /// Notes the path as one to the value that a slot has now.
+    pub fn note_milestone(&mut self, slot: Slot) {
+        let measure = match self.machine.slots.get(slot) {
+            Value::List(id) => Some(self.machine.heap.list(id).items.len() as i32),
+            Value::Text(id) => Some(id as i32),
+            Value::Target(id) => Some(id as i32),
+            value => value.number().map(|number| number as i32),
+        };
+        // Far from zero, only the leading digits count, or a counter would leave one at every step.
+        let rounded = |number: i32| {
+            let shift = number
+                .unsigned_abs()
+                .checked_ilog2()
+                .unwrap_or(0)
+                .saturating_sub(5);
+            number >> shift << shift
+        };
+        measure
+            .into_iter()
+            .for_each(|number| self.note(Find::Milestone(slot, rounded(number))));
     }
 
     /// Runs on to the next decision that matters.

@@ -3,7 +3,6 @@
 use super::path::turns;
 use super::player::{Halt, Player, Position};
 use super::{Find, Step};
-use crate::vm::{Fault, FaultKind};
 
 /// Leaves the best path that it finds among the player's finds.
 pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
@@ -17,7 +16,9 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
         let mut at = 0;
         while at < path.len() && !player.is_spent() {
             // A detour ends where the choices that it left are on offer again.
-            let can_resume = |&end: &usize| path.get(end).is_none_or(|turn| fits(&before, turn[0]));
+            player.restore(&before);
+            let can_resume =
+                |&end: &usize| path.get(end).is_none_or(|turn| player.can_take(turn[0]));
             let ends: Vec<usize> = (at + size..=path.len().min(at + 4 * size))
                 .filter(can_resume)
                 .take(2)
@@ -32,7 +33,7 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
                 continue;
             }
             player.restore(&before);
-            if !play_turn(player, path[at]) {
+            if !player.play_turn(path[at]) {
                 break;
             }
             before = player.position();
@@ -43,17 +44,6 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
             1 => {}
             _ => size /= 2,
         }
-    }
-}
-
-fn fits(position: &Position, step: Step) -> bool {
-    match position.halt {
-        Halt::Game => {
-            step.at == Step::GAME
-                && (position.cursor.is_start() || step.answer != crate::vm::Value::Void)
-        }
-        Halt::Choices => step.choice(&position.saved.control.offers).is_some(),
-        _ => false,
     }
 }
 
@@ -77,13 +67,9 @@ fn reaches<'s>(
         {
             break;
         }
-        let can_take = match player.halt {
-            Halt::Game => turn[0].at == Step::GAME,
-            _ => turn[0].choice(&player.machine.control.offers).is_some(),
-        };
-        if can_take {
+        if player.can_take(turn[0]) {
             taken.push(turn);
-            if !play_turn(player, turn) {
+            if !player.play_turn(turn) {
                 break;
             }
         }
@@ -92,38 +78,4 @@ fn reaches<'s>(
     best.into_iter()
         .for_each(|cursor| _ = player.finds.note(find, cursor));
     is_reached.then_some(taken)
-}
-
-/// Answers each question as the turn did, where it still can. Says whether the turn finished.
-fn play_turn(player: &mut Player, turn: &[Step]) -> bool {
-    const MAX_EXTRA_DRAWS: usize = 200;
-    let mut rest = &turn[1..];
-    player.keys.script(rest);
-    player.take(turn[0]);
-    for asked in 0..turn.len() + MAX_EXTRA_DRAWS {
-        let Halt::Ask(ask) = player.halt else { break };
-        let at = player.machine.control.pc;
-        let index = rest.iter().position(|step| step.at == at);
-        let given = index
-            .map(|index| rest[index].answer)
-            .filter(|&answer| player.machine.allows(ask, answer));
-        rest = &rest[index.map_or(0, |index| index + 1)..];
-        // A question that comes round again may be a loop with no way out.
-        if index.is_none_or(|_| rest.iter().any(|step| step.at == at))
-            && asked.is_power_of_two()
-            && player.is_caught_in_draws()
-        {
-            player.halt = player.fail(Fault {
-                pc: at,
-                kind: FaultKind::Loop,
-            });
-        } else {
-            player.take(Step {
-                at,
-                answer: given.unwrap_or(player.machine.default_answer(ask)),
-            });
-        }
-    }
-    player.keys.script(&[]);
-    !matches!(player.halt, Halt::Ask(_))
 }

@@ -100,8 +100,8 @@ impl<'p, 'a> Sweep<'p, 'a> {
         }
     }
 
-    /// Sweeps from the start. Also gives the bytes that it kept for the states that it had left behind.
-    pub fn run(mut self) -> (Extent, usize) {
+    /// Sweeps from the start.
+    pub fn run(mut self) -> Extent {
         let start = self.player.position();
         let has_wishes = !self.wanted.is_empty();
         self.meet();
@@ -120,10 +120,9 @@ impl<'p, 'a> Sweep<'p, 'a> {
             }
         }
         self.graph.note_traps(self.player, &start);
-        (
-            self.extent,
-            self.visited.bytes() + self.graph.bytes() + self.player.finds.trail.size() * 16,
-        )
+        let finds = &mut self.player.finds;
+        finds.sweep_bytes = self.visited.bytes() + self.graph.bytes() + finds.trail.bytes();
+        self.extent
     }
 
     fn next(&mut self) -> Option<Waiting> {

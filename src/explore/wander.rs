@@ -2,41 +2,75 @@
 //! that it has used least. New means an event or a variable's value, so progress in any form is
 //! built on.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::player::{Halt, Player, Position};
 use super::{Find, Step};
 use crate::analysis::Var;
-use crate::vm::{Ask, Pc, Value};
+use crate::vm::{Ask, Domain, Pc, Slot, SlotKind, Value};
 
 /// How many turns an outing may go on without anything new. One of these is drawn for each.
 const PATIENCE: [u32; 6] = [3, 6, 10, 20, 50, 300];
 
 /// A variable with more values than this is noise or a clock.
-const MAX_VALUES: u32 = 200;
+const MAX_VALUES: u32 = 100;
+
+/// A variable with no more values than this may mark the stages of the story.
+const FEW_VALUES: u32 = 16;
+
+/// So many turns without a stop make a state suspect of being a softlock.
+const SUSPICIOUS_TURNS: u32 = 250;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gait {
+    /// Mostly short outings, to find what is new.
+    Mixed,
+    /// Only long ones, to find where play never stops.
+    Patient,
+}
 
 pub struct Wander<'p, 'a> {
     player: &'p mut Player<'a>,
     random: fastrand::Rng,
+    gait: Gait,
     /// Each with the outings that have started from it.
     camps: Vec<(Position, u32)>,
     /// How often each step was taken.
     taken: FxHashMap<Step, u32>,
-    values: FxHashSet<(Var, u64)>,
+    /// The fewest choices with which each value was met.
+    values: FxHashMap<(Var, u64), u32>,
     value_counts: Vec<u32>,
     last_values: Vec<Value>,
+    written: Vec<Slot>,
+}
+
+impl Player<'_> {
+    /// Whether the game may answer with any value at all.
+    fn takes_anything(&self, ask: Ask) -> bool {
+        let game = &self.setting.program.game;
+        let domain = match ask {
+            Ask::External(id) if self.setting.slice.matters(self.machine.control.pc) => {
+                game.results.get(&id)
+            }
+            Ask::Variable(slot) => game.variables.get(&slot),
+            _ => return false,
+        };
+        domain.is_none_or(|domain| *domain == Domain::Anything)
+    }
 }
 
 impl<'p, 'a> Wander<'p, 'a> {
-    pub fn new(player: &'p mut Player<'a>, seed: u64) -> Self {
+    pub fn new(player: &'p mut Player<'a>, seed: u64, gait: Gait) -> Self {
         let slots = &player.setting.program.slots;
         Self {
             random: fastrand::Rng::with_seed(seed),
             camps: vec![(player.position(), 0)],
             taken: FxHashMap::default(),
-            values: FxHashSet::default(),
+            values: FxHashMap::default(),
             value_counts: vec![0; slots.len()],
             last_values: slots.iter().map(|slot| slot.initial).collect(),
+            gait,
+            written: Vec::new(),
             player,
         }
     }
@@ -45,12 +79,9 @@ impl<'p, 'a> Wander<'p, 'a> {
     pub fn run(mut self, leads: &[Vec<Step>]) {
         let start = self.camps[0].0.clone();
         for lead in leads {
-            let mut along = Vec::new();
-            self.player
-                .follow(&start, lead, &mut |player| along.push(player.position()));
-            let last = along.len().saturating_sub(3);
+            let along = self.player.follow(&start, lead, 3);
             self.camps
-                .extend(along.into_iter().skip(last).map(|position| (position, 0)));
+                .extend(along.into_iter().map(|position| (position, 0)));
         }
         let mut options = Vec::new();
         while !self.player.is_spent() {
@@ -65,7 +96,11 @@ impl<'p, 'a> Wander<'p, 'a> {
         let least_used = drawn
             .into_iter()
             .min_by_key(|&camp| (self.camps[camp].1, std::cmp::Reverse(camp)));
-        let camp = if self.random.u8(..16) == 0 {
+        let camp = if self
+            .random
+            .u8(..if self.gait == Gait::Patient { 2 } else { 16 })
+            == 0
+        {
             0
         } else {
             least_used.unwrap_or(0)
@@ -73,7 +108,10 @@ impl<'p, 'a> Wander<'p, 'a> {
         self.camps[camp].1 += 1;
         self.player.restore(&self.camps[camp].0);
         self.player.finds.work += 100;
-        let patience = PATIENCE[self.random.usize(..PATIENCE.len())];
+        let patience = match self.gait {
+            Gait::Mixed => PATIENCE[self.random.usize(..PATIENCE.len())],
+            Gait::Patient => SUSPICIOUS_TURNS,
+        };
         let is_curious = self.random.u8(..4) != 0;
         let (mut idle, mut draws, mut is_novel, mut since_stop) = (0, 0, false, 0);
         while idle < patience && !self.player.is_spent() && !self.player.is_at_max_depth() {
@@ -94,7 +132,8 @@ impl<'p, 'a> Wander<'p, 'a> {
                 } else {
                     since_stop + 1
                 };
-                if self.has_new_value() | std::mem::take(&mut is_novel) {
+                if self.gait == Gait::Mixed && self.has_new_value() | std::mem::take(&mut is_novel)
+                {
                     self.camps.push((self.player.position(), 0));
                     self.player.needed = self.player.finds.trail.size();
                     idle = 0;
@@ -102,7 +141,9 @@ impl<'p, 'a> Wander<'p, 'a> {
             }
         }
         let offer: Option<Pc> = self.player.machine.choices().next().map(|choice| choice.pc);
-        if let Some(pc) = offer.filter(|_| since_stop >= 50 && self.player.halt == Halt::Choices) {
+        if let Some(pc) =
+            offer.filter(|_| since_stop >= SUSPICIOUS_TURNS && self.player.halt == Halt::Choices)
+        {
             self.player.note(Find::Suspect(pc));
         }
     }
@@ -120,6 +161,16 @@ impl<'p, 'a> Wander<'p, 'a> {
                 ..step
             });
         }
+        if let (Halt::Ask(ask), Value::Int(number)) = (self.player.halt, step.answer)
+            && self.player.takes_anything(ask)
+            && self.random.bool()
+        {
+            let spread = [10, 100, 2000][self.random.usize(..3)];
+            return Some(Step {
+                answer: Value::Int(number.saturating_add(self.random.i32(0..spread))),
+                ..step
+            });
+        }
         if is_curious && options.len() > 1 {
             let other = options[self.random.usize(..options.len())];
             if self.taken.get(&other) < self.taken.get(&step) {
@@ -130,32 +181,69 @@ impl<'p, 'a> Wander<'p, 'a> {
         Some(step)
     }
 
+    /// Reaching a known value much sooner can count too: more is left of whatever choices use up.
+    fn improves(&mut self, value: (Var, u64), counts_haste: bool) -> bool {
+        let depth = self.player.cursor.depth;
+        let is_better = self
+            .values
+            .get(&value)
+            .is_none_or(|&best| counts_haste && depth + depth / 8 + 1 < best);
+        if is_better {
+            self.values.insert(value, depth);
+        }
+        is_better
+    }
+
     fn has_new_value(&mut self) -> bool {
-        let (machine, slice) = (&mut self.player.machine, self.player.setting.slice);
+        let (program, slice) = (self.player.setting.program, self.player.setting.slice);
+        let mut written = std::mem::take(&mut self.written);
+        written.clear();
+        written.extend(
+            self.player
+                .machine
+                .slots
+                .written()
+                .filter(|&slot| slice.is_novelty(slot)),
+        );
+        self.player.finds.work += 40 + 4 * written.len() as u64;
         let mut is_new = false;
-        let mut written = 0;
-        for slot in machine
-            .slots
-            .written()
-            .filter(|&slot| (slot as usize) < self.last_values.len())
-            .collect::<Vec<_>>()
-        {
-            written += 1;
-            let value = machine.slots.get(slot);
-            if std::mem::replace(&mut self.last_values[slot as usize], value) == value
-                || !slice.is_novelty(slot)
-            {
+        for &slot in &written {
+            let value = self.player.machine.slots.get(slot);
+            if std::mem::replace(&mut self.last_values[slot as usize], value) == value {
                 continue;
             }
-            let count = &mut self.value_counts[slot as usize];
-            if *count < MAX_VALUES && self.values.insert((slot, slice.class(slot, value))) {
-                *count += 1;
-                is_new = true;
+            let is_variable = program.slots[slot as usize].kind == SlotKind::Variable;
+            let class = match value {
+                Value::List(id) => {
+                    // A list has too many values, so its size and each of its items count instead.
+                    let items = self.player.machine.heap.list(id).items.clone();
+                    self.player.finds.work += 6 * items.len() as u64;
+                    for &item in &items {
+                        if self.improves(
+                            (slot, Value::List(item).bits()),
+                            items.len() <= FEW_VALUES as usize,
+                        ) {
+                            self.player.note(Find::Holding(slot, item));
+                            is_new = true;
+                        }
+                    }
+                    items.len() as u64
+                }
+                _ => slice.class(slot, value),
+            };
+            let count = self.value_counts[slot as usize];
+            let is_known = self.values.contains_key(&(slot, class));
+            let is_progress = (is_known || count < MAX_VALUES)
+                && self.improves((slot, class), is_variable && count < FEW_VALUES);
+            self.value_counts[slot as usize] += u32::from(is_progress && !is_known);
+            is_new |= is_progress;
+            if is_progress || is_variable && count >= MAX_VALUES {
+                self.player.note_milestone(slot);
             }
         }
+        self.written = written;
         // Saving starts the list of written slots afresh.
-        machine.slots.save();
-        self.player.finds.work += 30 + 3 * written;
+        self.player.machine.slots.save();
         is_new
     }
 }

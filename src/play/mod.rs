@@ -4,4 +4,4 @@ mod input;
 mod session;
 
 pub use input::{Input, Literal};
-pub use session::{Failure, Session, Turn};
+pub use session::Session;

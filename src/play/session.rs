@@ -335,8 +335,9 @@ impl<'p> Session<'p> {
             _ => return Ok(machine.random_answer(ask, &mut self.random)),
         };
         self.inputs.pop_front();
+        // A runtime that is reset keeps the origins that its empty lists took on, so it can draw any item.
         ensure!(
-            machine.allows(ask, given),
+            matches!(ask, Ask::Item(_)) || machine.allows(ask, given),
             "an input in turn {} doesn't fit: {}",
             self.turns.len() + 1,
             describe(ask, machine)
@@ -355,10 +356,6 @@ fn describe(ask: Ask, machine: &Machine) -> String {
             machine
                 .fixed_type(ask)
                 .map_or("a value", |kind| kind.describe_plainly())
-        ),
-        Ask::Item(list) => format!(
-            "the story draws one of {}",
-            machine.heap.describe(Value::List(list), machine.program)
         ),
         _ => {
             let open: Vec<_> = machine

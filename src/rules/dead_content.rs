@@ -9,9 +9,6 @@ use crate::settings::{Level, Rule};
 use crate::source::{Place, SectionKind};
 use crate::vm::{MarkId, SectionId, Slot};
 
-/// This many conditions that one variable blocks are told as one problem with that variable.
-const CONDITIONS_FOR_A_PATTERN: usize = 3;
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
     Cause(Option<Cause>),
@@ -23,30 +20,24 @@ struct Dead {
     /// In source order.
     lines: Vec<MarkId>,
     knots: Vec<SectionId>,
+    first_cause: Option<Cause>,
 }
 
 pub fn findings(view: &View, causes: &Causes) -> Vec<Finding> {
+    let root = |mark| causes.of(mark).map(|cause| causes.root(cause));
     let mut by_cause: BTreeMap<Option<Cause>, Dead> = BTreeMap::new();
     for (_, line) in view
         .lines()
         .into_iter()
         .filter(|&(_, line)| view.line_status(line) == Status::Dead)
     {
-        by_cause
-            .entry(causes.of(line))
-            .or_default()
-            .lines
-            .push(line);
+        by_cause.entry(root(line)).or_default().lines.push(line);
     }
     for (id, knot) in view
         .knots()
         .filter(|&(id, _)| view.section_status(id) == Status::Dead)
     {
-        by_cause
-            .entry(causes.of(knot.mark))
-            .or_default()
-            .knots
-            .push(id);
+        by_cause.entry(root(knot.mark)).or_default().knots.push(id);
     }
     let culprits: BTreeMap<Cause, Slot> = by_cause
         .keys()
@@ -61,10 +52,11 @@ pub fn findings(view: &View, causes: &Causes) -> Vec<Finding> {
     for (cause, dead) in by_cause {
         let pattern = cause
             .and_then(|cause| culprits.get(&cause))
-            .filter(|slot| blocked[slot] >= CONDITIONS_FOR_A_PATTERN);
+            .filter(|slot| blocked[slot] > 1);
         let group = groups
             .entry(pattern.map_or(Group::Cause(cause), |&slot| Group::Variable(slot)))
             .or_default();
+        group.first_cause = group.first_cause.or(cause);
         group.lines.extend(dead.lines);
         group.knots.extend(dead.knots);
     }
@@ -113,17 +105,13 @@ fn finding(
     let cause = match group {
         Group::Cause(cause) => cause,
         Group::Variable(slot) => {
+            let (place, _) = anchor(view, dead.first_cause, dead);
             let message = format!(
                 "{what} can never be seen: {} conditions need another value, but {}",
                 blocked[&slot],
                 causes.explain_culprit(slot)
             );
-            let finding = Finding::new(
-                Rule::DeadContent,
-                Level::Warning,
-                lines.first().copied(),
-                message,
-            );
+            let finding = Finding::new(Rule::DeadContent, Level::Warning, place, message);
             return Some(Finding { lines, ..finding }.about(&program.slots[slot as usize].name));
         }
     };

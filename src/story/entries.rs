@@ -5,10 +5,10 @@ use fixedbitset::FixedBitSet;
 use globset::GlobBuilder;
 
 use super::{Language, Neighbours};
-use crate::analysis::{Flow, Link, components};
+use crate::analysis::{Flow, Link, components, target_named_at};
 use crate::settings::Given;
 use crate::source::{closest_name, did_you_mean};
-use crate::vm::{Entry, Op, Pc, Program, SectionId, Value};
+use crate::vm::{Entry, Op, Pc, Program, SectionId};
 
 /// Why entries were guessed.
 #[derive(Clone, Copy, Debug)]
@@ -111,17 +111,9 @@ fn references<'a>(program: &'a Program, flow: &'a Flow, pc: Pc) -> impl Iterator
         .after(pc)
         .iter()
         .filter(|edge| edge.to < flow.game && edge.link != Link::Game);
-    let value = match program.op(pc) {
-        Op::Push(value) => value,
-        Op::Load(slot) => program.slots[slot as usize].initial,
-        _ => Value::Void,
-    };
-    let target = if let Value::Target(id) = value {
-        Some(program.targets[id as usize].pc)
-    } else {
-        None
-    };
-    edges.map(|edge| edge.to).chain(target)
+    edges
+        .map(|edge| edge.to)
+        .chain(target_named_at(program, pc))
 }
 
 fn referred_from(program: &Program, flow: &Flow, roots: &[Pc]) -> FixedBitSet {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
+use twox_hash::XxHash3_128;
 
 use super::{MarkId, Pc, Piece, Slot, TempId, Value};
 
@@ -34,11 +35,23 @@ pub struct Parked {
     pub calls: Rc<CallStack>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct CallStack {
     /// Never empty.
     pub frames: SmallVec<[Frame; 4]>,
     pub temps: SmallVec<[(TempId, Value); 6]>,
+    /// What the first frame stands in for, if it isn't the story's own.
+    pub buried: Option<Rc<Buried>>,
+}
+
+/// Old frames, set aside so that a story whose tunnels never return doesn't copy them every turn.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Buried {
+    calls: CallStack,
+    /// Of these frames and all below.
+    pub hash: u128,
+    /// Where these frames and all below return to.
+    pub returns: Vec<Pc>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +107,17 @@ impl Control {
     }
 }
 
+/// The derived one copies item by item, which shows in profiles.
+impl Clone for CallStack {
+    fn clone(&self) -> Self {
+        Self {
+            frames: SmallVec::from_slice(&self.frames),
+            temps: SmallVec::from_slice(&self.temps),
+            buried: self.buried.clone(),
+        }
+    }
+}
+
 impl Default for CallStack {
     fn default() -> Self {
         let story = Frame {
@@ -104,6 +128,7 @@ impl Default for CallStack {
         Self {
             frames: smallvec![story],
             temps: SmallVec::new(),
+            buried: None,
         }
     }
 }
@@ -133,7 +158,73 @@ impl CallStack {
         let frame = self.top();
         self.frames.pop();
         self.temps.truncate(frame.first_temp as usize);
+        if let Some(buried) = self.buried.take_if(|_| self.frames.len() == 1) {
+            *self = buried.calls.clone();
+        }
         frame.return_to
+    }
+
+    /// Everywhere that its frames return to.
+    #[inline]
+    pub fn returns(&self) -> impl Iterator<Item = Pc> + '_ {
+        let buried = self
+            .buried
+            .iter()
+            .flat_map(|buried| buried.returns.iter().copied());
+        self.frames[1..]
+            .iter()
+            .map(|frame| frame.return_to)
+            .chain(buried)
+    }
+
+    /// Sets aside all but the newest frames, unless one of those refers to a temp by its depth.
+    pub fn bury(&mut self, kept: usize) {
+        let first = self.frames.len() - kept;
+        let first_temp = self.frames[first].first_temp;
+        if self.temps[first_temp as usize..]
+            .iter()
+            .any(|temp| matches!(temp.1, Value::Local(..)))
+        {
+            return;
+        }
+        let mut rest = Self::default();
+        rest.frames
+            .extend(self.frames.drain(first..).map(|frame| Frame {
+                first_temp: frame.first_temp - first_temp,
+                ..frame
+            }));
+        rest.temps.extend(self.temps.drain(first_temp as usize..));
+        let calls = std::mem::take(self);
+        let frames = calls.frames.iter().flat_map(|frame| {
+            [
+                frame.return_to.into(),
+                u64::from(frame.first_temp) << 2 | frame.kind as u64,
+            ]
+        });
+        let temps = calls
+            .temps
+            .iter()
+            .flat_map(|&(temp, value)| [temp.into(), value.bits()]);
+        let below = calls
+            .buried
+            .as_ref()
+            .map_or(0, |buried| buried.hash)
+            .to_le_bytes();
+        let bytes: Vec<u8> = frames
+            .chain([u64::MAX])
+            .chain(temps)
+            .flat_map(u64::to_le_bytes)
+            .chain(below)
+            .collect();
+        let mut returns: Vec<Pc> = calls.returns().collect();
+        returns.sort_unstable();
+        returns.dedup();
+        rest.buried = Some(Rc::new(Buried {
+            calls,
+            hash: XxHash3_128::oneshot(&bytes),
+            returns,
+        }));
+        *self = rest;
     }
 
     /// Where the temps of a frame lie. A frame that is gone has none.

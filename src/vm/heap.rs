@@ -1,12 +1,18 @@
 //! Interned text and lists: equal contents have equal indices, so states compare by index.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::value::print_float;
-use super::{Catalog, List, ListId, Native, Program, Value};
+use super::{Binary, Catalog, List, ListId, Native, Program, Slot, Unary, Value};
+
+const RECENT_RESULTS: usize = 2048;
+
+/// An operator and its operands.
+type Question = (Result<Unary, Binary>, Value, Value);
 
 #[derive(Clone, Debug, Default)]
 pub struct Heap {
@@ -14,6 +20,7 @@ pub struct Heap {
     pub natives: &'static [Native],
     texts: IndexSet<Arc<str>, FxBuildHasher>,
     lists: IndexSet<List, FxBuildHasher>,
+    recent: Vec<Option<(Question, Value)>>,
     /// Work spent on text and lists, in steps of the machine.
     pub work: u64,
 }
@@ -57,7 +64,8 @@ impl Heap {
         &self.lists[id as usize]
     }
 
-    /// An empty list that is stored over another list takes on that list's origins.
+    /// An empty list that is stored over another list takes on that list's origins. The official
+    /// runtime does that in place, so the global that the empty list came from changes as well.
     #[inline]
     pub fn assigned(&mut self, old: Value, new: Value) -> Value {
         let (Value::List(old_id), Value::List(new_id)) = (old, new) else {
@@ -66,12 +74,55 @@ impl Heap {
         if !self.list(new_id).items.is_empty() {
             return new;
         }
-        let emptied = self.catalog.filter(self.list(old_id), |_| false);
-        if emptied.remembered.is_empty() {
-            new
-        } else {
-            self.add_list(emptied)
+        let remembered = self.catalog.origins(self.list(old_id));
+        match remembered.is_empty() || remembered == self.list(new_id).remembered {
+            true => new,
+            false => self.add_list(List {
+                remembered,
+                ..self.list(new_id).clone()
+            }),
         }
+    }
+
+    /// The global that a value is the very same empty list as.
+    pub fn home(&self, value: Value) -> Option<Slot> {
+        let Value::List(id) = value else { return None };
+        self.list(id).home
+    }
+
+    /// The value as a global holds it.
+    #[inline]
+    pub fn housed(&mut self, value: Value, slot: Slot) -> Value {
+        match value {
+            Value::List(id)
+                if self.list(id).items.is_empty() && self.list(id).home != Some(slot) =>
+            {
+                self.add_list(List {
+                    home: Some(slot),
+                    ..self.list(id).clone()
+                })
+            }
+            _ => value,
+        }
+    }
+
+    /// The result of an operator on lists, worked out only if it wasn't lately.
+    #[inline]
+    pub(super) fn recall(
+        &mut self,
+        question: Question,
+        work_out: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
+        self.recent.resize(RECENT_RESULTS, None);
+        let index = FxBuildHasher.hash_one(question) as usize % RECENT_RESULTS;
+        self.work += 3;
+        if let Some((_, answer)) = self.recent[index].filter(|known| known.0 == question) {
+            return Some(answer);
+        }
+        self.work += 8;
+        let answer = work_out(self)?;
+        self.recent[index] = Some((question, answer));
+        Some(answer)
     }
 
     /// The value as a story prints it.

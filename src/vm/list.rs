@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Slot;
+
 /// Items are numbered in the order that they print: by value, then by origin.
 pub type ItemId = u32;
 
@@ -46,6 +48,8 @@ pub struct List {
     pub items: SmallVec<[ItemId; 4]>,
     /// Where an empty list's items came from. Empty while it has items.
     pub remembered: SmallVec<[u32; 2]>,
+    /// The global that an empty list was read from. See [`Heap::assigned`](super::Heap::assigned).
+    pub home: Option<Slot>,
 }
 
 impl Catalog {
@@ -216,7 +220,7 @@ impl List {
     pub fn of(items: impl IntoIterator<Item = ItemId>) -> Self {
         Self {
             items: items.into_iter().collect(),
-            remembered: SmallVec::new(),
+            ..Self::default()
         }
     }
 
@@ -229,7 +233,10 @@ impl List {
     }
 
     pub fn with(&self, more: impl IntoIterator<Item = ItemId>) -> Self {
-        let mut union = self.clone();
+        let mut union = Self {
+            home: None,
+            ..self.clone()
+        };
         for item in more {
             if !union.has(item) {
                 union.items.push(item);

@@ -19,7 +19,7 @@ mod text;
 mod value;
 
 pub use builder::{Builder, Label};
-pub use control::{CallStack, Control, Frame, FrameKind, Parked};
+pub use control::{CallStack, Control, FrameKind, Parked};
 pub use fault::{Fault, FaultKind, Limit};
 pub use game::{Domain, Entry, Game};
 pub use heap::Heap;

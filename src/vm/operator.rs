@@ -69,7 +69,11 @@ impl Unary {
             (_, Value::Int(number)) => self.on_int(number),
             (_, Value::Bool(flag)) => self.on_int(flag.into()),
             (_, Value::Float(bits)) => self.on_float(f32::from_bits(bits)),
-            (_, Value::List(id)) => self.on_list(id, heap),
+            (_, Value::List(id)) => heap
+                .recall((Ok(self), value, Value::Void), |heap| {
+                    self.on_list(id, heap).ok()
+                })
+                .ok_or(FaultKind::BadOperand(self, Type::List)),
             _ => Err(FaultKind::BadOperand(self, value.kind())),
         }
     }
@@ -168,6 +172,11 @@ impl Binary {
         let result = match (left, right) {
             (Value::Int(a), Value::Int(b)) => self.on_ints(a, b),
             (Value::Bool(a), Value::Bool(b)) => self.on_ints(a.into(), b.into()),
+            (Value::List(_), _) => heap
+                .recall((Err(self), left, right), |heap| {
+                    self.on_mixed(left, right, heap)?.ok()
+                })
+                .map(Ok),
             _ => self.on_mixed(left, right, heap),
         };
         result.unwrap_or_else(|| Err(FaultKind::BadOperands(self, left.kind(), right.kind())))

@@ -93,15 +93,19 @@ impl Sketch<'_> {
                     // Whether it is still excused depends on the lines shown, which aren't followed.
                     self.fail(pc);
                 }
-                self.path.shadows.clear();
-                self.machine.enter(self.shape.game);
-                self.path.hides_values = false;
-                self.begin_turn();
-                return self.note(Event::Ended(pc)) && !self.program.game.entries.is_empty();
+                self.hand_to_game();
+                return self.note(Event::Ended(pc)) && self.game_goes_on();
             }
             Err(_) => return self.fail(pc),
         }
         self.landed(self.machine.control.pc)
+    }
+
+    pub(super) fn hand_to_game(&mut self) {
+        self.path.shadows.clear();
+        self.machine.enter(self.shape.game);
+        (self.path.hides_values, self.path.onward) = (false, None);
+        self.begin_turn();
     }
 
     pub(super) fn begin_turn(&mut self) {

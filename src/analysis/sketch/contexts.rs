@@ -15,7 +15,8 @@ const MAX_OPEN_THREADS: usize = 4;
 #[derive(Default)]
 pub struct Contexts {
     all: Vec<Context>,
-    by_sites: FxHashMap<(Pc, Option<Pc>), usize>,
+    /// By the call, the call around it, and the cells of the globals that a proof splits by.
+    by_sites: FxHashMap<(Pc, Option<Pc>, Vec<u64>), usize>,
 }
 
 struct Context {
@@ -136,15 +137,18 @@ impl Sketch<'_> {
         let outer = outer.filter(|_| self.shape.nests_contexts);
         let outer_site =
             outer.map(|address| self.contexts.site(address, self.shape).unwrap_or(address));
+        let cells = self.global_cells();
         let Contexts { all, by_sites } = &mut self.contexts;
-        let index = *by_sites.entry((site, outer_site)).or_insert_with(|| {
-            all.push(Context {
-                site,
-                callers: Vec::new(),
-                exits: Vec::new(),
+        let index = *by_sites
+            .entry((site, outer_site, cells))
+            .or_insert_with(|| {
+                all.push(Context {
+                    site,
+                    callers: Vec::new(),
+                    exits: Vec::new(),
+                });
+                all.len() - 1
             });
-            all.len() - 1
-        });
         let address = self.shape.game + 1 + index as Pc;
 
         // The variables and the choices go on with the callee, so a caller keeps none of them.

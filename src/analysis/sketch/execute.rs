@@ -299,6 +299,9 @@ impl Sketch<'_> {
         let mut value = self
             .vagues
             .assigned(old, self.top(), &mut self.machine.heap);
+        if value != self.top() {
+            self.share_origins(pc, variable, old);
+        }
         if self.is_summary(variable) {
             value = self.vagues.join(old, value, &mut self.machine.heap);
         }
@@ -307,6 +310,40 @@ impl Sketch<'_> {
         let goes_on = self.step_machine(pc, self.program.op(pc));
         self.machine.control.settled.clear();
         goes_on
+    }
+
+    /// The empty list on top of the stack takes on the origins of `old`, and so may a global that
+    /// is the very same list.
+    fn share_origins(&mut self, pc: Pc, variable: Variable, old: Value) {
+        let is_fresh = matches!(
+            self.path.shadows.last().map(|top| &top.term),
+            Some(Term::Unary(..) | Term::Binary(..))
+        );
+        if is_fresh
+            || pc > 0 && matches!(self.program.op(pc - 1), Op::Push(_)) && !self.shape.is_point(pc)
+        {
+            return;
+        }
+        for slot in self
+            .program
+            .variables()
+            .map(|(slot, _)| slot)
+            .filter(|&slot| Variable::Slot(slot) != variable)
+        {
+            let (held, heap) = (self.machine.slots.get(slot), &mut self.machine.heap);
+            if self.vagues.may_be_same_empty_list(
+                held,
+                self.machine.control.stack[self.path.shadows.len() - 1],
+                heap,
+            ) {
+                let changed = self.vagues.assigned(old, held, heap);
+                let value = self.vagues.join(held, changed, heap);
+                self.release(|other| other == Variable::Slot(slot));
+                self.machine.slots.set(slot, value);
+                self.record_read(pc, variable, old);
+                self.record_write(pc, Variable::Slot(slot), value);
+            }
+        }
     }
 
     fn count(&mut self, pc: Pc, slots: &[Slot], from: i32) -> bool {

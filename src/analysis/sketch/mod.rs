@@ -8,41 +8,28 @@ mod assume;
 mod choices;
 mod contexts;
 mod execute;
+mod focus;
 mod points;
 mod record;
 mod shape;
 mod split;
 
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use self::contexts::Contexts;
+pub use self::focus::{Focus, Scope};
 use self::points::{PointId, Points};
 pub use self::shape::Shape;
 use super::facts::{Source, Trace};
 use super::vague::Vagues;
-use super::{Events, Facts, Feature, Slice, Term, components};
+use super::{Events, Facts, Term, components};
 use crate::vm::{Event, Machine, Observer, Pc, Program, Saved, Snapshot, Value};
-
-/// A smaller story to prove things on.
-pub struct Focus<'a> {
-    pub facts: &'a Facts,
-    /// Events outside these are already known to be impossible.
-    pub possible: &'a Events,
-    pub slice: &'a Slice,
-    /// Paths that differ in these stay apart.
-    pub split: &'a [Feature],
-    /// The slots that are followed. The others hold every value that they ever can.
-    pub followed: &'a FixedBitSet,
-    /// It gives up once all of these have come up.
-    pub goals: &'a [Event],
-}
 
 /// Why a sketch proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
     OutOfWork,
-    GoalsCameUp,
+    GoalCameUp,
     /// The story uses values that it left on the stack in ways that the sketch doesn't follow.
     Irregular,
 }
@@ -55,10 +42,12 @@ pub fn survey(
     stop: &dyn Fn() -> bool,
 ) -> Option<Facts> {
     loop {
+        let work = if shape.is_hasty { 3 * work } else { work };
         let mut sketch = Sketch::new(program, shape, None, work, stop);
         let outcome = sketch.solve().and_then(|()| sketch.record());
         if outcome.is_ok() {
             let facts = Facts {
+                work: sketch.work(),
                 possible: sketch.log.events,
                 trace: sketch.trace.unwrap_or_default(),
                 heap: sketch.machine.heap,
@@ -83,7 +72,10 @@ pub fn prove(
     let mut sketch = Sketch::new(program, shape, Some(focus), work, stop);
     let outcome = sketch.solve();
     let spent = sketch.work();
-    (outcome.map(|()| sketch.log.events), spent)
+    (
+        outcome.map(|()| focus.with_unexamined(sketch.log.events)),
+        spent,
+    )
 }
 
 /// Whether it is proven that no choice from a state leads to an ending, a fault or a loop.
@@ -198,7 +190,7 @@ impl<'a> Sketch<'a> {
         max_work: u64,
         stop: &'a dyn Fn() -> bool,
     ) -> Self {
-        let facts = focus.map(|focus| focus.facts);
+        let facts = focus.map(|focus| focus.graph.facts);
         let mut machine = Machine::with_heap(
             program,
             facts.map_or(&program.heap, |facts| &facts.heap).clone(),
@@ -239,7 +231,12 @@ impl<'a> Sketch<'a> {
     }
 
     fn solve(&mut self) -> Result<(), Failure> {
-        self.forget_unfollowed(0..self.program.slots.len() as u32);
+        let is_local = self.focus.is_some_and(|focus| focus.scope == Scope::OneRun);
+        self.forget(
+            (0..self.program.slots.len() as u32)
+                .filter(|&slot| is_local || !self.focus.is_some_and(|focus| focus.follows(slot)))
+                .collect::<Vec<_>>(),
+        );
         self.let_game_set_variables();
         let initial = self.machine.save();
         for pc in self.program.start.into_iter().chain([self.shape.game]) {
@@ -248,15 +245,15 @@ impl<'a> Sketch<'a> {
             self.landed(pc);
             self.arrive();
         }
-        let goals = self.focus.map(|focus| focus.goals).unwrap_or_default();
-        self.settle(|log| !goals.is_empty() && goals.iter().all(|&goal| log.events.contains(goal)))
+        let goal = self.focus.and_then(|focus| focus.goal);
+        self.settle(|log| goal.is_some_and(|goal| log.events.contains(goal)))
     }
 
     fn settle(&mut self, is_hopeless: impl Fn(&Log) -> bool) -> Result<(), Failure> {
         while let Some(point) = self.points.next_to_play() {
             self.play_from(point)?;
             if is_hopeless(&self.log) {
-                return Err(Failure::GoalsCameUp);
+                return Err(Failure::GoalCameUp);
             }
         }
         // Splitting stops short when the work runs out, and then paths are missing.
@@ -305,9 +302,14 @@ impl<'a> Sketch<'a> {
 
     fn save(&mut self) -> Fork {
         self.work += 60 + self.machine.control.calls.temps.len() as u64;
-        if self.focus.is_some() {
-            let written: Vec<_> = self.machine.slots.written().collect();
-            self.forget_unfollowed(written);
+        if let Some(focus) = self.focus {
+            let written: Vec<_> = self
+                .machine
+                .slots
+                .written()
+                .filter(|&slot| !focus.follows(slot))
+                .collect();
+            self.forget(written);
         }
         Fork {
             state: self.machine.save(),
@@ -342,22 +344,16 @@ impl<'a> Sketch<'a> {
         }
     }
 
-    fn forget_unfollowed(&mut self, slots: impl IntoIterator<Item = u32>) {
+    /// Lets slots hold every value that they ever can.
+    fn forget(&mut self, slots: Vec<u32>) {
         let Some(focus) = self.focus else { return };
         for slot in slots
             .into_iter()
-            .filter(|&slot| !focus.followed.contains(slot as usize))
+            .filter(|&slot| (slot as usize) < self.program.slots.len())
         {
-            let values = focus
-                .facts
-                .trace
-                .values
-                .get(slot as usize)
-                .copied()
-                .flatten();
-            if let Some(values) = values.filter(|_| (slot as usize) < self.program.slots.len()) {
-                self.machine.slots.set(slot, values);
-            }
+            focus.graph.facts.trace.values[slot as usize]
+                .into_iter()
+                .for_each(|values| self.machine.slots.set(slot, values));
         }
     }
 

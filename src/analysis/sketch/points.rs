@@ -85,6 +85,9 @@ impl Points {
 impl Sketch<'_> {
     /// Ends the path at the point where it stands.
     pub(super) fn arrive(&mut self) {
+        if !self.skip_useless() {
+            return;
+        }
         self.for_each_cell(&mut |sketch, cells| {
             let (id, is_new, grew) = sketch.merge_into_point(cells, None);
             if is_new {
@@ -198,6 +201,7 @@ impl Sketch<'_> {
             vagues: &mut self.vagues,
             heap: &mut self.machine.heap,
             widens: point.is_caller || point.plays > if is_head { 0 } else { MAX_PLAYS_UNWIDENED },
+            is_hasty: self.shape.is_hasty && self.focus.is_none(),
             grew: false,
         };
         let Fork { state, path } = &mut point.fork;
@@ -245,6 +249,7 @@ struct Merger<'a> {
     vagues: &'a mut Vagues,
     heap: &'a mut Heap,
     widens: bool,
+    is_hasty: bool,
     grew: bool,
 }
 
@@ -257,9 +262,10 @@ impl Merger<'_> {
         }
         self.grew = true;
         match self.widens {
+            true if self.is_hasty => self.vagues.widen(old, joined, &[-1, 0, 1], true, self.heap),
             true => self
                 .vagues
-                .widen(old, joined, self.shape.stops(var), self.heap),
+                .widen(old, joined, self.shape.stops(var), false, self.heap),
             false => joined,
         }
     }
@@ -271,7 +277,7 @@ impl Merger<'_> {
         }
         let mut merged = CallStack {
             frames: SmallVec::new(),
-            temps: SmallVec::new(),
+            ..CallStack::default()
         };
         for (depth, frame) in (0..).zip(&old.frames) {
             merged.push(frame.kind, frame.return_to);

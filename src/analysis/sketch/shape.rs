@@ -13,6 +13,8 @@ pub struct Shape {
     pub game: Pc,
     /// Whether contexts tell apart the callers of their callers.
     pub nests_contexts: bool,
+    /// Whether a survey gives up on a value as soon as a loop changes it.
+    pub is_hasty: bool,
     pub counts_offers: bool,
     /// The most values that one instruction pops.
     pub most_operands: usize,
@@ -50,6 +52,7 @@ impl Shape {
         Self {
             game: flow.game,
             nests_contexts: true,
+            is_hasty: false,
             counts_offers: program.ops.contains(&Op::CountOffers),
             most_operands: (program.ops.iter().map(|op| op.stack_effect(program).0))
                 .max()
@@ -66,11 +69,10 @@ impl Shape {
 
     /// Trades precision for speed, if there is any left to trade.
     pub fn coarsen(&mut self) -> bool {
-        (self.nests_contexts, self.shares_every_call) = match self.shares_every_call {
-            false => (false, true),
-            true => return false,
-        };
-        true
+        let was_coarsest = self.shares_every_call;
+        self.shares_every_call = self.is_hasty;
+        (self.is_hasty, self.nests_contexts) = (true, false);
+        !was_coarsest
     }
 
     pub fn is_point(&self, pc: Pc) -> bool {

@@ -19,6 +19,28 @@ impl Sketch<'_> {
         self.split_by(features, &mut Vec::with_capacity(features.len()), visit);
     }
 
+    /// The cells that the globals among the features are in now.
+    pub(super) fn global_cells(&self) -> Vec<u64> {
+        let features = self
+            .focus
+            .map(|focus| focus.split)
+            .unwrap_or_default()
+            .iter();
+        let cells = features
+            .filter(|feature| (feature.var() as usize) < self.program.slots.len())
+            .map(|feature| {
+                let value = self.machine.slots.get(feature.var());
+                match *feature {
+                    Feature::Value(_, window) => self.cell(value, window),
+                    Feature::Item(_, item) => self
+                        .vagues
+                        .holds(value, item, &self.machine.heap)
+                        .map(u64::from),
+                }
+            });
+        cells.map(|cell| cell.unwrap_or(UNTOLD)).collect()
+    }
+
     fn split_by(
         &mut self,
         features: &[Feature],

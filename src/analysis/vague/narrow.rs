@@ -1,8 +1,9 @@
 //! Works out what a result says about an operand, by trying parts of the operand on the forward
 //! operator. So no operator is written a second time, backwards.
 
+use super::transfer::as_lists;
 use super::{Lists, Operation, Part, Vague};
-use crate::vm::Heap;
+use crate::vm::{Binary, Heap};
 
 /// "Given the other operand, this one made the operation give one of `wanted`."
 pub struct Evidence<'a> {
@@ -83,6 +84,23 @@ impl Evidence<'_> {
 
     /// Decides each item, and each size, whose opposite doesn't fit.
     fn settle_items(&self, mut lists: Lists, heap: &mut Heap) -> Lists {
+        // Only an operator on two lists says anything about single items, and then about the other's.
+        let named = self
+            .other
+            .parts()
+            .filter_map(|part| as_lists(part, heap))
+            .map(|other| other.may.clone())
+            .reduce(|a, b| &a | &b);
+        let is_equality = matches!(
+            self.operation,
+            Operation::Binary(Binary::Equal | Binary::NotEqual)
+        );
+        let is_told = |&item: &usize| {
+            named
+                .as_ref()
+                .is_some_and(|named| is_equality || !self.is_left || named.contains(item))
+        };
+        let open: Vec<usize> = lists.may.difference(&lists.must).filter(is_told).collect();
         let mut rules_out = |lists: &Lists, change: &dyn Fn(&mut Lists)| {
             let mut trial = lists.clone();
             change(&mut trial);
@@ -96,7 +114,6 @@ impl Evidence<'_> {
         while lists.fewest < lists.most && rules_out(&lists, &|trial| trial.fewest = trial.most) {
             lists.most -= 1;
         }
-        let open: Vec<usize> = lists.may.difference(&lists.must).collect();
         for item in open {
             if rules_out(&lists, &|trial| trial.must.insert(item)) {
                 lists.may.remove(item);

@@ -62,9 +62,16 @@ impl Vagues {
     }
 
     /// `grown` holds `old`, and the result holds `grown`.
-    pub fn widen(&mut self, old: Value, grown: Value, stops: &[i32], heap: &mut Heap) -> Value {
+    pub fn widen(
+        &mut self,
+        old: Value,
+        grown: Value,
+        stops: &[i32],
+        is_hasty: bool,
+        heap: &mut Heap,
+    ) -> Value {
         let mut set = self.get(grown).into_owned();
-        set.widen(&self.get(old), stops, heap);
+        set.widen(&self.get(old), stops, is_hasty, heap);
         self.intern(set, heap).unwrap_or(grown)
     }
 
@@ -170,6 +177,22 @@ impl Vagues {
             }
         }
         self.intern(stored, heap).unwrap_or(new)
+    }
+
+    /// Whether both can be an empty list with the same origins.
+    pub fn may_be_same_empty_list(&self, a: Value, b: Value, heap: &Heap) -> bool {
+        let (a, b) = (self.get(a), self.get(b));
+        let empties = |set: &Vague| -> Vec<Lists> {
+            set.parts()
+                .filter_map(|part| as_lists(part, heap))
+                .filter(|lists| lists.fewest == 0)
+                .map(Cow::into_owned)
+                .collect()
+        };
+        let others = empties(&b);
+        empties(&a)
+            .iter()
+            .any(|lists| others.iter().any(|other| lists.may_share_origins(other)))
     }
 
     /// What `LIST_RANDOM` can give, and whether it can fail.

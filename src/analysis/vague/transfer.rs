@@ -57,6 +57,11 @@ impl Operation {
             return native.demand.is_some_and(is_unsure)
                 || self.exactly(samples.0, samples.1, heap).is_err();
         }
+        if self == Self::Binary(Binary::ListItem) && matches!(a, Part::AnyText) {
+            // No sample stands for every name.
+            results.add_all(&any_of(Type::List, heap));
+            return true;
+        }
         let divides = matches!(self, Self::Binary(Binary::Divide | Binary::Remainder));
         let divisor = Range::of(b).filter(|range| !range.is_float);
         if matches!(a, Part::Anything) || matches!(b, Part::Anything) {

@@ -15,18 +15,18 @@ use super::player::Setting;
 use super::sweep::Extent;
 use super::{Monitor, Outcome, Progress, Request};
 use crate::analysis::sketch::{self, Shape};
-use crate::analysis::{Dependence, Flow, Samples, Slice};
-use crate::vm::{Event, Program};
+use crate::analysis::{Dependence, Flow, Samples, Slice, shortcuts};
+use crate::vm::{Event, Op, Program};
 
 /// The work allowed for each state of the budget, in steps of the machine.
-const WORK_PER_STATE: u64 = 150;
+const WORK_PER_STATE: u64 = 100;
 
 /// A small budget of states still leaves room for a long turn and a few proofs.
 const MIN_WORK: u64 = 60_000_000;
 
 /// The survey has a budget of its own, which grows with the story.
 const SURVEY_WORK: u64 = 100_000_000;
-const SURVEY_WORK_PER_OP: u64 = 6000;
+const SURVEY_WORK_PER_OP: u64 = 4000;
 
 /// Story text nests deeper than a thread's usual stack allows for.
 const STACK_BYTES: usize = 64 << 20;
@@ -49,7 +49,13 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         .map(|facts| Dependence::new(program, &flow, facts));
     let possible = match &facts {
         Some(facts) if request.methods.sketches => facts.possible.clone(),
-        _ => all_events(program, &flow.reach(&flow.roots, |_| true)),
+        Some(facts) => {
+            let mut possible = facts.possible.clone();
+            (0..program.marks.len() as u32)
+                .for_each(|mark| _ = possible.insert(Event::Reached(mark)));
+            possible
+        }
+        None => all_events(program, &flow.reach(&flow.roots, |_| true)),
     };
     let mut search = Search {
         program,
@@ -59,6 +65,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         graph: graph.as_ref(),
         samples: graph.as_ref().map(Samples::new).unwrap_or_default(),
         slice: Slice::whole(program),
+        abridged: None,
         sliced_goals: usize::MAX,
         knowledge: Knowledge::new(program, possible),
         max_work: request
@@ -86,6 +93,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         is_complete,
         was_cut_at_depth: knowledge.was_cut_at_depth,
         states: knowledge.states,
+        largest_sweep: knowledge.largest_sweep,
         flow,
         facts,
     }
@@ -99,6 +107,8 @@ struct Search<'a> {
     graph: Option<&'a Dependence<'a>>,
     samples: Samples,
     slice: Slice,
+    /// The program with the shortcuts that go with the slice.
+    abridged: Option<Program>,
     /// How many goals were open when the slice was made.
     sliced_goals: usize,
     knowledge: Knowledge,
@@ -137,7 +147,7 @@ impl Search<'_> {
     fn has_guesses(&self) -> bool {
         let (program, slice) = (self.program, &self.slice);
         let is_guessed = |(pc, op)| {
-            matches!(op, crate::vm::Op::External(id) if !program.game.results.contains_key(&id))
+            matches!(op, Op::External(id) if !program.game.results.contains_key(&id))
                 && (slice.matters(pc) || slice.fallback_matters(pc))
         };
         program.game.entries.iter().any(|entry| entry.is_guess)
@@ -173,6 +183,9 @@ impl Search<'_> {
         self.reslice(&goals, planner.is_sweep_due(self));
         let tasks = planner.plan(self, &goals);
         let extent = self.run(&tasks);
+        if std::mem::take(&mut self.knowledge.has_new_proof) {
+            self.draw_conclusions();
+        }
         if extent == Some(Extent::Complete) {
             // The events that weren't goals may have been passed over, but nothing rests on them.
             self.knowledge.possible.keep_only(&self.knowledge.seen);
@@ -190,16 +203,50 @@ impl Search<'_> {
             } else {
                 self.sliced_goals / 4 * 3
             };
-        if let Some(graph) = self.graph.filter(|_| is_stale) {
-            self.slice = Slice::new(
-                graph,
-                goals,
-                self.request.only.is_none(),
-                self.request.methods.reductions,
-            );
-            self.sliced_goals = goals.len();
-            self.knowledge.work += self.slice.work;
+        if is_stale {
+            self.slice_for(goals);
         }
+    }
+
+    fn slice_for(&mut self, goals: &[Event]) {
+        let Some(graph) = self.graph else { return };
+        let reductions = self.request.methods.reductions;
+        self.slice = Slice::new(graph, goals, self.request.only.is_none(), reductions);
+        self.sliced_goals = goals.len();
+        if reductions.liveness && self.knowledge.states > 0 {
+            let ops = shortcuts(graph, &self.slice, goals, &self.knowledge.seen);
+            self.abridged
+                .get_or_insert_with(|| self.program.clone())
+                .ops = ops;
+        }
+        self.knowledge.work += self.slice.work;
+    }
+
+    /// Rules out what lies only beyond what is ruled out.
+    fn draw_conclusions(&mut self) {
+        let Some(graph) = self.graph else { return };
+        let possible = &mut self.knowledge.possible;
+        let running = graph.blocks.flow.running(possible);
+        let can_happen = |event| {
+            let is_refused = |pc| {
+                matches!(
+                    (event, self.program.op(pc)),
+                    (Event::Reached(_), Op::Offer(_))
+                ) && !possible.contains(Event::Tested(pc, true))
+            };
+            graph
+                .sites(event)
+                .into_iter()
+                .any(|pc| running.contains(pc as usize) && !is_refused(pc))
+        };
+        let impossible: Vec<Event> = possible
+            .iter()
+            .filter(|&event| !self.knowledge.seen.contains(event) && !can_happen(event))
+            .collect();
+        impossible
+            .into_iter()
+            .for_each(|event| possible.remove(event));
+        self.knowledge.work += 4 * self.program.ops.len() as u64;
     }
 
     /// Gives how far the round's sweep got, if it has one. That is its first task.
@@ -250,7 +297,7 @@ impl Search<'_> {
 
     fn setting<'s>(&'s self, monitor: &'s dyn Monitor) -> Setting<'s> {
         Setting {
-            program: self.program,
+            program: self.abridged.as_ref().unwrap_or(self.program),
             heap: self
                 .graph
                 .map_or(&self.program.heap, |graph| &graph.facts.heap),

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Search;
 use super::task::{Kind, Task};
-use crate::explore::frontier::{gates, path_to};
+use crate::explore::frontier::{Gate, gates, path_to};
 use crate::explore::player::Budget;
 use crate::explore::sweep::Extent;
+use crate::explore::wander::Gait;
 use crate::vm::Event;
 
 /// Most small stories are settled within this, by the first sweep.
@@ -15,7 +16,9 @@ const SWEEP_GROWTH: u64 = 12;
 
 /// The work of a first attempt at a gate, beyond what the story's size calls for.
 const FIRST_ATTEMPT: u64 = 150_000;
+const CHEAP_PROOF: u64 = 1_500_000;
 const MAX_GATES_IN_ROUND: usize = 48;
+const SHARE_FOR_FAULTS: u64 = 4;
 const LEADS_FOR_WANDERING: usize = 24;
 
 pub struct Planner {
@@ -25,6 +28,8 @@ pub struct Planner {
     end: u64,
     /// The budget of the next sweep, unless sweeping is of no more use.
     sweep: Option<u64>,
+    /// The work when a goal was last decided, and how many were open then.
+    last_progress: (u64, usize),
     attempts: BTreeMap<Event, u32>,
     random: fastrand::Rng,
     is_done: bool,
@@ -45,20 +50,22 @@ impl Planner {
                 .methods
                 .sweeps
                 .then_some(FIRST_SWEEP + 30 * search.program.ops.len() as u64),
+            last_progress: (search.knowledge.work, usize::MAX),
             attempts: BTreeMap::new(),
             random: fastrand::Rng::with_seed(u64::from(search.guesses)),
             is_done: false,
         }
     }
 
-    /// Sweeps get their turn as the other tasks use up work, since those shrink what a sweep must tell apart.
+    /// A larger sweep waits until the other tasks stall, since they shrink what it must tell apart.
     pub fn is_sweep_due(&self, search: &Search) -> bool {
-        let spent = search.knowledge.work - self.start;
-        self.sweep.is_some_and(|budget| {
-            self.round == 0
-                || self.round > 1
-                    && (budget <= 16 * spent && budget < 100 * FIRST_SWEEP || budget <= spent)
-        })
+        let is_due = |budget| match self.round {
+            0 => true,
+            1 => false,
+            2 => budget < 2 * SWEEP_GROWTH * FIRST_SWEEP,
+            _ => budget <= 2 * (search.knowledge.work - self.last_progress.0),
+        };
+        self.sweep.is_some_and(is_due)
     }
 
     pub fn learn(&mut self, extent: Option<Extent>) {
@@ -70,10 +77,23 @@ impl Planner {
     }
 
     pub fn plan(&mut self, search: &Search, goals: &[Event]) -> Vec<Task> {
+        if search.guesses
+            && !goals
+                .iter()
+                .any(|goal| matches!(goal, Event::Reached(_) | Event::Tested(..)))
+        {
+            // Only possible faults are left, and those that a short search doesn't settle seldom yield.
+            self.end = self
+                .end
+                .min(search.knowledge.work + search.max_work / SHARE_FOR_FAULTS);
+        }
         let left = self.end.saturating_sub(search.knowledge.work);
         let is_answered = goals.is_empty() && search.request.only.is_some();
         if left == 0 || self.is_done || is_answered {
             return Vec::new();
+        }
+        if goals.len() < self.last_progress.1 {
+            self.last_progress = (search.knowledge.work, goals.len());
         }
         let mut tasks = Vec::new();
         // With nothing undecided, only endings and softlocks are left to find.
@@ -86,7 +106,11 @@ impl Planner {
         tasks.extend(sweep.map(|work| {
             self.task(
                 Kind::Sweep,
-                work.min(if is_alone { left } else { left / 2 }),
+                work.min(if is_alone {
+                    left
+                } else {
+                    (left / 2).min(search.max_work / 6)
+                }),
                 Vec::new(),
             )
         }));
@@ -94,7 +118,7 @@ impl Planner {
             let pace = (search.knowledge.work - self.start)
                 .clamp(FIRST_SWEEP, search.max_work / 24)
                 .max(sweep.unwrap_or(0))
-                .min(left);
+                .min(left / 3 + FIRST_SWEEP);
             self.add_searches(search, goals, pace, &mut tasks);
         }
         let states = search.request.max_states - search.knowledge.states;
@@ -115,26 +139,50 @@ impl Planner {
                 .into_iter()
                 .filter_map(|gate| lead_to(gate.from))
                 .collect();
+            let variables: Vec<_> = search
+                .program
+                .variables()
+                .map(|(slot, _)| slot)
+                .filter(|&slot| search.slice.is_novelty(slot))
+                .collect();
+            for slot in self
+                .random
+                .choose_multiple(variables, LEADS_FOR_WANDERING / 2)
+            {
+                leads.extend(search.knowledge.milestones(slot, &mut self.random));
+            }
+            self.random.shuffle(&mut leads);
             gates.retain(|gate| {
                 search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
             });
             let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
-            gates.sort_by_key(|gate| (level(gate.event), std::cmp::Reverse(gate.weight)));
-            let first = FIRST_ATTEMPT + 30 * search.program.ops.len() as u64;
+            // Lines come first: a possible fault waits two more levels.
+            let delay = |gate: &Gate| if gate.leads_to_line { 0 } else { 2 };
+            gates.sort_by_key(|gate| {
+                (
+                    level(gate.event) + delay(gate),
+                    std::cmp::Reverse(gate.weight),
+                )
+            });
+            // Where a proof is cheap, even the first attempt has room for one.
+            let first = (FIRST_ATTEMPT + 30 * search.program.ops.len() as u64)
+                .max((4 * graph.facts.work).min(CHEAP_PROOF));
             let mut planned = 0;
             for gate in gates.into_iter().take(MAX_GATES_IN_ROUND) {
                 if planned > pace {
                     break;
                 }
                 let level = self.attempts.entry(gate.event).or_default();
-                let work = (first << (*level * 3 / 2).min(20)).min(search.max_work / 48);
+                let work = (first << (*level * 3 / 2).min(20))
+                    .min((search.max_work / 64).max(graph.facts.work / 2).max(first));
                 let kind = Kind::Decide(gate.event, *level);
                 *level += 1;
-                planned += work;
+                // It may follow leads, search and prove for that long each.
+                planned += 2 * work;
                 tasks.push(self.task(kind, work, lead_to(gate.from).into_iter().collect()));
             }
         }
-        let work = if self.round > 2 { pace / 4 } else { pace };
+        let work = if self.round > 2 { pace / 2 } else { pace };
         let (first, second) = leads.split_at(leads.len() / 2);
         let at = usize::from(matches!(
             tasks.first(),
@@ -144,7 +192,10 @@ impl Planner {
             })
         ));
         for leads in [first, second] {
-            tasks.insert(at, self.task(Kind::Wander, work, leads.to_vec()));
+            tasks.insert(
+                at,
+                self.task(Kind::Wander(Gait::Mixed), work, leads.to_vec()),
+            );
         }
     }
 

@@ -1,21 +1,71 @@
 //! One piece of work, which runs on its own machine and shares nothing that changes.
 
-use fixedbitset::FixedBitSet;
-
-use crate::analysis::sketch::{self, Focus, Shape};
+use crate::analysis::sketch::{self, Focus, Scope, Shape};
 use crate::analysis::{Dependence, Events, Feature, Influences};
-use crate::explore::aim::Aim;
+use crate::explore::aim::{Aim, MILESTONE_FEATURES};
 use crate::explore::knowledge::{Finds, Knowledge};
 use crate::explore::path::{replay, turns};
 use crate::explore::player::{Budget, Player, Setting};
 use crate::explore::shorten::cut_detours;
 use crate::explore::sweep::{Extent, Order, Sweep};
-use crate::explore::wander::Wander;
+use crate::explore::wander::{Gait, Wander};
 use crate::explore::{Cursor, Find, Step};
 use crate::vm::{Event, Machine, Pc, Quiet, Stop};
 
-/// How many of the nearest features a proof follows, without keeping paths apart by them.
-const FOLLOWED_FEATURES: usize = 150;
+const MAX_FEATURES: usize = 150;
+
+/// How many features an attempt uses, beyond those that the goal reads directly.
+struct Reach {
+    /// Those by which a search tells states apart.
+    told: usize,
+    /// Those by which a proof keeps paths apart.
+    split: usize,
+    /// Those that a proof follows through the jumps of the game.
+    followed: usize,
+}
+
+const LEVELS: [Reach; 8] = [
+    Reach {
+        told: 0,
+        split: 0,
+        followed: 0,
+    },
+    Reach {
+        told: 3,
+        split: 2,
+        followed: 6,
+    },
+    Reach {
+        told: 8,
+        split: 5,
+        followed: 16,
+    },
+    Reach {
+        told: 20,
+        split: 9,
+        followed: 40,
+    },
+    Reach {
+        told: 50,
+        split: 1,
+        followed: MAX_FEATURES,
+    },
+    Reach {
+        told: 4,
+        split: 14,
+        followed: 40,
+    },
+    Reach {
+        told: 12,
+        split: 20,
+        followed: MAX_FEATURES,
+    },
+    Reach {
+        told: MAX_FEATURES,
+        split: 40,
+        followed: MAX_FEATURES,
+    },
+];
 
 pub struct Task {
     pub kind: Kind,
@@ -27,7 +77,7 @@ pub struct Task {
 
 pub enum Kind {
     Sweep,
-    Wander,
+    Wander(Gait),
     /// Find a path to an event, or else prove that there is none. Each level looks further.
     Decide(Event, u32),
     /// Find the shortest paths to these.
@@ -66,9 +116,9 @@ impl Task {
         let mut extent = None;
         match (&self.kind, tools.graph) {
             (Kind::Sweep, _) => {
-                extent = Some(Sweep::new(&mut player, Order::Depth, Vec::new()).run().0)
+                extent = Some(Sweep::new(&mut player, Order::Depth, Vec::new()).run())
             }
-            (Kind::Wander, _) => Wander::new(&mut player, self.seed).run(&leads),
+            (Kind::Wander(gait), _) => Wander::new(&mut player, self.seed, *gait).run(&leads),
             (Kind::Shortest(wanted), _) => {
                 _ = Sweep::new(&mut player, Order::Breadth, wanted.clone()).run()
             }
@@ -99,8 +149,8 @@ impl Task {
         level: u32,
         leads: &[Vec<Step>],
     ) {
-        let influences = Influences::of(graph, goal, FOLLOWED_FEATURES);
-        player.finds.work += influences.work;
+        let influences = Influences::of(graph, goal, MAX_FEATURES);
+        player.charge(influences.work);
         let nearest = influences.features.first().map_or(0, |first| first.1);
         let direct = influences
             .features
@@ -112,38 +162,81 @@ impl Task {
             .iter()
             .map(|feature| feature.0)
             .collect();
-        let count = |extra: usize| features.len().min(direct + extra);
-        let told = &features[..count([0, 3, 8, 20, 50, 4, 12, 150][level as usize % 8])];
-        Aim::new(player, graph, goal, told, &influences.guards, self.seed).run(leads);
+        let first = |extra: usize| &features[..features.len().min(direct + extra)];
+        let reach = &LEVELS[level as usize % LEVELS.len()];
+        let mut leads = leads.to_vec();
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        for &feature in features
+            .iter()
+            .filter(|feature| !graph.is_temp(feature.var()))
+            .take(MILESTONE_FEATURES)
+        {
+            let cursors = match feature {
+                Feature::Value(slot, _) => tools.knowledge.milestones(slot, &mut random),
+                Feature::Item(slot, item) => tools
+                    .knowledge
+                    .paths
+                    .get(&Find::Holding(slot, item))
+                    .copied()
+                    .into_iter()
+                    .collect(),
+            };
+            leads.extend(
+                cursors
+                    .into_iter()
+                    .map(|lead| tools.knowledge.trail.steps(lead)),
+            );
+        }
+        Aim::new(
+            player,
+            graph,
+            goal,
+            &features,
+            &influences.guards,
+            self.seed,
+        )
+        .run(&leads, direct + reach.told);
         if player.has_seen(goal) || !tools.proves {
             return;
         }
-        let slots = graph.program.slots.len();
-        let mut followed = FixedBitSet::with_capacity(slots);
-        followed.extend(
-            features
-                .iter()
-                .map(|feature| feature.var() as usize)
-                .filter(|&var| var < slots),
-        );
-        let focus = Focus {
-            facts: graph.facts,
-            possible: &tools.knowledge.possible,
-            slice: tools.setting.slice,
-            split: &features[..count([0, 2, 5, 9, 14, 1, 20, 40][level as usize % 8])],
-            followed: &followed,
-            goals: &[goal],
-        };
-        let stop = || tools.setting.monitor.should_stop();
-        let (outcome, work) = sketch::prove(
-            graph.program,
-            tools.shape,
-            &focus,
-            2 * self.budget.work,
-            &stop,
-        );
-        player.finds.work += work;
-        player.finds.possible = outcome.ok();
+        let has_entries = !graph.program.game.entries.is_empty();
+        for scope in has_entries
+            .then_some(Scope::OneRun)
+            .into_iter()
+            .chain([Scope::Whole])
+        {
+            // Without entries nothing is left out, and a proof costs a good part of a survey.
+            if !has_entries && self.budget.work < graph.facts.work / 4 {
+                return;
+            }
+            // While the smaller story allows the goal, and work is left, it is made less small.
+            let (mut split, mut left) = (reach.split, self.budget.work);
+            loop {
+                let followed = if has_entries && scope == Scope::Whole {
+                    reach.followed.max(2 * split)
+                } else {
+                    MAX_FEATURES
+                };
+                let focus = Focus::new(graph, &tools.knowledge.possible, tools.setting.slice).on(
+                    goal,
+                    first(split),
+                    first(followed),
+                    scope,
+                );
+                let stop = || tools.setting.monitor.should_stop();
+                let (outcome, work) =
+                    sketch::prove(graph.program, tools.shape, &focus, left, &stop);
+                player.finds.work += work;
+                left = left.saturating_sub(work);
+                match outcome {
+                    Ok(possible) if !possible.contains(goal) => {
+                        return player.finds.possible = Some(possible);
+                    }
+                    _ if left < 2 * work || first(split).len() == features.len() => break,
+                    _ => split += split / 2 + 1,
+                }
+            }
+        }
     }
 
     fn confirm(
@@ -155,16 +248,7 @@ impl Task {
         lead: &[Step],
     ) {
         let program = graph.program;
-        let mut followed = FixedBitSet::with_capacity(program.slots.len());
-        followed.insert_range(..);
-        let focus = Focus {
-            facts: graph.facts,
-            possible: &tools.knowledge.possible,
-            slice: tools.setting.slice,
-            split: &[],
-            followed: &followed,
-            goals: &[],
-        };
+        let focus = Focus::new(graph, &tools.knowledge.possible, tools.setting.slice);
         let mut is_trap = |steps: &[Step]| {
             let play =
                 |machine: &mut Machine| replay(machine, steps, &mut Quiet) == Some(Stop::Choices);

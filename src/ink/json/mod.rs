@@ -4,7 +4,7 @@ mod read;
 pub mod tree;
 mod write;
 
-pub use read::{JsonError, read};
+pub use read::read;
 pub use write::write;
 
 /// The format that ink 1.1 and 1.2 write.

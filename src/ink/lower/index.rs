@@ -155,33 +155,34 @@ impl<'s> Index<'s> {
 
     /// The path that the official runtime prints.
     pub fn path(&self, id: Id) -> String {
-        self.join_path(id, |entry| {
+        let part = |entry: &Entry| {
             entry
                 .container
                 .name
                 .clone()
                 .or_else(|| entry.at.map(|at| at.to_string()))
-        })
-    }
-
-    /// The path that a writer would type.
-    pub fn readable_path(&self, id: Id) -> String {
-        self.join_path(id, |entry| {
-            entry
-                .container
-                .name
-                .clone()
-                .filter(|name| !name.contains('-'))
-        })
-    }
-
-    fn join_path(&self, id: Id, part: impl Fn(&Entry) -> Option<String>) -> String {
+        };
         let mut parts: Vec<String> = self
             .lineage(id)
             .filter_map(|id| part(&self.entries[id]))
             .collect();
         parts.reverse();
         parts.join(".")
+    }
+
+    /// The path that a writer would type.
+    pub fn readable_path(&self, id: Id) -> String {
+        let section = self.entries[id].section.map(|section| self.path(section));
+        let label = self
+            .container(id)
+            .name
+            .clone()
+            .filter(|name| self.entries[id].section != Some(id) && !name.contains('-'));
+        section
+            .into_iter()
+            .chain(label)
+            .collect::<Vec<_>>()
+            .join(".")
     }
 }
 

@@ -65,7 +65,7 @@ impl<'p> Machine<'p> {
             Op::DeclareTemp(temp) => {
                 let old = self.read(Variable::Temp(temp, self.control.calls.depth()));
                 let new = self.pop()?;
-                let value = self.heap.assigned(old.unwrap_or(Value::Void), new);
+                let value = self.assigned(old.unwrap_or(Value::Void), new);
                 self.control.calls_mut().declare(temp, value);
             }
             Op::ReferTemp(shared) => {
@@ -255,7 +255,10 @@ impl<'p> Machine<'p> {
     fn store(&mut self, variable: Variable) -> Result<(), FaultKind> {
         let old = self.read(variable).ok_or(FaultKind::UndeclaredTemp)?;
         let new = self.pop()?;
-        let value = self.heap.assigned(old, new);
+        let value = match (self.assigned(old, new), variable) {
+            (value, Variable::Slot(slot)) => self.heap.housed(value, slot),
+            (value, Variable::Temp(..)) => value,
+        };
         self.write(variable, value);
         if let Variable::Slot(slot) = variable
             && self.game_may_have_set(slot)
@@ -263,6 +266,20 @@ impl<'p> Machine<'p> {
             self.control.settled.push(slot);
         }
         Ok(())
+    }
+
+    #[inline]
+    fn assigned(&mut self, old: Value, new: Value) -> Value {
+        let value = self.heap.assigned(old, new);
+        if value != new
+            && let Some(home) = self
+                .heap
+                .home(new)
+                .filter(|&home| self.slots.get(home) == new)
+        {
+            self.slots.set(home, value);
+        }
+        value
     }
 
     #[inline(always)]

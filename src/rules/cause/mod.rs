@@ -1,14 +1,17 @@
 //! Why each dead line is dead: the place where what can happen ends, and what can't begins.
 
+mod flood;
+
 use std::cell::RefCell;
 
-use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
+use self::flood::Flood;
 use super::{View, words};
-use crate::analysis::{Blame, Edge, Link, Var};
+use crate::analysis::{Blame, Var};
 use crate::explore::Status;
 use crate::source::{Place, SectionKind};
-use crate::vm::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind, Value};
+use crate::vm::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {
@@ -31,13 +34,24 @@ pub struct Causes<'a> {
     view: &'a View<'a>,
     /// For each mark that is dead.
     by_mark: Vec<Option<Cause>>,
+    /// The conditions that fail only because what would satisfy them is dead, and why that is.
+    deeper: FxHashMap<Cause, Cause>,
     blame: Option<RefCell<Blame<'a>>>,
 }
 
 impl<'a> Causes<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
         let program = view.program;
-        let by_pc = spread(view);
+        let blame = view
+            .outcome
+            .facts
+            .as_ref()
+            .map(|facts| Blame::new(program, facts));
+        let Flood {
+            causes: by_pc,
+            deeper,
+            ..
+        } = Flood::run(view, blame.as_ref());
         let mut by_mark = vec![None; program.marks.len()];
         let mut assign = |mark: MarkId, cause: Option<Cause>| {
             let known: &mut Option<Cause> = &mut by_mark[mark as usize];
@@ -66,16 +80,31 @@ impl<'a> Causes<'a> {
                 assign(mark, by_pc[pc as usize]);
             }
         }
-        let blame = view
-            .outcome
-            .facts
-            .as_ref()
-            .map(|facts| RefCell::new(Blame::new(program, facts)));
+        // Flow may only ever have entered a knot by one of its stitches.
+        for stitch in program.sections.iter().rev() {
+            let (Some(knot), Some(cause)) = (stitch.parent, by_mark[stitch.mark as usize]) else {
+                continue;
+            };
+            let own = &mut by_mark[program.sections[knot as usize].mark as usize];
+            let is_from_outside = !matches!(cause, Cause::Orphan(id) if id == knot || program.sections[id as usize].parent == Some(knot));
+            if is_from_outside
+                && view.section_status(knot) == Status::Dead
+                && own.is_none_or(|own| own == Cause::Orphan(knot))
+            {
+                *own = Some(cause);
+            }
+        }
         Self {
             view,
             by_mark,
-            blame,
+            deeper,
+            blame: blame.map(RefCell::new),
         }
+    }
+
+    /// What to mend first.
+    pub fn root(&self, cause: Cause) -> Cause {
+        self.deeper.get(&cause).copied().unwrap_or(cause)
     }
 
     pub fn of(&self, mark: MarkId) -> Option<Cause> {
@@ -87,15 +116,27 @@ impl<'a> Causes<'a> {
         let Cause::Condition(pc, holds) = cause else {
             return None;
         };
-        self.blame.as_ref()?.borrow_mut().culprit(pc, holds)
+        self.blame
+            .as_ref()
+            .filter(|_| !self.deeper.contains_key(&cause))?
+            .borrow_mut()
+            .culprit(pc, holds)
     }
 
     /// Why a line or a section is dead, for a reader at `from`.
     pub fn explain_mark(&self, mark: MarkId, from: Option<Place>) -> String {
         let section = self.view.program.marks[mark as usize].section;
-        self.of(mark).map_or("no path leads here".into(), |cause| {
-            self.explain(cause, section, from)
-        })
+        let Some(cause) = self.of(mark) else {
+            return "no path leads here".into();
+        };
+        let direct = self.explain(cause, section, from);
+        match self.deeper.get(&cause) {
+            Some(&root) => format!(
+                "{direct}. What would change that is dead too: {}",
+                self.explain(root, None, from)
+            ),
+            None => direct,
+        }
     }
 
     /// `here` is the section that the reader is in.
@@ -179,6 +220,12 @@ impl<'a> Causes<'a> {
         if let Some(slot) = self.culprit(Cause::Condition(pc, holds)) {
             return format!("{claim}: {}", self.explain_culprit(slot));
         }
+        if !vars.is_empty() && blame.is_some_and(|blame| blame.borrow_mut().is_hopeless(pc, holds))
+        {
+            return format!(
+                "{claim}, whatever its variables are; check its constants, and where it needs brackets"
+            );
+        }
         // A once-only choice reads its own count, which the writer didn't write.
         let own = matches!(program.op(pc), Op::Offer(_)).then(|| {
             vars.last()
@@ -251,131 +298,5 @@ impl<'a> Causes<'a> {
         format!(
             "`{name}` {fact}. If the game sets it, add `{key} = \"any\"` under [game.variables] in inkcheck.toml"
         )
-    }
-}
-
-/// Gives each instruction that can't run the cause nearest upstream of it.
-fn spread(view: &View) -> Vec<Option<Cause>> {
-    let (program, outcome, flow) = (view.program, view.outcome, &view.outcome.flow);
-    let is_sure_to_fail = |pc: Pc| {
-        outcome
-            .facts
-            .as_ref()
-            .is_some_and(|facts| !facts.trace.ran.contains(pc as usize))
-    };
-    let is_possible = |edge: Edge| {
-        edge.event(flow.game)
-            .is_none_or(|event| outcome.possible.contains(event))
-            && (edge.to >= flow.game || !is_sure_to_fail(edge.to))
-    };
-    let running = flow.reach(&flow.roots, is_possible);
-    let mut flood = Flood {
-        view,
-        running: &running,
-        causes: vec![None; program.ops.len()],
-    };
-    for &edge in flow
-        .edges()
-        .iter()
-        .filter(|edge| edge.from < flow.game && running.contains(edge.from as usize))
-    {
-        let cause = match edge.link {
-            Link::Branch(holds) => Cause::Condition(edge.from, holds),
-            Link::Choice | Link::Fallback
-                if outcome.possible.contains(Event::Tested(edge.from, true)) =>
-            {
-                Cause::NeverTaken(edge.from)
-            }
-            Link::Choice | Link::Fallback => Cause::Condition(edge.from, true),
-            Link::Resume => Cause::NoReturn(edge.from),
-            _ => Cause::Blocked(edge.from),
-        };
-        flood.fill(edge.to, cause);
-    }
-    for (pc, op) in program
-        .numbered_ops()
-        .filter(|(pc, _)| running.contains(*pc as usize))
-    {
-        let value = match op {
-            Op::Push(value) => value,
-            Op::Load(slot) => program.slots[slot as usize].initial,
-            _ => continue,
-        };
-        if let Value::Target(id) = value {
-            flood.fill(program.targets[id as usize].pc, Cause::NeverComputed(pc));
-        }
-    }
-    flood.fill_orphans();
-    flood.causes
-}
-
-struct Flood<'a> {
-    view: &'a View<'a>,
-    running: &'a FixedBitSet,
-    causes: Vec<Option<Cause>>,
-}
-
-impl Flood<'_> {
-    fn is_open(&self, pc: Pc) -> bool {
-        self.causes.get(pc as usize) == Some(&None) && !self.running.contains(pc as usize)
-    }
-
-    fn fill(&mut self, from: Pc, cause: Cause) {
-        let program = self.view.program;
-        let mut waiting = vec![from];
-        while let Some(pc) = waiting.pop() {
-            if self.is_open(pc) {
-                self.causes[pc as usize] = Some(cause);
-                waiting.extend(self.view.outcome.flow.after(pc).iter().map(|edge| edge.to));
-                if let Op::Push(Value::Target(id)) = program.op(pc) {
-                    waiting.push(program.targets[id as usize].pc);
-                }
-            }
-        }
-    }
-
-    /// What no edge from running code leads to: first what nothing at all leads to, then loops of such.
-    fn fill_orphans(&mut self) {
-        let (program, flow) = (self.view.program, &self.view.outcome.flow);
-        let mut references = vec![0; program.marks.len()];
-        for (pc, op) in program.numbered_ops() {
-            if let Op::Reach(mark) = op {
-                references[mark as usize] += usize::from(
-                    program.owners[pc as usize] != program.marks[mark as usize].section,
-                );
-            }
-        }
-        let has_cause = |flood: &Self, section: &crate::vm::Section| {
-            let body = std::iter::successors(Some(section.entry), |&pc| {
-                flow.after(pc).first().map(|edge| edge.to)
-            });
-            let first = body
-                .skip_while(|&pc| !matches!(program.op(pc), Op::Jump(_)))
-                .nth(1);
-            first.is_none_or(|pc| !flood.is_open(pc))
-        };
-        for only_unreferenced in [true, false] {
-            for (id, section) in (0..).zip(&program.sections) {
-                if (!only_unreferenced || references[section.mark as usize] == 0)
-                    && !has_cause(self, section)
-                {
-                    self.fill(section.entry, Cause::Orphan(id));
-                }
-            }
-            for pc in 1..program.ops.len() as Pc {
-                let is_written = self.running.contains(pc as usize - 1)
-                    || self.causes[pc as usize - 1].is_some();
-                let is_body = !matches!(program.op(pc), Op::Reach(_) | Op::NextTurn | Op::RunOut);
-                if self.is_open(pc)
-                    && is_written
-                    && is_body
-                    && (!only_unreferenced || flow.before(pc).is_empty())
-                    && program.owners[pc as usize] == program.owners[pc as usize - 1]
-                {
-                    let inherited = self.causes[pc as usize - 1];
-                    self.fill(pc, inherited.unwrap_or(Cause::After(pc - 1)));
-                }
-            }
-        }
     }
 }

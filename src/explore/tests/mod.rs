@@ -1,0 +1,6 @@
+//! Tests of the search as a whole.
+
+mod agreement;
+mod findings;
+mod generate;
+mod reductions;
