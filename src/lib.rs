@@ -18,6 +18,7 @@ mod mcp;
 pub mod measure;
 mod play;
 mod report;
+mod roots;
 mod rules;
 mod settings;
 mod source;

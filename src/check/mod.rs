@@ -1,43 +1,65 @@
 //! The core functions: `compile`, `play`, `check` and `why`. Knows nothing of who calls them.
 
+mod allow;
+mod judge;
+mod several;
+mod shared;
 mod watchdog;
 mod why;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+pub use self::several::check_all;
 use self::watchdog::Watchdog;
 pub use self::why::why;
 use crate::explore::{self, Methods, Outcome, Request};
 pub use crate::explore::{Monitor, Progress};
 use crate::play::{Input, Session};
-use crate::report::{self, Report, StopReason};
-use crate::rules::{self, Causes, Finding, View};
+pub use crate::report::Checked;
+use crate::report::{self, StopReason};
 use crate::settings::Settings;
 use crate::source::Severity;
 use crate::story::Story;
 use crate::vm::{Event, Program};
 
-/// A story, and all that is known about it.
-pub struct Checked {
-    pub story: Story,
+/// A story before any rule has looked at it.
+struct Searched {
+    path: PathBuf,
+    settings: Settings,
+    story: Story,
     /// Absent if it doesn't compile, or was only compiled.
-    pub outcome: Option<Outcome>,
-    pub findings: Vec<Finding>,
-    pub report: Report,
+    search: Option<Search>,
+    /// Why it couldn't be checked at all.
+    error: Option<String>,
+}
+
+struct Search {
+    request: Request,
+    outcome: Outcome,
+    stopped_by: Option<StopReason>,
+}
+
+impl Searched {
+    fn compiled(path: &Path, story: Story, settings: &Settings) -> Self {
+        Self {
+            path: path.to_owned(),
+            settings: settings.clone(),
+            story,
+            search: None,
+            error: None,
+        }
+    }
+
+    fn judge_alone(self) -> Checked {
+        judge::judge(vec![self]).remove(0)
+    }
 }
 
 pub fn compile(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Checked> {
     let story = Story::load(path, settings, monitor)?;
-    let findings = rules::findings(&story, None, settings);
-    let report = report::build(path, &story, None, &findings);
-    Ok(Checked {
-        story,
-        outcome: None,
-        findings,
-        report,
-    })
+    Ok(Searched::compiled(path, story, settings).judge_alone())
 }
 
 pub fn check(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Checked> {
@@ -52,37 +74,36 @@ pub fn check(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<
 
 fn check_story(
     path: &Path,
-    mut story: Story,
+    story: Story,
     settings: &Settings,
     watchdog: &Watchdog,
 ) -> Result<Checked> {
+    Ok(search(path, story, settings, watchdog)?.judge_alone())
+}
+
+fn search(
+    path: &Path,
+    mut story: Story,
+    settings: &Settings,
+    watchdog: &Watchdog,
+) -> Result<Searched> {
     story.meet_game(settings)?;
     let Some(program) = &story.program else {
-        let findings = rules::findings(&story, None, settings);
-        let report = report::build(path, &story, None, &findings);
-        return Ok(Checked {
-            story,
-            outcome: None,
-            findings,
-            report,
-        });
+        return Ok(Searched::compiled(path, story, settings));
     };
     let request = request(program, settings, None);
-    let outcome = explore::explore(program, &request, watchdog);
-    let view = View::new(&story, program, &outcome);
-    let causes = Causes::new(&view);
-    let findings = rules::findings(&story, Some((&view, &causes)), settings);
+    let mut outcome = explore::explore(program, &request, watchdog);
+    crate::rules::vet_assertions(&story, program, &mut outcome)?;
     let stopped_by = watchdog
         .reason()
         .or(outcome.was_cut_at_depth.then_some(StopReason::MaxDepth));
-    let explored = report::explored(&view, &causes, &findings, &request, stopped_by);
-    let report = report::build(path, &story, Some(explored), &findings);
-    drop(causes);
-    Ok(Checked {
-        story,
-        outcome: Some(outcome),
-        findings,
-        report,
+    Ok(Searched {
+        search: Some(Search {
+            request,
+            outcome,
+            stopped_by,
+        }),
+        ..Searched::compiled(path, story, settings)
     })
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::{Monitor, Watchdog, playable, request};
 use crate::explore::{Find, Outcome, Status, explore};
 use crate::report::{self, Explained};
-use crate::rules::{Causes, View};
+use crate::rules::{Causes, View, vet_assertions};
 use crate::settings::Settings;
 use crate::source::{FileId, Place, closest_name, did_you_mean};
 use crate::story::Story;
@@ -38,9 +38,11 @@ pub fn why(
         &request(program, settings, Some(events.clone())),
         &watchdog,
     );
+    vet_assertions(&story, program, &mut outcome)?;
     if status(&outcome) == Status::Undecided && !watchdog.should_stop() {
         // Deciding the rest of the story can open a way that aiming at one line misses.
         outcome = explore(program, &request(program, settings, None), &watchdog);
+        vet_assertions(&story, program, &mut outcome)?;
     }
     let view = View::new(&story, program, &outcome);
     let paths = events

@@ -30,6 +30,8 @@ pub enum Command {
     Play(play::Arguments),
     /// Show the shortest path to a line or knot, or why there is none
     Why(why::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Serve coding agents over MCP, on standard input and output
     Mcp(CompilerFlag),
 }

@@ -17,7 +17,7 @@ use crate::settings::Settings;
 #[derive(Args, Debug)]
 #[group(id = "compile")]
 pub struct Arguments {
-    /// The story's root file
+    /// The story's root file, or a folder with one story
     story: PathBuf,
     /// Write an ink story's JSON here, as `inklecate -c` does
     #[arg(short, long, value_name = "FILE")]
@@ -40,16 +40,12 @@ struct Compiled<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let settings = Settings::load(&arguments.story, &arguments.compiler.flags())?;
-    let check::Checked { story, report, .. } =
-        check::compile(&arguments.story, &settings, &Terminal::new())?;
+    let path = crate::roots::only(&arguments.story)?;
+    let settings = Settings::load(&path, &arguments.compiler.flags())?;
+    let checked = check::compile(&path, &settings, &Terminal::new())?;
+    let (story, report) = (&checked.story, &checked.report);
     if let Some(path) = arguments.output.as_ref().filter(|_| report.compile.success) {
-        let is_source = |name: &str| same_file(&story.sources.folder.join(name), path);
-        anyhow::ensure!(
-            !story.sources.iter().any(|(_, file)| is_source(&file.name)),
-            "-o would overwrite {}, which is part of the story",
-            path.display()
-        );
+        output::spare_story(path, &checked)?;
         let tree = story
             .tree
             .as_ref()
@@ -61,11 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             compile: &report.compile,
             stats: report.stats,
         })?,
-        false => output::print(&human::render(&report, &story, arguments.all))?,
+        false => output::print(&human::render(report, story, arguments.all))?,
     }
-    Ok(Exit::of(&report, &settings))
-}
-
-fn same_file(a: &std::path::Path, b: &std::path::Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    Ok(Exit::of(&checked))
 }

@@ -1,9 +1,8 @@
 //! The exit codes.
 
-use crate::check::DoesNotCompile;
+use crate::check::{Checked, DoesNotCompile};
+use crate::report::StopReason;
 use crate::report::human::plain;
-use crate::report::{Level, Report, StopReason, Verdict};
-use crate::settings::Settings;
 use crate::toolchain::Stopped;
 
 /// Worse comes later.
@@ -16,23 +15,13 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub fn of(report: &Report, settings: &Settings) -> Self {
-        let worst_allowed = if settings.strict {
-            Level::Note
-        } else {
-            Level::Warning
-        };
-        let explore = report.explore.as_ref();
+    pub fn of(checked: &Checked) -> Self {
+        let explore = checked.report.explore.as_ref();
         if explore.is_some_and(|explore| explore.stopped_by == Some(StopReason::Interrupted)) {
             Self::Interrupted
-        } else if !report.compile.success
-            || report
-                .findings
-                .iter()
-                .any(|finding| finding.severity < worst_allowed)
-            || settings.require_proof
-                && explore.is_some_and(|explore| explore.verdict == Verdict::Partial)
-        {
+        } else if checked.report.error.is_some() {
+            Self::CouldNotRun
+        } else if checked.fails() {
             Self::StoryFails
         } else {
             Self::Fine

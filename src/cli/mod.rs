@@ -3,16 +3,18 @@
 mod args;
 mod check;
 mod compile;
+mod destinations;
 mod exit;
 mod output;
 mod play;
 mod progress;
+mod watch;
 mod why;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 #[cfg(test)]
 pub use self::args::Arguments as CommandLine;
@@ -41,6 +43,11 @@ fn run(arguments: &Arguments) -> Result<Exit> {
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Why(arguments)) => why::run(arguments),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "inkcheck", &mut script);
+            output::print_verbatim(&String::from_utf8(script)?).map(|()| Exit::Fine)
+        }
         Some(Command::Mcp(compiler)) => crate::mcp::serve(compiler.flags()).map(|()| Exit::Fine),
     }
 }

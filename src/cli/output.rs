@@ -7,16 +7,21 @@ use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::check::Checked;
+use crate::report::json_line;
+use crate::source::identity;
+
 /// Strips colour unless standard output is a terminal that wants it.
 pub fn print(text: &str) -> Result<()> {
     write_out(anstream::stdout().lock(), text)
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    write_out(
-        std::io::stdout().lock(),
-        &(serde_json::to_string(value)? + "\n"),
-    )
+    print_verbatim(&json_line(value)?)
+}
+
+pub fn print_verbatim(text: &str) -> Result<()> {
+    write_out(std::io::stdout().lock(), text)
 }
 
 /// A reader that has gone, such as `head`, has all that it wants.
@@ -35,6 +40,26 @@ fn write_out(mut stream: impl Write, text: &str) -> Result<()> {
 pub fn complain(message: &str) {
     let style = AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{style}error:{style:#} {message}");
+}
+
+/// For what is no part of a report.
+pub fn remark(message: &str) {
+    _ = writeln!(anstream::stderr(), "{message}");
+}
+
+/// Fails if writing to `path` would destroy a file of the story.
+pub fn spare_story(path: &Path, checked: &Checked) -> Result<()> {
+    let (sources, target) = (&checked.story.sources, identity(path));
+    let files = sources
+        .iter()
+        .map(|(_, file)| sources.folder.join(&file.name));
+    let mut files = files.chain([checked.report.story.clone().into()]);
+    anyhow::ensure!(
+        !files.any(|file| identity(&file) == target),
+        "that would overwrite {}, which is part of the story",
+        path.display()
+    );
+    Ok(())
 }
 
 /// Afterwards the file is whole, or as it was.

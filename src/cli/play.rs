@@ -19,7 +19,7 @@ use crate::story::Story;
 #[derive(Args, Debug)]
 #[group(id = "play")]
 pub struct Arguments {
-    /// The story's root file
+    /// The story's root file, or a folder with one story
     story: PathBuf,
     /// A JSON array of inputs, as reports give them, or @FILE to read one
     #[arg(long, value_name = "JSON|@FILE", conflicts_with = "choices")]
@@ -38,23 +38,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let settings = Settings::load(&arguments.story, &arguments.compiler.flags())?;
+    let path = crate::roots::only(&arguments.story)?;
+    let settings = Settings::load(&path, &arguments.compiler.flags())?;
     let inputs = match (&arguments.inputs, &arguments.choices) {
         (Some(inputs), _) => read_inputs(inputs)?,
         (_, Some(choices)) => choices.iter().copied().map(Input::Choice).collect(),
         _ if !arguments.json && std::io::stdin().is_terminal() => {
-            let story = Story::load(&arguments.story, &settings, &())?;
+            let story = Story::load(&path, &settings, &())?;
             return play_by_hand(&story, arguments.seed.unwrap_or_else(|| fastrand::u64(..)));
         }
         _ => Vec::new(),
     };
-    let played = check::play(
-        &arguments.story,
-        &settings,
-        inputs,
-        arguments.seed.unwrap_or(0),
-        &(),
-    )?;
+    let played = check::play(&path, &settings, inputs, arguments.seed.unwrap_or(0), &())?;
     match arguments.json {
         true => output::print_json(&played)?,
         false => output::print(

@@ -15,7 +15,7 @@ use crate::settings::{Flags, Settings};
 #[derive(Args, Debug)]
 #[group(id = "why")]
 pub struct Arguments {
-    /// The story's root file
+    /// The story's root file, or a folder with one story
     story: PathBuf,
     /// The line or knot to ask about
     #[arg(value_name = "FILE:LINE|KNOT[.STITCH]")]
@@ -28,13 +28,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let settings = Settings::load(&arguments.story, &arguments.flags)?;
-    let explained = check::why(
-        &arguments.story,
-        &arguments.target,
-        &settings,
-        &Terminal::new(),
-    )?;
+    let path = crate::roots::only(&arguments.story)?;
+    let settings = Settings::load(&path, &arguments.flags)?;
+    let explained = check::why(&path, &arguments.target, &settings, &Terminal::new())?;
     match arguments.json {
         true => output::print_json(&explained)?,
         false => output::print(&human::explanation(&arguments.target, &explained))?,

@@ -38,6 +38,10 @@ pub fn build(
         findings: findings.iter().map(|found| finding(story, found)).collect(),
         story: path.display().to_string(),
         schema_version: SCHEMA_VERSION,
+        error: None,
+        reported_elsewhere: 0,
+        baseline: None,
+        line_keys: super::baseline::line_keys(story),
     }
 }
 
@@ -119,6 +123,7 @@ fn finding(story: &Story, found: &rules::Finding) -> Finding {
             .as_ref()
             .map(|repro| write_inputs(&repro.inputs)),
         lines: by_file(story, found.lines.iter().copied()),
+        is_new: None,
     }
 }
 
@@ -152,7 +157,9 @@ pub fn explored(
             message,
         })
         .collect();
+    let judged = rules::judge_assertions(view);
     let is_proven = undecided_faults.is_empty()
+        && !(judged.iter()).any(|judged| matches!(judged.standing, rules::Standing::Undecided))
         && view
             .lines()
             .iter()
@@ -223,6 +230,25 @@ pub fn explored(
         unvisited_knots: unvisited.collect(),
         lines: lines(view),
         undecided_faults,
+        assertions: judged
+            .into_iter()
+            .map(|judged| assertion(story, judged))
+            .collect(),
+    }
+}
+
+fn assertion(story: &Story, judged: rules::Judged) -> Assertion {
+    Assertion {
+        assertion: judged.text,
+        status: judged.standing.name().into(),
+        message: judged.message,
+        at: location(story, judged.place),
+        inputs: judged
+            .repro
+            .as_ref()
+            .map(|repro| write_inputs(&repro.inputs)),
+        path: judged.repro.map(|repro| repro.path),
+        values: variables(judged.values),
     }
 }
 

@@ -1,10 +1,24 @@
 //! The wire types, and one file for each format. Knows nothing of how anything was found.
 
+mod baseline;
 mod build;
+mod format;
+mod github;
+mod html;
 pub mod human;
 mod inputs;
+mod junit;
+mod lcov;
+mod markdown;
+mod run;
+mod sarif;
+mod spreadsheet;
 mod wire;
+mod wording;
 
+pub use self::baseline::{Baseline, Changes};
 pub use self::build::{build, explained, explored, location, played};
+pub use self::format::{Format, json_line};
 pub use self::inputs::parse_inputs;
+pub use self::run::{Checked, Run};
 pub use self::wire::*;

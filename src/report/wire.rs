@@ -26,6 +26,22 @@ pub struct Report {
     /// The story's path, as it was given.
     pub story: String,
     pub schema_version: u32,
+    /// Why the story could not be checked, in a run with others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// How many findings in shared files are listed under an earlier story instead.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reported_elsewhere: usize,
+    /// Only with `--baseline`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<super::Changes>,
+    /// By file, a hash of each line, by which `--baseline` follows lines that move.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub line_keys: BTreeMap<String, String>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// A source line. Both are null where it is unknown.
@@ -106,6 +122,25 @@ pub struct Explore {
     pub lines: BTreeMap<String, Lines>,
     /// Faults that were neither met nor ruled out.
     pub undecided_faults: Vec<UndecidedFault>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assertions: Vec<Assertion>,
+}
+
+/// One of the writer's own rules, and how it fared.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Assertion {
+    pub assertion: String,
+    /// `proven`, `broken`, `undecided` or `never-evaluated`.
+    pub status: String,
+    pub message: String,
+    #[serde(flatten)]
+    pub at: Location,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Vec<Value>>,
+    /// Its variables at the end of that path.
+    pub values: Map<String, Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -200,6 +235,9 @@ pub struct Finding {
     /// By file, the dead or undecided lines that it is about.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub lines: BTreeMap<String, Vec<u32>>,
+    /// Only with `--baseline`: whether the baseline lacks it.
+    #[serde(default, rename = "new", skip_serializing_if = "Option::is_none")]
+    pub is_new: Option<bool>,
 }
 
 /// One playthrough.

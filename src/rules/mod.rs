@@ -44,6 +44,11 @@ pub fn findings(
         findings.extend(tags::findings(view, settings));
         findings.extend(not_reached::findings(view));
     }
+    settle(findings, story, settings)
+}
+
+/// Gives findings their configured levels, their order and their ids.
+pub fn settle(mut findings: Vec<Finding>, story: &Story, settings: &Settings) -> Vec<Finding> {
     findings.retain_mut(|finding| {
         let level = settings
             .levels

@@ -1,12 +1,14 @@
 //! Files, encodings, places and diagnostics. Knows no grammar.
 
 mod diagnostic;
+mod identity;
 mod outline;
 mod read;
 
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, closest_name, did_you_mean};
+pub use identity::identity;
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
 pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text};
 

@@ -58,6 +58,23 @@ impl Language {
 }
 
 impl Story {
+    /// Stands in for a story that can't be loaded.
+    pub fn unreadable(sources: Sources, why: Diagnostic) -> Self {
+        Self {
+            language: Language::Ink,
+            compiler: "none",
+            sources,
+            diagnostics: vec![why],
+            counts: Counts::default(),
+            outline: Outline::default(),
+            program: None,
+            tree: None,
+            yarn: None,
+            start: None,
+            assertions: Vec::new(),
+        }
+    }
+
     /// Fails if the job can't be done. Mistakes in the story are diagnostics.
     pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
         if is_yarn(path) || path.is_dir() {

@@ -3,12 +3,33 @@
 mod page;
 mod transcript;
 
-pub use self::page::plain;
-use self::page::{Page, Tone, thousands};
+use self::page::{Page, Tone};
+pub use self::page::{path, plain, thousands};
 pub use self::transcript::{explanation, outcome, turn};
-use super::{Explore, Finding, Level, Report, StopReason, Verdict};
+use super::{Changes, Explore, Finding, Level, Report, Run, StopReason, Verdict};
 use crate::settings::Rule;
 use crate::story::Story;
+
+/// Several stories each get their name, and a line at the end sums them up.
+pub fn render_run(run: &Run) -> String {
+    if let [only] = run.stories {
+        return render(&only.report, &only.story, run.shows_all);
+    }
+    let bold = anstyle::Style::new().bold();
+    let stories = run.stories.iter().map(|checked| {
+        let report = render(&checked.report, &checked.story, run.shows_all);
+        format!(
+            "{bold}── {}{bold:#}\n{report}\n",
+            plain(&checked.report.story)
+        )
+    });
+    let count = run.stories.len();
+    let total = match run.stories.iter().filter(|checked| checked.fails()).count() {
+        0 => Tone::Good.line(&format!("all {count} stories pass")),
+        failed => Tone::Bad.line(&format!("{failed} of {count} stories fail")),
+    };
+    stories.chain([total]).collect()
+}
 
 /// With `shows_all`, no list or path is cut.
 pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
@@ -28,6 +49,7 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
                 &format!("compiled — {words} words, {knots} {knot}s, {choices} choices{by}"),
             );
         }
+        None if report.error.is_some() => page.heading(Tone::Bad, "could not be checked"),
         None => page.heading(
             Tone::Bad,
             &format!("compile failed — {} error(s)", report.compile.errors),
@@ -35,12 +57,16 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
     }
     if let Some(explore) = &report.explore {
         endings(&mut page, explore);
+        let proven = explore.proven_assertions();
+        if !proven.is_empty() {
+            page.heading(Tone::Good, &format!("{} assertion(s) proven", proven.len()));
+            page.list(&proven, |page, assertion| page.item(assertion));
+        }
     }
-    let mut knots_shown = false;
-    for group in report
-        .findings
-        .chunk_by(|a, b| (a.severity, &a.rule) == (b.severity, &b.rule))
-    {
+    // Against a baseline, the knots that were unvisited before are no news.
+    let mut knots_shown = report.baseline.is_some();
+    let counted: Vec<Finding> = report.counted_findings().cloned().collect();
+    for group in counted.chunk_by(|a, b| (a.severity, &a.rule) == (b.severity, &b.rule)) {
         let is_about_reach = [Rule::DeadContent, Rule::NotReached]
             .iter()
             .any(|rule| rule.name() == group[0].rule);
@@ -53,10 +79,36 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
         }
         findings(&mut page, group, report.stats.is_some());
     }
+    if report.reported_elsewhere > 0 {
+        let count = report.reported_elsewhere;
+        page.heading(
+            Tone::Note,
+            &format!("{count} finding(s) in shared files are listed above"),
+        );
+    }
+    if let Some(changes) = &report.baseline {
+        baseline(&mut page, changes);
+    }
     if let Some(explore) = &report.explore {
         verdict(&mut page, explore);
     }
     page.finish()
+}
+
+fn baseline(page: &mut Page, changes: &Changes) {
+    let tone = if changes.new_findings == 0 {
+        Tone::Good
+    } else {
+        Tone::Warning
+    };
+    page.heading(
+        tone,
+        &format!("against the baseline: {}", changes.summary()),
+    );
+    for group in changes.groups() {
+        page.heading(group.level.into(), &format!("{}:", group.title));
+        page.list(&group.items, |page, item| page.item(&page.clip(item, 400)));
+    }
 }
 
 fn endings(page: &mut Page, explore: &Explore) {
@@ -167,15 +219,11 @@ fn verdict(page: &mut Page, explore: &Explore) {
             ));
         });
     }
-    let [reached, dead, undecided] = explore.line_counts().map(|count| thousands(count as u64));
-    let counts = match explore.lines.is_empty() {
-        true => "no source lines to count".into(),
-        false => format!("{reached} line(s) reached, {dead} dead, {undecided} undecided"),
+    let tone = match explore.verdict {
+        Verdict::Proven => Tone::Good,
+        Verdict::Partial => Tone::Warning,
     };
-    match explore.verdict {
-        Verdict::Proven => page.heading(Tone::Good, &format!("verdict: proven — {counts}")),
-        Verdict::Partial => page.heading(Tone::Warning, &format!("verdict: partial — {counts}")),
-    }
+    page.heading(tone, &format!("verdict: {}", explore.summary()));
     if let Some(reason) = explore.stopped_by {
         page.item(&match reason {
             StopReason::MaxStates => format!(

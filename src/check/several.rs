@@ -1,0 +1,60 @@
+//! Checks several stories as one project.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::judge::judge;
+use super::watchdog::Watchdog;
+use super::{Checked, Monitor, Searched, search};
+use crate::roots;
+use crate::settings::{Flags, Settings};
+use crate::source::{Diagnostic, Severity, Sources};
+use crate::story::Story;
+
+/// A story that can't be checked gets a report that says why, unless it is the only one. Those
+/// that an interruption comes before get none.
+pub fn check_all(paths: &[PathBuf], flags: &Flags, monitor: &dyn Monitor) -> Result<Vec<Checked>> {
+    let mut stories = Vec::new();
+    let mut finished = 0;
+    for path in paths {
+        if !stories.is_empty() && monitor.should_stop() {
+            stories.push(unchecked(path, flags, "interrupted".into()));
+            continue;
+        }
+        let searched = Settings::load(path, flags).and_then(|settings| {
+            let watchdog = Watchdog::new(&settings, monitor);
+            search(
+                path,
+                Story::load(path, &settings, monitor)?,
+                &settings,
+                &watchdog,
+            )
+        });
+        stories.push(match searched {
+            Ok(searched) => searched,
+            Err(error) if paths.len() == 1 => return Err(error),
+            Err(error) => unchecked(path, flags, format!("{error:#}")),
+        });
+        finished += 1;
+    }
+    let mut checked = judge(stories);
+    checked.truncate(finished);
+    Ok(checked)
+}
+
+/// It keeps the names of its files, so that no line in them is called dead.
+fn unchecked(path: &Path, flags: &Flags, error: String) -> Searched {
+    let mut sources = Sources::default();
+    for file in roots::files_of(path) {
+        sources.add(&file.to_string_lossy(), String::new());
+    }
+    let diagnostic = Diagnostic::compile(Severity::Error, None, &error);
+    Searched {
+        path: path.to_owned(),
+        settings: Settings::from_flags(flags),
+        story: Story::unreadable(sources, diagnostic),
+        search: None,
+        error: Some(error),
+    }
+}

@@ -1,0 +1,154 @@
+//! `--watch`: checks again whenever a story is saved.
+
+use std::collections::BTreeSet;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::exit::Exit;
+use super::output;
+use super::progress::is_interrupted;
+use crate::check::Checked;
+use crate::roots;
+use crate::source::identity;
+
+/// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
+const SETTLING_TIME: Duration = Duration::from_millis(100);
+const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
+
+/// Goes on until Ctrl-C, whatever a check finds or fails on.
+pub fn run(given: &[PathBuf], check: impl Fn(&[PathBuf]) -> Result<Vec<Checked>>) -> Result<Exit> {
+    let mut saves = Saves::new()?;
+    for path in given {
+        if !path.exists() {
+            bail!("can't watch {}: there is no such file", path.display());
+        }
+        saves.watch_given(&identity(path))?;
+    }
+    while !is_interrupted() {
+        if std::io::stdout().is_terminal() {
+            output::print_verbatim(CLEAR_SCREEN)?;
+        }
+        let checked = roots::find(given).and_then(|stories| {
+            // Before the check, so that a save during it isn't missed.
+            saves.watch_files(stories.iter().flat_map(|story| roots::files_of(story)))?;
+            check(&stories)
+        });
+        for checked in checked
+            .inspect_err(|error| _ = Exit::after(error))
+            .unwrap_or_default()
+        {
+            let sources = &checked.story.sources;
+            let files = sources
+                .iter()
+                .map(|(_, file)| sources.folder.join(&file.name));
+            saves.watch_files(files.map(|file| identity(&file)))?;
+        }
+        output::remark("watching for changes; Ctrl-C stops");
+        saves.wait()?;
+    }
+    Ok(Exit::Interrupted)
+}
+
+struct Saves {
+    watcher: RecommendedWatcher,
+    events: Receiver<notify::Result<Event>>,
+    files: BTreeSet<PathBuf>,
+    folders: BTreeSet<PathBuf>,
+    /// Folders where a new story may turn up, at any depth.
+    trees: Vec<PathBuf>,
+}
+
+impl Saves {
+    fn new() -> Result<Self> {
+        let (sender, events) = channel();
+        Ok(Self {
+            watcher: notify::recommended_watcher(sender).context("can't watch for changes")?,
+            events,
+            files: BTreeSet::new(),
+            folders: BTreeSet::new(),
+            trees: Vec::new(),
+        })
+    }
+
+    fn watch_given(&mut self, path: &Path) -> Result<()> {
+        let is_project = path.extension().is_some_and(|end| end == "yarnproject");
+        let tree = if is_project {
+            path.parent()
+        } else {
+            Some(path)
+        };
+        if let Some(tree) = tree.filter(|tree| tree.is_dir()) {
+            self.watch(tree, RecursiveMode::Recursive)?;
+            self.trees.push(tree.to_owned());
+        }
+        let configs = path.ancestors().map(|folder| folder.join("inkcheck.toml"));
+        self.watch_files(configs.filter(|config| config.is_file()))
+    }
+
+    /// Many editors save by replacing a file, so it is the folder that has to be watched.
+    fn watch_files(&mut self, files: impl Iterator<Item = PathBuf>) -> Result<()> {
+        for file in files.filter(|file| !file.is_dir()) {
+            let folder = file.ancestors().find(|folder| folder.is_dir());
+            if let Some(folder) = folder.filter(|folder| !self.is_in_tree(folder))
+                && self.folders.insert(folder.to_owned())
+            {
+                self.watch(folder, RecursiveMode::NonRecursive)?;
+            }
+            self.files.insert(file);
+        }
+        Ok(())
+    }
+
+    fn watch(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
+        (self.watcher.watch(folder, mode))
+            .with_context(|| format!("can't watch {}", folder.display()))
+    }
+
+    fn is_in_tree(&self, path: &Path) -> bool {
+        self.trees.iter().any(|tree| path.starts_with(tree))
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        let mut saved_at = None;
+        while !is_interrupted()
+            && saved_at.is_none_or(|at: std::time::Instant| at.elapsed() < SETTLING_TIME)
+        {
+            match self.events.recv_timeout(SETTLING_TIME) {
+                Ok(event) if self.matters(event.as_ref().ok()) => {
+                    saved_at = Some(std::time::Instant::now())
+                }
+                Ok(_) | Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    bail!("the system stopped reporting changes")
+                }
+            }
+        }
+        // A folder that was replaced, as by `git checkout`, needs a new watch.
+        self.folders.clear();
+        Ok(())
+    }
+
+    fn matters(&self, event: Option<&Event>) -> bool {
+        let concerns_story = |path: &PathBuf| {
+            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+            let is_story = ["ink", "yarn", "yarnproject"]
+                .iter()
+                .any(|end| extension == *end);
+            self.files.contains(path)
+                || path.ends_with("inkcheck.toml")
+                || is_story && self.is_in_tree(path)
+        };
+        let makes_folder_of_story =
+            |path: &PathBuf| self.files.iter().any(|file| file.starts_with(path));
+        event.is_some_and(|event| {
+            event.need_rescan()
+                || !event.kind.is_access() && event.paths.iter().any(concerns_story)
+                || event.kind.is_create() && event.paths.iter().any(makes_folder_of_story)
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! The list of formats.
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::{Run, github, html, human, junit, lcov, markdown, sarif, spreadsheet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For a terminal
+    Human,
+    /// One line of JSON for each story
+    Json,
+    /// Annotations for GitHub Actions, and a job summary
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit XML, for a CI server's test view
+    Junit,
+    /// Line coverage
+    Lcov,
+    /// For a comment on a pull request
+    Markdown,
+    /// Each line with its status, text, tags and word count
+    Csv,
+    /// One page that works offline
+    Html,
+}
+
+impl Format {
+    pub fn render(self, run: &Run) -> Result<String> {
+        Ok(match self {
+            Self::Human => human::render_run(run),
+            Self::Json => (run.stories.iter())
+                .map(|checked| Ok(json_line(&checked.report)?))
+                .collect::<Result<_>>()?,
+            Self::Github => github::render(run),
+            Self::Sarif => sarif::render(run)?,
+            Self::Junit => junit::render(run)?,
+            Self::Lcov => lcov::render(run),
+            Self::Markdown => markdown::render(run),
+            Self::Csv => spreadsheet::render(run)?,
+            Self::Html => html::render(run)?,
+        })
+    }
+}
+
+/// JSON may hold the controls from U+007F to U+009F as they are, but some terminals act on them.
+pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)?;
+    let mut line = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        match c.is_control() {
+            true => line += &format!("\\u{:04x}", c as u32),
+            false => line.push(c),
+        }
+    }
+    Ok(line + "\n")
+}

@@ -1,0 +1,58 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use std::fmt::Write;
+
+use super::human::plain;
+use super::{Checked, Finding, Level, Run};
+
+pub fn render(run: &Run) -> String {
+    let mut commands = String::new();
+    for checked in run.stories {
+        for finding in checked.report.counted_findings() {
+            commands += &annotation(run, checked, finding);
+        }
+        let Some(explore) = &checked.report.explore else {
+            continue;
+        };
+        let summary = format!("{}: {}", run.path(checked, None), explore.summary());
+        _ = match checked.lacks_proof() {
+            true => writeln!(
+                commands,
+                "::error title=--require-proof::{}",
+                data(&summary)
+            ),
+            // The runner also obeys `##[command]`, anywhere in a line that is no command itself.
+            false => writeln!(
+                commands,
+                "inkcheck: {}",
+                plain(&summary).replace("##[", "## [")
+            ),
+        };
+    }
+    commands
+}
+
+fn annotation(run: &Run, checked: &Checked, finding: &Finding) -> String {
+    let command = match finding.severity {
+        Level::Error => "error",
+        Level::Warning => "warning",
+        Level::Note => "notice",
+    };
+    let file = property(&run.path(checked, finding.at.file.as_deref()));
+    let line = (finding.at.line).map_or(String::new(), |line| format!(",line={line}"));
+    let repro = finding.repro(run.shows_all);
+    format!(
+        "::{command} file={file}{line},title={}::{}{}\n",
+        property(&finding.rule),
+        data(&finding.message),
+        repro.map_or(String::new(), |repro| format!("%0Arepro: {}", data(&repro)))
+    )
+}
+
+fn data(text: &str) -> String {
+    plain(text).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

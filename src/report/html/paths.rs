@@ -1,0 +1,126 @@
+//! The path to every reached line, as one tree of turns. A turn that paths share is played once.
+
+use rustc_hash::FxHashMap;
+
+use crate::explore::{Cursor, Step, Witness, replay_turn, turns};
+use crate::rules::View;
+use crate::source::Place;
+use crate::vm::{Machine, Observer, Piece, Program, Saved, Stop, Value, compose};
+
+pub struct Turn {
+    pub parent: Option<usize>,
+    /// The choice or jump that begins it, and the draws that matter in it.
+    pub label: String,
+    pub place: Option<Place>,
+    steps: Vec<Step>,
+    children: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Paths {
+    pub turns: Vec<Turn>,
+    known: FxHashMap<(Option<usize>, Vec<Step>), usize>,
+}
+
+impl Paths {
+    /// Gives the path's last turn.
+    pub fn add(&mut self, view: &View, cursor: Cursor) -> Option<usize> {
+        let steps = view.outcome.trail.steps(cursor);
+        turns(view.program, &steps).fold(None, |parent, steps| {
+            let known = self.known.entry((parent, steps.to_vec()));
+            Some(*known.or_insert_with(|| {
+                let index = self.turns.len();
+                if let Some(parent) = parent {
+                    self.turns[parent].children.push(index);
+                }
+                let choice = steps.first().filter(|step| step.is_choice(view.program));
+                self.turns.push(Turn {
+                    parent,
+                    label: String::new(),
+                    place: choice.and_then(|step| view.program.place(step.at)),
+                    steps: steps.to_vec(),
+                    children: Vec::new(),
+                });
+                index
+            }))
+        })
+    }
+
+    /// Plays the tree, to learn how each choice reads at the moment when it is taken.
+    pub fn label(&mut self, view: &View) {
+        let program = view.program;
+        let mut machine = Machine::with_heap(program, view.outcome.heap(program).clone());
+        let firsts = (0..self.turns.len()).filter(|&index| self.turns[index].parent.is_none());
+        let mut waiting = vec![Fork {
+            saved: machine.save(),
+            stop: None,
+            choices: Vec::new(),
+            children: firsts.collect(),
+        }];
+        while let Some(fork) = waiting.pop() {
+            for &index in &fork.children {
+                let turn = &mut self.turns[index];
+                machine.restore(&fork.saved);
+                turn.label = label(&machine, &turn.steps, &fork.choices);
+                if turn.children.is_empty() {
+                    continue;
+                }
+                let mut reader = Reader(Vec::new());
+                let stop = replay_turn(&mut machine, fork.stop, &turn.steps, &mut reader);
+                let choices = compose(&reader.0, program, &machine.heap).choices;
+                waiting.push(Fork {
+                    saved: machine.save(),
+                    stop,
+                    choices: choices.into_iter().map(|choice| choice.text).collect(),
+                    children: std::mem::take(&mut turn.children),
+                });
+            }
+        }
+    }
+}
+
+struct Fork {
+    saved: Saved,
+    stop: Option<Stop>,
+    choices: Vec<String>,
+    children: Vec<usize>,
+}
+
+struct Reader(Vec<Piece>);
+
+impl Observer for Reader {
+    const READS: bool = true;
+
+    fn piece(&mut self, piece: Piece) {
+        self.0.push(piece);
+    }
+}
+
+impl Witness for Reader {}
+
+fn label(machine: &Machine, steps: &[Step], choices: &[String]) -> String {
+    let program: &Program = machine.program;
+    let start = match steps[0].answer {
+        Value::Int(section) if steps[0].at == Step::GAME => {
+            format!("(enter {})", program.sections[section as usize].name)
+        }
+        _ if steps[0].at == Step::GAME => "(start)".into(),
+        _ => {
+            let taken = steps[0].choice(&machine.control.offers);
+            let index = (machine.choices())
+                .position(|choice| taken.is_some_and(|taken| std::ptr::eq(choice, taken)));
+            index
+                .and_then(|index| choices.get(index))
+                .cloned()
+                .unwrap_or_default()
+        }
+    };
+    match steps[1..]
+        .iter()
+        .filter(|step| step.answer != Value::Void)
+        .count()
+    {
+        0 => start,
+        count => format!("{start} — with {count} draw(s) or value(s)"),
+    }
+}

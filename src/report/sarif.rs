@@ -1,0 +1,114 @@
+//! SARIF 2.1.0, with each repro as a code flow.
+
+use serde_json::{Value, json};
+
+use super::build::location;
+use super::format::json_line;
+use super::human::plain;
+use super::{Checked, Finding, Location, Run};
+use crate::rules::Repro;
+use crate::settings::Rule;
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub keeps no more steps of a code flow.
+const MAX_FLOW_STEPS: usize = 1000;
+
+pub fn render(run: &Run) -> serde_json::Result<String> {
+    let results = run.stories.iter().flat_map(|checked| {
+        let findings = checked.report.findings.iter().zip(&checked.findings);
+        findings.map(move |(finding, found)| result(run, checked, finding, found.repro.as_ref()))
+    });
+    let has_run = (run.stories.iter()).all(|checked| checked.report.error.is_none());
+    json_line(&json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "inkcheck",
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": Rule::ALL.iter().copied().map(rule).collect::<Value>(),
+            } },
+            "invocations": [{ "executionSuccessful": has_run }],
+            "results": results.collect::<Value>(),
+        }],
+    }))
+}
+
+fn rule(rule: Rule) -> Value {
+    let (name, summary) = (rule.name(), rule.summary());
+    let help = format!(
+        "{summary}. If it is meant, write `// inkcheck: allow {name}` above the line or knot."
+    );
+    json!({
+        "id": name,
+        "shortDescription": { "text": summary },
+        "fullDescription": { "text": format!("{summary}.") },
+        "help": { "text": help },
+    })
+}
+
+fn result(run: &Run, checked: &Checked, finding: &Finding, repro: Option<&Repro>) -> Value {
+    let mut result = json!({
+        "ruleId": finding.rule,
+        "level": finding.severity.name(),
+        "message": message(&finding.message),
+        "locations": [{ "physicalLocation": physical(run, checked, &finding.at) }],
+        "partialFingerprints": { "inkcheck/v1": finding.id },
+    });
+    if let Some(is_new) = finding.is_new {
+        result["baselineState"] = json!(if is_new { "new" } else { "unchanged" });
+    }
+    if let Some(repro) = repro {
+        let step = |at: &Location, text: &str| {
+            let physical = physical(run, checked, at);
+            json!({ "location": { "physicalLocation": physical, "message": message(text) } })
+        };
+        let choices = repro.path.iter().enumerate().map(|(index, text)| {
+            let place = repro.places.get(index).copied().flatten();
+            step(&location(&checked.story, place), &format!("Choose: {text}"))
+        });
+        let steps = choices
+            .skip((repro.path.len() + 1).saturating_sub(MAX_FLOW_STEPS))
+            .chain([step(&finding.at, &finding.message)]);
+        result["codeFlows"] =
+            json!([{ "threadFlows": [{ "locations": steps.collect::<Value>() }] }]);
+        result["properties"] =
+            json!({ "story": run.path(checked, None), "inputs": finding.inputs });
+    }
+    result
+}
+
+/// In a message, `[text](target)` is a link and `{0}` a placeholder.
+fn message(text: &str) -> Value {
+    let mut escaped = String::new();
+    for c in plain(text).chars() {
+        match c {
+            '[' | ']' | '\\' => escaped.extend(['\\', c]),
+            '{' | '}' => escaped.extend([c, c]),
+            _ => escaped.push(c),
+        }
+    }
+    json!({ "text": escaped })
+}
+
+fn physical(run: &Run, checked: &Checked, at: &Location) -> Value {
+    json!({
+        "artifactLocation": { "uri": uri(&run.path(checked, at.file.as_deref())) },
+        "region": { "startLine": at.line.unwrap_or(1).max(1) },
+    })
+}
+
+fn uri(path: &str) -> String {
+    let is_absolute = std::path::Path::new(path).is_absolute();
+    let encoded = path.bytes().map(|byte| match byte {
+        b'/' | b'.' | b'-' | b'_' | b'~' => char::from(byte).into(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
+        _ => format!("%{byte:02X}"),
+    });
+    let encoded: String = encoded.collect();
+    match is_absolute {
+        true => format!("file:///{}", encoded.trim_start_matches('/')),
+        false => encoded,
+    }
+}

@@ -1,0 +1,65 @@
+//! CSV with a row for each line, for voice and translation budgets.
+
+use anyhow::Result;
+use csv::{QuoteStyle, Terminator, WriterBuilder};
+use rustc_hash::FxHashMap;
+
+use super::human::plain;
+use super::wording::{self, Wording};
+use super::{LineStatus, Run};
+use crate::source::Place;
+
+/// Without it, Excel doesn't read the file as UTF-8.
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+pub fn render(run: &Run) -> Result<String> {
+    let mut sheet = WriterBuilder::new()
+        .terminator(Terminator::CRLF)
+        .quote_style(QuoteStyle::Necessary)
+        .from_writer(Vec::from(BYTE_ORDER_MARK));
+    sheet.write_record(["file", "line", "knot", "status", "text", "tags", "words"])?;
+    let mut by_story = FxHashMap::default();
+    let unknown = Wording::default();
+    for (path, file) in run.covered_files() {
+        let wordings = by_story
+            .entry(&file.checked.report.story)
+            .or_insert_with(|| wording::of(&file.checked.story));
+        for (line, status) in file.lines {
+            let place = Place {
+                file: file.id,
+                line,
+            };
+            let wording = wordings.get(&place).unwrap_or(&unknown);
+            let status = match status {
+                LineStatus::Reached => "reached",
+                LineStatus::Dead => "dead",
+                LineStatus::Undecided => "undecided",
+            };
+            let tags: Vec<_> = wording.tags.iter().map(|tag| format!("#{tag}")).collect();
+            sheet.write_record([
+                cell(&path),
+                line.to_string(),
+                cell(wording.section),
+                status.into(),
+                cell(&wording.text),
+                cell(&tags.join(" ")),
+                wording.words().to_string(),
+            ])?;
+        }
+    }
+    Ok(String::from_utf8(sheet.into_inner()?)?)
+}
+
+/// An apostrophe keeps a cell from running as a formula. Where the list separator is `;`, a
+/// spreadsheet starts a cell after each of those too.
+fn cell(text: &str) -> String {
+    let text = plain(text);
+    let parts = text.split(';').map(|part| {
+        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        match start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+            true => format!("'{part}"),
+            false => part.to_owned(),
+        }
+    });
+    parts.collect::<Vec<_>>().join(";")
+}

@@ -1,0 +1,15 @@
+//! Telling whether two paths name one file.
+
+use std::path::{Path, PathBuf};
+
+/// The same for every way of naming a file, even one that doesn't exist.
+pub fn identity(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or(path.to_owned());
+    let resolved = absolute.ancestors().find_map(|ancestor| {
+        let rest = absolute.strip_prefix(ancestor).ok()?;
+        let mut resolved = ancestor.canonicalize().ok()?;
+        resolved.extend(rest);
+        Some(resolved)
+    });
+    resolved.unwrap_or(absolute)
+}
