@@ -19,7 +19,24 @@ pub fn knots(checked: &Checked, view: &View) -> Value {
         let knot = program.sections[id as usize].parent.unwrap_or(id);
         Some(knots.binary_search_by_key(&knot, |knot| knot.0).ok()? + 1)
     };
-    let holder = |pc: Pc| index_of(*program.owners.get(pc as usize)?);
+    // The game and divert values come in by stubs, which may lie in any knot.
+    let mut owners = program.owners.clone();
+    let entries = program.sections.iter().map(|section| section.entry);
+    for start in entries.chain(program.targets.iter().map(|target| target.pc)) {
+        let stub = &program.ops[(start as usize).min(program.ops.len())..];
+        let length = stub
+            .iter()
+            .position(|op| !op.goes_on())
+            .map_or(0, |last| last + 1);
+        let reached = stub[..length].iter().find_map(|op| match op {
+            Op::Reach(mark) => Some(program.marks[*mark as usize].section),
+            _ => None,
+        });
+        if let Some(section) = reached {
+            owners[start as usize..][..length].fill(section);
+        }
+    }
+    let holder = |pc: Pc| index_of(*owners.get(pc as usize)?);
     let jumps = view
         .outcome
         .flow
