@@ -142,9 +142,9 @@ impl Finder<'_> {
             | Op::Binary(_)
             | Op::Jump(_)
             | Op::CountOffers => true,
-            Op::Load(_) | Op::LoadTemp(_) | Op::ReferTemp(_) | Op::VisitsOf | Op::AgeOf => {
-                program.game.variables.is_empty() || !self.slice.matters(pc)
-            }
+            Op::ReferTemp(_) | Op::VisitsOf | Op::AgeOf => true,
+            // Reading one of the game's variables settles it until the next line.
+            Op::Load(_) | Op::LoadTemp(_) => !self.slice.tells_lines(),
             Op::Random | Op::DrawItem | Op::Reach(_) => true,
             Op::BeginLabel | Op::EndLabel => !self.slice.tells_lines(),
             Op::JumpIf(_) => [false, true]

@@ -22,9 +22,13 @@ impl Player<'_> {
     #[inline]
     pub fn is_decision(&self, ask: Ask) -> bool {
         let (pc, slice) = (self.machine.control.pc, self.setting.slice);
-        slice.matters(pc)
-            || matches!(ask, Ask::External(_)) && slice.fallback_matters(pc)
-            || self.keys.is_scripted(pc)
+        let matters = match ask {
+            Ask::External(_) => slice.matters(pc) || slice.fallback_matters(pc),
+            // The answer stands until the next line, and a later read may matter.
+            Ask::Variable(slot) => slice.follows(slot),
+            _ => slice.matters(pc),
+        };
+        matters || self.keys.is_scripted(pc)
     }
 
     pub fn options(&mut self, options: &mut Vec<Step>) -> Listing {

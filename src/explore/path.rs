@@ -321,6 +321,18 @@ impl Witness for Scribe {
                     .map(Input::Choice)
             }
         };
+        let has_only_run_top = step.at == Step::GAME
+            && self
+                .decisions
+                .iter()
+                .all(|(_, input)| matches!(input, None | Some(Input::Set(..))));
+        if let (Some(Input::Enter(_)), Some(top)) = (
+            &input,
+            self.decisions.first_mut().filter(|_| has_only_run_top),
+        ) {
+            // A jump that comes first means that the top doesn't run, so here the top is named.
+            top.1 = Some(Input::Enter(String::new()));
+        }
         self.decisions.push((step, input));
         self.lines = 0;
         if ask.is_none() {

@@ -17,6 +17,7 @@ pub enum Input {
     Pick(u32),
     /// The game goes on past choices of which none can be taken.
     Skip,
+    /// An empty name stands for the top of the story.
     Enter(String),
     /// The game sets variables once so many more lines have shown.
     Set(Vec<(String, Literal)>, u32),

@@ -2,6 +2,8 @@
 
 mod input;
 mod session;
+#[cfg(test)]
+mod tests;
 
 pub use input::{Input, Literal};
 pub use session::Session;

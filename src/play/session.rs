@@ -139,6 +139,9 @@ impl<'p> Session<'p> {
 
     fn find_entry(&self, name: &str) -> Result<Pc> {
         let program = self.machine.program;
+        if let Some(top) = program.start.filter(|_| name.is_empty()) {
+            return Ok(top);
+        }
         let Some(section) = program
             .find_section(name)
             .map(|id| &program.sections[id as usize])

@@ -217,6 +217,22 @@ fn entries_are_guessed_when_the_top_leads_nowhere() {
 }
 
 #[test]
+fn a_path_says_when_the_top_runs_before_a_jump() {
+    let source = "VAR ready = false\n~ ready = true\n=== shop ===\n{ready: {1 / 0}}\n-> DONE\n";
+    let report = check_with(
+        source,
+        Flags {
+            entries: vec!["shop".into()],
+            ..Flags::default()
+        },
+    );
+    assert_eq!(
+        only(&report, "runtime-error").inputs,
+        Some(vec![json!({ "enter": "" }), json!({ "enter": "shop" })])
+    );
+}
+
+#[test]
 fn a_fault_is_assumed_only_if_it_needs_a_made_up_result() {
     let needs = check("EXTERNAL luck()\n{luck() == 3: {1 / 0}}\n-> END\n");
     assert_eq!(summary(&needs), [("assumed-fault", 2, Some(0))]);

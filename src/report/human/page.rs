@@ -145,6 +145,7 @@ pub fn path(choices: &[String], inputs: &[Value], shows_all: bool) -> String {
         }
     });
     let step = |input: &Value| match input["enter"].as_str() {
+        Some("") => Some("(the top)".into()),
         Some(name) => Some(format!("(enter {name})")),
         None => input.is_number().then(|| choices.next())?,
     };
