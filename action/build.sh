@@ -9,7 +9,7 @@ case $1 in
 digest)
     # A branch or tag can move, so the cache goes by the source itself. An older system may not
     # run what a newer one built.
-    digest=$(find Cargo.toml Cargo.lock src -type f -print0 | LC_ALL=C sort -z | xargs -0 cat |
+    digest=$(find Cargo.toml Cargo.lock src templates -type f -print0 | LC_ALL=C sort -z | xargs -0 cat |
         git hash-object --stdin)
     echo "digest=${ImageOS:-any}-$digest" >>"$GITHUB_OUTPUT"
     ;;
