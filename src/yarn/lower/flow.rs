@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Lowering, NodeId, Part};
 use crate::source::{closest_name, did_you_mean};
-use crate::vm::{FrameKind, Op, Value};
+use crate::vm::{FrameKind, Label, Op, Value};
 use crate::yarn::program::{self as yarn, Destination};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,21 +60,20 @@ impl Lowering<'_> {
         });
     }
 
-    /// `is_last` says that the node has nothing left to do but to return.
+    /// `index` is that of the instruction in its node.
     pub(super) fn detour(
         &mut self,
         node: NodeId,
         depth: Depth,
         destination: &Destination,
-        is_last: bool,
+        index: usize,
     ) {
-        // Most node groups come this way, and their members then need only one copy.
-        if is_last && self.visits[node].is_none() {
+        if self.is_last_deed(node, index) {
             return self.resolve(destination, |this, to| this.go_to(to, depth));
         }
         let back = self.out.label();
         self.resolve(destination, |this, to| {
-            let callee = this.label_of(Part::Node(to, Depth::InDetour));
+            let callee = this.reach(to, Depth::InDetour);
             this.out.emit(Op::Call(FrameKind::Tunnel, callee));
             if *destination == Destination::Computed {
                 this.out.emit(Op::Jump(back));
@@ -82,6 +81,32 @@ impl Lowering<'_> {
         });
         self.out.bind(back);
         self.pass_exits_on(node, depth, &self.exits_from(destination));
+    }
+
+    /// Whether a node has nothing left to do after a detour, which then needs no frame. Most node
+    /// groups haven't, so their members need no second copy.
+    fn is_last_deed(&self, node: NodeId, mut index: usize) -> bool {
+        let code = &self.nodes[node].instructions;
+        index += 1;
+        while let yarn::Op::Goto(target) = code[index].op {
+            index = target;
+        }
+        code[index].op == yarn::Op::Return && self.visits[node].is_none()
+    }
+
+    /// The nodes that a detour opens a frame for.
+    pub(super) fn detour_targets(&self) -> BTreeSet<NodeId> {
+        let mut targets = BTreeSet::new();
+        for (id, node) in self.nodes.iter().enumerate() {
+            for (index, instruction) in node.instructions.iter().enumerate() {
+                if let yarn::Op::Detour(to) = &instruction.op
+                    && !self.is_last_deed(id, index)
+                {
+                    targets.extend(self.candidates(to));
+                }
+            }
+        }
+        targets
     }
 
     fn pass_exits_on(&mut self, node: NodeId, depth: Depth, exits: &BTreeSet<Exit>) {
@@ -170,8 +195,15 @@ impl Lowering<'_> {
         self.out.emit_failure(&message);
     }
 
-    fn go_to(&mut self, node: NodeId, depth: Depth) {
-        let label = self.label_of(Part::Node(node, depth));
+    /// Marks a node as reached from here, which also tells reports what leads to it.
+    fn reach(&mut self, node: NodeId, depth: Depth) -> Label {
+        self.out
+            .emit(Op::Reach(self.out.program.sections[node].mark));
+        self.label_of(Part::Node(node, depth))
+    }
+
+    pub(super) fn go_to(&mut self, node: NodeId, depth: Depth) {
+        let label = self.reach(node, depth);
         self.out.emit(Op::Jump(label));
     }
 

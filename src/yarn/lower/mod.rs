@@ -35,6 +35,13 @@ pub struct Lowered {
 
 pub fn lower(source: &yarn::Program, expressions: &[Expression]) -> Result<Lowered> {
     let mut lowering = Lowering::new(source, expressions);
+    // A report explains a dead line by its first copy, and the other may be one that nothing runs.
+    let top_level = std::mem::take(&mut lowering.waiting);
+    for node in lowering.detour_targets() {
+        lowering.label_of(Part::Node(node, Depth::InDetour));
+    }
+    lowering.lower_waiting()?;
+    lowering.waiting = top_level;
     lowering.lower_waiting()?;
     let mut functions = Vec::new();
     lowering.in_assertion = true;
@@ -152,12 +159,13 @@ impl<'a> Lowering<'a> {
                 parent,
                 place: node.place,
                 mark: self.out.add_mark(false),
-                entry: self.label_of(Part::Node(id, Depth::Top)),
+                entry: self.out.here(),
             };
             if node.name == "Start" {
                 self.out.program.start = Some(section.entry);
             }
             self.out.program.sections.push(section);
+            self.go_to(id, Depth::Top);
         }
     }
 

@@ -7,7 +7,7 @@ use super::flow::{Depth, Exit};
 use super::{Lowering, NodeId};
 use crate::source::Place;
 use crate::vm::{Binary, Label, Offer, Op, Value};
-use crate::yarn::program::{self as yarn, Instruction, NodeKind};
+use crate::yarn::program::{self as yarn, NodeKind};
 
 const NO_OPTION: &str = "none of these options is available, so the player is stuck \
     unless the game skips them; add one without a condition";
@@ -23,7 +23,6 @@ impl Lowering<'_> {
     pub(super) fn node(&mut self, id: NodeId, depth: Depth) -> Result<()> {
         let node = self.nodes[id];
         (self.out.place, self.out.section) = (node.place, Some(id as u32));
-        self.out.emit(Op::Reach(self.out.program.sections[id].mark));
         let code = &node.instructions;
         let labels: Vec<Label> = code.iter().map(|_| self.out.label()).collect();
         let run = Run::new(code);
@@ -85,7 +84,7 @@ impl Lowering<'_> {
                     self.pick(std::mem::take(&mut pending), labels[otherwise]);
                 }
                 yarn::Op::Jump(ref to) => self.jump(id, depth, to),
-                yarn::Op::Detour(ref to) => self.detour(id, depth, to, returns(code, index + 1)),
+                yarn::Op::Detour(ref to) => self.detour(id, depth, to, index),
                 yarn::Op::Return => self.leave(id, depth),
                 yarn::Op::Stop => self.take_exit(id, depth, Exit::Stop),
                 _ => self.compute(&run, index),
@@ -201,12 +200,4 @@ impl Lowering<'_> {
         self.out.emit(Op::Return);
         Ok(())
     }
-}
-
-/// Whether the node returns without doing anything more.
-fn returns(code: &[Instruction], mut index: usize) -> bool {
-    while let yarn::Op::Goto(target) = code[index].op {
-        index = target;
-    }
-    code[index].op == yarn::Op::Return
 }
