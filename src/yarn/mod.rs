@@ -35,13 +35,7 @@ pub struct Compiled {
     pub outline: Outline,
 }
 
-/// Compiles a `.yarnproject`, a folder, or `.yarn` files that make one story.
-///
-/// Fails only if the files can't be found or read. Mistakes in them are diagnostics.
-pub fn compile(paths: &[impl AsRef<Path>]) -> anyhow::Result<Compiled> {
-    compile_project(&Project::find(paths)?)
-}
-
+/// Fails only if the files can't be read. Mistakes in them are diagnostics.
 pub fn compile_project(project: &Project) -> anyhow::Result<Compiled> {
     let mut report = Report::default();
     let (sources, declarations) = project.read(&mut report)?;

@@ -61,8 +61,6 @@ pub struct Program {
 pub struct Node {
     pub name: String,
     pub kind: NodeKind,
-    /// As written, apart from `title` and `when`.
-    pub headers: Vec<(String, String)>,
     pub instructions: Vec<Instruction>,
     /// The number variable that counts its visits. A node has one if it says `tracking: always`,
     /// or if some node's body calls `visited` or `visited_count` with its name in quotes, unless it
@@ -87,6 +85,10 @@ pub enum NodeKind {
         /// One for each header. Each leaves one bool, and holds only pushes, loads, operators and calls.
         conditions: Vec<Vec<Instruction>>,
         /// The sum over its headers of what [`Op::AddLineCandidate`] describes.
+        #[cfg_attr(
+            not(test),
+            expect(dead_code, reason = "only a game's way of picking needs it")
+        )]
         complexity: u32,
     },
 }
@@ -252,7 +254,7 @@ pub struct Line {
     /// Trimmed, with `{0}`, `{1}` and so on for its expressions, and with its markup and the
     /// escapes `\[`, `\]` and `\:` still in it. A shadow line has the text of its source.
     pub text: String,
-    /// Without `#`, and without the id. The compiler adds `lastline` to a line just before options.
+    /// Without `#`, and without the id. Leaves out `lastline`, which the official compiler adds.
     pub tags: Vec<String>,
     pub place: Option<Place>,
 }

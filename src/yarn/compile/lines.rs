@@ -67,14 +67,11 @@ fn check_shadow(
 }
 
 fn entry(line: &tree::Line) -> Line {
-    let (mut ids, mut tags): (Vec<_>, Vec<_>) = line
+    let (mut ids, tags): (Vec<_>, Vec<_>) = line
         .tags
         .iter()
         .cloned()
         .partition(|tag| tag.starts_with("line:"));
-    if line.comes_before_options {
-        tags.push("lastline".into());
-    }
     Line {
         id: ids.pop(),
         text: line.template.text.clone(),

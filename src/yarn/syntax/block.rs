@@ -63,9 +63,6 @@ impl Nester<'_> {
             let Some(kind) = self.statement(token, place) else {
                 continue;
             };
-            if let (StatementKind::Options(_), Some(before)) = (&kind, statements.last()) {
-                self.mark_last_line(before);
-            }
             statements.push(Statement { kind, place });
         }
         statements
@@ -204,14 +201,6 @@ impl Nester<'_> {
             self.script.enums.push(Enum { name, cases, place });
         }
         StatementKind::Declaration
-    }
-
-    /// Yarn Spinner doesn't look for such lines inside `once` or a line group.
-    fn mark_last_line(&mut self, statement: &Statement) {
-        let is_seen = |block: &Block| matches!(block, Block::If | Block::Branch(Arrow::Option));
-        if let StatementKind::Line(line) = statement.kind {
-            self.script.lines[line].comes_before_options = self.open.iter().all(is_seen);
-        }
     }
 
     fn take(&mut self, wanted: impl Fn(&Token) -> bool) -> Option<(Token, Place)> {

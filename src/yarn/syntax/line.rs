@@ -14,7 +14,6 @@ impl Reader<'_> {
             template: Template::default(),
             guard: Guard::default(),
             tags: Vec::new(),
-            comes_before_options: false,
             place: self.place,
         };
         let parsed = self.line_parts(cursor, &mut line, follows_command);

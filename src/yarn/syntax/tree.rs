@@ -105,7 +105,6 @@ pub struct Line {
     pub template: Template,
     pub guard: Guard,
     pub tags: Vec<String>,
-    pub comes_before_options: bool,
     pub place: Place,
 }
 

@@ -163,7 +163,7 @@ fn lines_keep_their_text_id_and_tags() {
     let line = &program.lines[0];
     assert_eq!(line.text, "Ana: #1 \\[sic\\] a/b <i>");
     assert_eq!(line.id.as_deref(), Some("line:a"));
-    assert_eq!(line.tags, ["calm", "lastline"]);
+    assert_eq!(line.tags, ["calm"]);
 }
 
 #[test]

@@ -5,10 +5,14 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::source::DiagnosticKind;
-use crate::yarn::compile;
 use crate::yarn::project::Project;
+use crate::yarn::{Compiled, compile_project};
 
 const NODE: &str = "title: Start\n---\nHello\n===\n";
+
+fn compile(paths: &[&std::path::Path]) -> anyhow::Result<Compiled> {
+    compile_project(&Project::find(paths)?)
+}
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();

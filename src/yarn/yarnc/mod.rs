@@ -5,7 +5,7 @@ mod offers;
 mod stack;
 mod tables;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod wire;
 
 use std::path::Path;
@@ -126,17 +126,9 @@ fn node(
     if let Some(counter) = visit_counter {
         decoder.variable(counter)?;
     }
-    let written = entry
-        .node
-        .headers
-        .iter()
-        .filter(|header| header.key != "title" && !header.key.starts_with(GENERATED_PREFIX));
     Ok(Node {
         name: entry.name.clone(),
         kind: kind(&entry.node, conditions)?,
-        headers: written
-            .map(|header| (header.key.clone(), header.value.clone()))
-            .collect(),
         instructions: decoder.body(&entry.node)?,
         visit_counter: visit_counter.map(str::to_owned),
         place: None,

@@ -70,7 +70,7 @@ fn add_tags(path: &Path, lines: &mut [Line], by_id: &FxHashMap<String, usize>) -
         // Tags may share one column or have one each.
         let tags = row.iter().skip(tags).flat_map(|cell| cell.split(' '));
         lines[*index].tags = tags
-            .filter(|tag| !tag.is_empty() && !tag.starts_with("line:"))
+            .filter(|tag| !matches!(*tag, "" | "lastline") && !tag.starts_with("line:"))
             .map(str::to_owned)
             .collect();
     }

@@ -13,7 +13,7 @@ const LINES: &str = "id,text,file,node,lineNumber\nline:a,\"Row, row\",sea\\boat
 const TAGS: &str = "id,node,lineNumber,tags\nline:a,Start,3,calm slow\n";
 
 /// Official instructions in few words, parted by `; `.
-fn assemble(name: &str, headers: &[(&str, &str)], code: &str) -> wire::NodeEntry {
+pub fn assemble(name: &str, headers: &[(&str, &str)], code: &str) -> wire::NodeEntry {
     let instruction = |words: &str| {
         let (word, operand) = words.split_once(' ').unwrap_or((words, ""));
         let text = wire::Text {
@@ -67,7 +67,7 @@ fn assemble(name: &str, headers: &[(&str, &str)], code: &str) -> wire::NodeEntry
     }
 }
 
-fn encode(nodes: Vec<wire::NodeEntry>) -> Vec<u8> {
+pub fn encode(nodes: Vec<wire::NodeEntry>) -> Vec<u8> {
     let operand = wire::Operand {
         value: Some(wire::Value::Number(2.0)),
     };

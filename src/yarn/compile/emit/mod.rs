@@ -95,11 +95,6 @@ impl Emitter<'_> {
         Node {
             name: name.to_owned(),
             kind,
-            headers: node
-                .headers
-                .iter()
-                .map(|header| (header.key.clone(), header.value.clone()))
-                .collect(),
             instructions: std::mem::take(&mut self.instructions),
             visit_counter: self.visit_counter(name, node.place),
             place: Some(node.place),
@@ -163,7 +158,6 @@ impl Emitter<'_> {
         Node {
             name: title.to_owned(),
             kind: NodeKind::Group,
-            headers: Vec::new(),
             instructions: std::mem::take(&mut self.instructions),
             visit_counter: self.visit_counter(title, place),
             place: Some(place),
