@@ -2,6 +2,8 @@
 
 mod places;
 mod run;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

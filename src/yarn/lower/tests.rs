@@ -1,1 +1,0 @@
-//! Stories played and checked on the machine.
