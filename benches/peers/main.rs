@@ -22,7 +22,7 @@ const LONG_CHECK: Duration = Duration::from_secs(1);
 const REPEATS: usize = 5;
 
 /// Enough for a sweep's tables to grow several times.
-const STATES_FOR_MEMORY: u64 = 3_000_000;
+const STATES_FOR_MEMORY: u64 = 1_000_000;
 
 fn main() -> Result<()> {
     let folder = std::env::args()

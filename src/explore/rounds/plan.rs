@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Search;
-use super::task::{Kind, Task};
+use super::task::{Attempt, Kind, Task};
 use crate::explore::frontier::{Gate, gates, path_to};
 use crate::explore::player::Budget;
 use crate::explore::sweep::Extent;
@@ -156,6 +156,10 @@ impl Planner {
                 search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
             });
             let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
+            if gates.iter().any(|gate| gate.leads_to_line) {
+                gates.retain(|gate| gate.leads_to_line || level(gate.event) < knob("FL", 3) as u32);
+            }
+            let left = self.end.saturating_sub(search.knowledge.work);
             // Lines come first: a possible fault waits two more levels.
             let delay = |gate: &Gate| if gate.leads_to_line { 0 } else { 2 };
             gates.sort_by_key(|gate| {
@@ -174,15 +178,18 @@ impl Planner {
                 }
                 let level = self.attempts.entry(gate.event).or_default();
                 let work = (first << (*level * 3 / 2).min(20))
-                    .min((search.max_work / 64).max(graph.facts.work / 2).max(first));
-                let kind = Kind::Decide(gate.event, *level);
+                    .min((search.max_work / knob("AC", 64)).max(graph.facts.work / 2).max(first));
+                // A search that was lucky once may be again, but a proof that needs more work never is.
+                let most = (search.max_work / knob("PC", 16)).min(left / 2).max(work);
+                let work_for_proof = if gate.leads_to_line { (first << (*level * 3 / 2).min(20)).min(most) } else { work };
+                let kind = Kind::Decide(Attempt { goal: gate.event, level: *level, work_for_proof });
                 *level += 1;
-                // It may follow leads, search and prove for that long each.
-                planned += 2 * work;
+                
+                planned += work + work_for_proof;
                 tasks.push(self.task(kind, work, lead_to(gate.from).into_iter().collect()));
             }
         }
-        let work = if self.round > 2 { pace / 2 } else { pace };
+        let work = if self.round > 2 { pace * knob("W", 4) / 8 } else { pace };
         let (first, second) = leads.split_at(leads.len() / 2);
         let at = usize::from(matches!(
             tasks.first(),
@@ -210,4 +217,8 @@ impl Planner {
             leads,
         }
     }
+}
+
+pub fn knob(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }

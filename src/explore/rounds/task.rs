@@ -78,13 +78,21 @@ pub struct Task {
 pub enum Kind {
     Sweep,
     Wander(Gait),
-    /// Find a path to an event, or else prove that there is none. Each level looks further.
-    Decide(Event, u32),
+    Decide(Attempt),
     /// Find the shortest paths to these.
     Shortest(Vec<Find>),
     CutDetours(Find),
     /// Prove that the lead ends in a softlock, and find where that began.
     Confirm(Pc),
+}
+
+/// Find a path to an event, or else prove that there is none.
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    pub goal: Event,
+    /// Each level looks further.
+    pub level: u32,
+    pub work_for_proof: u64,
 }
 
 pub struct Tools<'a> {
@@ -123,8 +131,8 @@ impl Task {
                 _ = Sweep::new(&mut player, Order::Breadth, wanted.clone()).run()
             }
             (Kind::CutDetours(find), _) => cut_detours(&mut player, *find, &leads[0]),
-            (&Kind::Decide(goal, level), Some(graph)) => {
-                self.decide(&mut player, tools, graph, goal, level, &leads)
+            (&Kind::Decide(attempt), Some(graph)) => {
+                self.decide(&mut player, tools, graph, attempt, &leads)
             }
             (&Kind::Confirm(pc), Some(graph)) => {
                 self.confirm(&mut player, tools, graph, pc, &leads[0])
@@ -145,9 +153,7 @@ impl Task {
         player: &mut Player<'a>,
         tools: &Tools,
         graph: &'a Dependence<'a>,
-        goal: Event,
-        level: u32,
-        leads: &[Vec<Step>],
+        Attempt { goal, level, work_for_proof }: Attempt, leads: &[Vec<Step>],
     ) {
         let influences = Influences::of(graph, goal, MAX_FEATURES);
         player.charge(influences.work);
@@ -206,11 +212,11 @@ impl Task {
             .chain([Scope::Whole])
         {
             // Without entries nothing is left out, and a proof costs a good part of a survey.
-            if !has_entries && self.budget.work < graph.facts.work / 4 {
+            if !has_entries && work_for_proof < graph.facts.work / 2 {
                 return;
             }
             // While the smaller story allows the goal, and work is left, it is made less small.
-            let (mut split, mut left) = (reach.split, self.budget.work);
+            let (mut split, mut left) = (reach.split, work_for_proof);
             loop {
                 let followed = if has_entries && scope == Scope::Whole {
                     reach.followed.max(2 * split)

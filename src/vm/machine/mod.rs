@@ -155,6 +155,16 @@ impl<'p> Machine<'p> {
         self.choose(choice.clone());
     }
 
+    /// The call stack, to write to. One that a choice or a thread shares is copied first.
+    #[inline]
+    fn own_calls(&mut self) -> &mut CallStack {
+        let calls = &self.control.calls;
+        if Rc::strong_count(calls) > 1 {
+            self.steps += 30 + (calls.frames.len() + calls.temps.len()) as u64;
+        }
+        self.control.calls_mut()
+    }
+
     /// What a temp of the running frame stands for: itself, or what it refers to.
     #[inline]
     pub fn resolve(&self, temp: TempId) -> Option<Variable> {
@@ -184,7 +194,7 @@ impl<'p> Machine<'p> {
             Variable::Slot(slot) => self.slots.set(slot, value),
             Variable::Temp(temp, depth) => {
                 if let Some(index) = self.control.calls.find(depth, temp) {
-                    self.control.calls_mut().temps[index].1 = value;
+                    self.own_calls().temps[index].1 = value;
                 }
             }
         }

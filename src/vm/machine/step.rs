@@ -66,7 +66,7 @@ impl<'p> Machine<'p> {
                 let old = self.read(Variable::Temp(temp, self.control.calls.depth()));
                 let new = self.pop()?;
                 let value = self.assigned(old.unwrap_or(Value::Void), new);
-                self.control.calls_mut().declare(temp, value);
+                self.own_calls().declare(temp, value);
             }
             Op::ReferTemp(shared) => {
                 let temp = self.program.shared_temps[shared as usize].0;
@@ -337,11 +337,7 @@ impl<'p> Machine<'p> {
         return_to: Pc,
         observer: &mut impl Observer,
     ) {
-        // A shared stack is copied before it is written.
-        if std::rc::Rc::strong_count(&self.control.calls) > 1 {
-            self.steps += 8 + self.control.calls.frames.len() as u64;
-        }
-        self.control.calls_mut().push(kind, return_to);
+        self.own_calls().push(kind, return_to);
         if kind == FrameKind::Function {
             self.emit(Piece::BeginFunction, observer);
         }
@@ -355,7 +351,7 @@ impl<'p> Machine<'p> {
         if kind == FrameKind::Function {
             self.emit(Piece::EndFunction, observer);
         }
-        Ok(self.control.calls_mut().pop())
+        Ok(self.own_calls().pop())
     }
 
     #[inline]
