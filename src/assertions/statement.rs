@@ -62,10 +62,14 @@ impl Statement {
         mistake(&self.text, problem)
     }
 
-    /// Each name that it may use, whole and up to its first dot.
+    /// Whether it uses a name, alone or before a dot.
     pub fn mentions(&self, name: &str) -> bool {
-        let mut words = (self.text.value)
-            .split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
+        let target = match &self.moment {
+            Moment::Entering(target) => Some(target.as_str()),
+            _ => None,
+        };
+        let is_break = |letter: char| !letter.is_alphanumeric() && !"_.".contains(letter);
+        let mut words = self.expression.split(is_break).chain(target);
         words.any(|word| word == name || word.split('.').next() == Some(name))
     }
 }

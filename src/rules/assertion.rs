@@ -67,9 +67,9 @@ pub fn judge_assertions(view: &View) -> Vec<Judged> {
 }
 
 /// An assertion whose own code fails ends paths that the story would go on with. Where that
-/// happens it is the caller's mistake; where it isn't ruled out, nothing after it is dead.
+/// happens it is the caller's mistake; where it isn't ruled out, nothing that flow leads to is dead.
 pub fn vet_assertions(story: &Story, program: &Program, outcome: &mut Outcome) -> Result<()> {
-    let mut doubtful = Vec::new();
+    let mut is_doubtful = false;
     for assertion in &story.assertions {
         for pc in assertion.code.iter().cloned().flatten() {
             for event in [Event::Failed(pc), Event::Looped(pc), Event::Unset(pc)] {
@@ -79,13 +79,13 @@ pub fn vet_assertions(story: &Story, program: &Program, outcome: &mut Outcome) -
                             describe_failure(&View::new(story, program, outcome), event, pc);
                         return Err(assertion.statement.mistake(&problem));
                     }
-                    Status::Undecided if event != Event::Unset(pc) => doubtful.push(pc),
+                    Status::Undecided if event != Event::Unset(pc) => is_doubtful = true,
                     _ => {}
                 }
             }
         }
     }
-    if !doubtful.is_empty() {
+    if is_doubtful {
         let running = Flow::of(program).reach(&outcome.flow.roots, |_| true);
         for (pc, op) in program
             .numbered_ops()

@@ -100,7 +100,7 @@ fn excuse<'a>(
     neighbours: &Neighbours,
 ) -> Result<()> {
     let wanted = without_sigil(&name.value);
-    if neighbours.explain(name, |other| other == wanted) {
+    if neighbours.explain(name, |other| other.trim_end_matches("()") == wanted) {
         return Ok(());
     }
     let hint = did_you_mean(closest_name(wanted, known));

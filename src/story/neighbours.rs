@@ -67,7 +67,8 @@ impl<'a> Neighbours<'a> {
         })
     }
 
-    /// What they declare and this story doesn't. Yarn's variables are without their `$`.
+    /// What they declare and this story doesn't. Yarn's variables are without their `$`, and its
+    /// functions end in `()`.
     fn names(&self) -> &BTreeSet<String> {
         self.names.get_or_init(|| {
             let own = self
@@ -104,7 +105,10 @@ fn declared(file: &Path, text: &str) -> Vec<String> {
         });
     }
     if has_extension(file, "yarn") {
-        names.extend(CALL.captures_iter(text).map(|call| call[1].to_owned()));
+        names.extend(
+            CALL.captures_iter(text)
+                .map(|call| format!("{}()", &call[1])),
+        );
     }
     names
 }
