@@ -11,6 +11,7 @@ mod assertions;
 mod check;
 mod cli;
 mod explore;
+mod init;
 mod ink;
 mod mcp;
 #[cfg(feature = "measure")]

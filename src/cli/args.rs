@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, Subcommand};
 
-use super::{check, compile, play, why};
+use super::{check, compile, init, play, why};
 use crate::settings::{Compiler, Flags};
 
 /// Checks an ink or Yarn Spinner story: plays every branch, and tells what crashes, which lines
@@ -30,6 +30,8 @@ pub enum Command {
     Play(play::Arguments),
     /// Show the shortest path to a line or knot, or why there is none
     Why(why::Arguments),
+    /// Write a first inkcheck.toml from what a story shows of its game
+    Init(init::Arguments),
     /// Print a script that completes commands and flags in a shell
     Completions { shell: clap_complete::Shell },
     /// Serve coding agents over MCP, on standard input and output

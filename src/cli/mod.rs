@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod destinations;
 mod exit;
+mod init;
 mod output;
 mod play;
 mod progress;
@@ -43,6 +44,7 @@ fn run(arguments: &Arguments) -> Result<Exit> {
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Why(arguments)) => why::run(arguments),
+        Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "inkcheck", &mut script);
