@@ -7,6 +7,8 @@ pub mod lower;
 mod syntax;
 mod watch;
 
-pub use compile::{Compiled, compile, compile_text};
+#[cfg(test)]
+pub use compile::compile_text;
+pub use compile::{Compiled, compile};
 pub use syntax::{includes_of, line_comments};
 pub use watch::{Anchor, Watch, lower_watched};

@@ -19,7 +19,7 @@ mod words;
 pub use self::assertion::{Judged, Standing, judge_assertions, vet_assertions};
 pub use self::assumptions::assumptions;
 pub use self::cause::Causes;
-pub use self::endings::{Ending, endings};
+pub use self::endings::endings;
 pub use self::faults::undecided_faults;
 pub use self::finding::{Finding, Repro};
 pub use self::tags::{Survey, looks_like_ids};

@@ -24,9 +24,9 @@ use std::path::Path;
 use super::json::tree::Story;
 use super::syntax::ast::Script;
 use super::syntax::lookalike;
-use crate::source::{
-    Counts, Decoded, Diagnostic, Encoding, Outline, ReadError, Sources, read_text,
-};
+use crate::source::{Counts, Diagnostic, Outline, ReadError, Sources, read_text};
+#[cfg(test)]
+use crate::source::{Decoded, Encoding};
 use load::Loaded;
 use report::Report;
 pub use spots::{SourceNames, reload, with_spots};
@@ -52,6 +52,7 @@ pub fn compile(root: &Path) -> Result<Compiled, ReadError> {
 }
 
 /// Compiles a text as if it were the file `name` in the working folder.
+#[cfg(test)]
 pub fn compile_text(name: &str, text: &str) -> Compiled {
     let decoded = Decoded {
         text: text.to_owned(),
