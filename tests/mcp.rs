@@ -151,6 +151,17 @@ async fn an_entry_brings_a_dead_line_to_life() {
 }
 
 #[tokio::test]
+async fn a_broken_assertion_is_a_finding() {
+    let agent =
+        Agent::start("VAR gold = 1\n* [Keep]\n* [Spend]\n~ gold -= 2\n- Done.\n-> END\n").await;
+    let explored = agent
+        .ask("explore_story", json!({ "assertions": ["gold >= 0"] }))
+        .await;
+    assert_eq!(column(&explored["findings"], "rule"), ["assertion"]);
+    assert_eq!(explored["findings"][0]["inputs"], json!([1]));
+}
+
+#[tokio::test]
 async fn a_bad_call_names_its_cause_and_the_server_lives_on() {
     let agent = Agent::start("Hello.\n* [Wave] -> END\n").await;
     for (tool, arguments, cause) in [
