@@ -1,7 +1,7 @@
 //! A story together with the outcome of searching it, as the rules read them.
 
 use super::Repro;
-use crate::explore::{Cursor, Find, Outcome, Status, to_inputs};
+use crate::explore::{Cursor, Outcome, Status, to_inputs};
 use crate::play::Session;
 use crate::source::{Place, SectionKind};
 use crate::story::Story;
@@ -92,11 +92,6 @@ impl<'a> View<'a> {
             },
             session,
         ))
-    }
-
-    pub fn repro(&self, find: Find) -> Option<Repro> {
-        self.replay(*self.outcome.paths.get(&find)?)
-            .map(|replayed| replayed.0)
     }
 
     /// Where an instruction is, for a sentence in a finding at `from`.

@@ -30,7 +30,6 @@ pub struct Section {
     /// `knot` or `knot.stitch`.
     pub name: String,
     pub kind: SectionKind,
-    pub parameters: usize,
     /// The heading.
     pub place: Option<Place>,
     /// The last line of its own content, in the heading's file, or 0 when unknown.

@@ -57,7 +57,6 @@ fn load_json(path: &Path) -> Result<Story> {
         let outlined = sections.map(|s| Section {
             name: s.name.clone(),
             kind: s.kind,
-            parameters: s.parameters,
             place: None,
             last_line: 0,
         });

@@ -54,7 +54,6 @@ fn section(node: &Node) -> Section {
     Section {
         name: node.name.clone(),
         kind: SectionKind::Knot,
-        parameters: 0,
         place: node.place,
         last_line: node.last_line,
     }

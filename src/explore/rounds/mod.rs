@@ -76,8 +76,10 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         is_complete: false,
         pool: None,
     };
-    // A long survey leaves less for the search, so that the whole stays in bounds.
-    search.max_work -= facts.as_ref().map_or(0, |facts| (plan::knob("SV", 4) * facts.work).min(search.max_work / 2)) * u64::from(shape.is_hasty);
+    if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
+        // Two surveys on one thread leave less for the search, so that the whole stays in bounds.
+        search.max_work -= (5 * facts.work).min(search.max_work / 2);
+    }
     search.decide();
     search.finish();
     let Search {

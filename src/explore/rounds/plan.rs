@@ -18,8 +18,15 @@ const SWEEP_GROWTH: u64 = 12;
 const FIRST_ATTEMPT: u64 = 150_000;
 const CHEAP_PROOF: u64 = 1_500_000;
 const MAX_GATES_IN_ROUND: usize = 48;
-const SHARE_FOR_FAULTS: u64 = 4;
 const LEADS_FOR_WANDERING: usize = 24;
+
+/// The parts of the whole budget that each of these may take at most.
+const SHARE_FOR_FAULTS: u64 = 4;
+const SHARE_FOR_A_PROOF: u64 = 16;
+const SHARE_FOR_A_SEARCH: u64 = 32;
+
+/// How often a possible fault is tried while lines are still undecided.
+const ATTEMPTS_AT_A_FAULT: u32 = 3;
 
 pub struct Planner {
     round: u64,
@@ -157,7 +164,7 @@ impl Planner {
             });
             let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
             if gates.iter().any(|gate| gate.leads_to_line) {
-                gates.retain(|gate| gate.leads_to_line || level(gate.event) < knob("FL", 3) as u32);
+                gates.retain(|gate| gate.leads_to_line || level(gate.event) < ATTEMPTS_AT_A_FAULT);
             }
             let left = self.end.saturating_sub(search.knowledge.work);
             // Lines come first: a possible fault waits two more levels.
@@ -177,19 +184,32 @@ impl Planner {
                     break;
                 }
                 let level = self.attempts.entry(gate.event).or_default();
-                let work = (first << (*level * 3 / 2).min(20))
-                    .min((search.max_work / knob("AC", 64)).max(graph.facts.work / 2).max(first));
+                let work = (first << (*level * 3 / 2).min(20)).min(
+                    (search.max_work / SHARE_FOR_A_SEARCH)
+                        .max(graph.facts.work / 2)
+                        .max(first),
+                );
                 // A search that was lucky once may be again, but a proof that needs more work never is.
-                let most = (search.max_work / knob("PC", 16)).min(left / 2).max(work);
-                let work_for_proof = if gate.leads_to_line { (first << (*level * 3 / 2).min(20)).min(most) } else { work };
-                let kind = Kind::Decide(Attempt { goal: gate.event, level: *level, work_for_proof });
+                let most = (search.max_work / SHARE_FOR_A_PROOF)
+                    .min(left / 2)
+                    .max(work);
+                let work_for_proof = if gate.leads_to_line {
+                    (first << (*level * 3 / 2).min(20)).min(most)
+                } else {
+                    work
+                };
+                let kind = Kind::Decide(Attempt {
+                    goal: gate.event,
+                    level: *level,
+                    work_for_proof,
+                });
                 *level += 1;
-                
+
                 planned += work + work_for_proof;
                 tasks.push(self.task(kind, work, lead_to(gate.from).into_iter().collect()));
             }
         }
-        let work = if self.round > 2 { pace * knob("W", 4) / 8 } else { pace };
+        let work = if self.round > 2 { pace / 4 } else { pace };
         let (first, second) = leads.split_at(leads.len() / 2);
         let at = usize::from(matches!(
             tasks.first(),
@@ -217,8 +237,4 @@ impl Planner {
             leads,
         }
     }
-}
-
-pub fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }

@@ -153,7 +153,12 @@ impl Task {
         player: &mut Player<'a>,
         tools: &Tools,
         graph: &'a Dependence<'a>,
-        Attempt { goal, level, work_for_proof }: Attempt, leads: &[Vec<Step>],
+        Attempt {
+            goal,
+            level,
+            work_for_proof,
+        }: Attempt,
+        leads: &[Vec<Step>],
     ) {
         let influences = Influences::of(graph, goal, MAX_FEATURES);
         player.charge(influences.work);

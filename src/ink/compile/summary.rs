@@ -65,7 +65,6 @@ fn section(flow: &Flow, name: String) -> Section {
             (false, true) => SectionKind::Knot,
             (false, false) => SectionKind::Stitch,
         },
-        parameters: heading.parameters.len(),
         place: Some(heading.place),
         last_line: flow.last_line,
     }
