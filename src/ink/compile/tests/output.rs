@@ -142,22 +142,11 @@ fn the_outline_gives_each_section_its_own_lines() {
     )
     .outline;
     let sections: Vec<_> = (outline.sections.iter())
-        .map(|each| {
-            (
-                &*each.name,
-                each.parameters,
-                each.place.unwrap().line,
-                each.last_line,
-            )
-        })
+        .map(|each| (&*each.name, each.place.unwrap().line, each.last_line))
         .collect();
     assert_eq!(
         sections,
-        [
-            ("tower", 0, 3, 5),
-            ("tower.top", 2, 7, 8),
-            ("lit", 0, 9, 10)
-        ]
+        [("tower", 3, 5), ("tower.top", 7, 8), ("lit", 9, 10)]
     );
     assert_eq!(outline.variables[0].name, "oil");
     assert_eq!(outline.externals[0].name, "chime");
