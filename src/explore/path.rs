@@ -87,6 +87,11 @@ impl Cursor {
         (self.is_guessed, self.depth) < (other.is_guessed, other.depth)
     }
 
+    /// Where it stands in its trail.
+    pub(super) fn index(self) -> u32 {
+        self.node
+    }
+
     pub fn is_start(self) -> bool {
         self.node == Self::START.node
     }
@@ -126,6 +131,19 @@ impl Trail {
 
     pub(super) fn size(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// The cursor at each index.
+    pub(super) fn cursors(&self, program: &Program) -> Vec<Cursor> {
+        let (mut copy, mut cursors) = (Self::default(), Vec::with_capacity(self.nodes.len()));
+        for &(parent, step) in &self.nodes {
+            let from = cursors
+                .get(parent as usize)
+                .copied()
+                .unwrap_or(Cursor::START);
+            cursors.push(copy.extend(from, step, program));
+        }
+        cursors
     }
 
     pub(super) fn bytes(&self) -> usize {

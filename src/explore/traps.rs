@@ -18,6 +18,9 @@ const IS_FREE: u8 = CAN_STOP | CAN_YIELD;
 #[derive(Default)]
 pub struct Graph {
     flags: Vec<u8>,
+    /// Each state's path ends one further along the trail than the last one's, except for these.
+    jumps: Vec<(u32, u32)>,
+    /// The path to each state, worked out only if one is trapped.
     cursors: Vec<Cursor>,
     edges: Vec<(u32, u32)>,
     first_new_edge: usize,
@@ -32,7 +35,23 @@ impl Graph {
         };
         self.flags
             .push(if is_closed { kind } else { kind | IS_FREE });
-        self.cursors.push(player.cursor);
+        let state = self.flags.len() as u32 - 1;
+        if self.jumps.last().is_none_or(|&(first, index)| {
+            index.wrapping_add(state - first) != player.cursor.index()
+        }) {
+            self.jumps.push((state, player.cursor.index()));
+        }
+    }
+
+    fn find_cursors(&mut self, player: &Player) {
+        let all = player.finds.trail.cursors(player.setting.program);
+        let cursor = |state: u32| {
+            let (first, index) = self.jumps[self.jumps.partition_point(|jump| jump.0 <= state) - 1];
+            all.get(index.wrapping_add(state - first) as usize)
+                .copied()
+                .unwrap_or(Cursor::START)
+        };
+        self.cursors = (0..self.flags.len() as u32).map(cursor).collect();
     }
 
     pub fn begin(&mut self) {
@@ -55,7 +74,7 @@ impl Graph {
     }
 
     pub fn bytes(&self) -> usize {
-        self.flags.len() + size_of_val(self.cursors.as_slice()) + size_of_val(self.edges.as_slice())
+        self.flags.len() + size_of_val(self.jumps.as_slice()) + size_of_val(self.edges.as_slice())
     }
 
     pub fn note_traps(&mut self, player: &mut Player, start: &Position) {
@@ -66,6 +85,11 @@ impl Graph {
             .for_each(|flags| *flags |= IS_FREE);
         self.edges.sort_unstable_by_key(|edge| edge.1);
         self.spread(CAN_YIELD);
+        self.spread(CAN_STOP);
+        if self.flags.iter().all(|flags| flags & IS_FREE == IS_FREE) {
+            return;
+        }
+        self.find_cursors(player);
         for (entry, _) in self.traps(CAN_YIELD) {
             if self.revisit(player, start, entry) && matches!(player.halt, Halt::Ask(_)) {
                 player.fail(Fault {

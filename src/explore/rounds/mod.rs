@@ -78,7 +78,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
     };
     if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
         // Two surveys on one thread leave less for the search, so that the whole stays in bounds.
-        search.max_work -= (5 * facts.work).min(search.max_work / 2);
+        search.max_work -= (8 * facts.work).min(search.max_work / 5 * 3);
     }
     search.decide();
     search.finish();
@@ -281,11 +281,14 @@ impl Search<'_> {
             );
             (index, result)
         };
+        // The longest go first, so that no thread is left to finish one alone.
+        let mut queue: Vec<(usize, &Task)> = tasks.iter().enumerate().collect();
+        queue.sort_by_key(|(_, task)| std::cmp::Reverse(task.most_work()));
         let mut results: Vec<_> = match &self.pool {
             Some(pool) if tasks.len() > 1 => {
-                pool.install(|| tasks.iter().enumerate().par_bridge().map(run).collect())
+                pool.install(|| queue.into_iter().par_bridge().map(run).collect())
             }
-            _ => tasks.iter().enumerate().map(run).collect(),
+            _ => queue.into_iter().map(run).collect(),
         };
         results.sort_by_key(|result| result.0);
         if relay.is_settled.into_inner() {

@@ -104,6 +104,15 @@ pub struct Tools<'a> {
 }
 
 impl Task {
+    /// A sweep counts as longest, since it may spare the other tasks.
+    pub fn most_work(&self) -> u64 {
+        match self.kind {
+            Kind::Sweep => u64::MAX,
+            Kind::Decide(attempt) => self.budget.work + attempt.work_for_proof,
+            _ => self.budget.work,
+        }
+    }
+
     pub fn run(&self, tools: &Tools) -> (Finds, Option<Extent>) {
         let leads: Vec<Vec<Step>> = self
             .leads
