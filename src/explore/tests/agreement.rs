@@ -9,7 +9,7 @@ use crate::analysis::Reductions;
 use crate::explore::{Find, Methods, Outcome, Request, Status, explore, to_inputs};
 use crate::play::Session;
 use crate::story::Story;
-use crate::vm::{Domain, Entry, Event, Program, Value};
+use crate::vm::{Domain, Entry, Event, FaultKind, Program, Value};
 
 const PLAIN: Methods = Methods {
     reductions: Reductions {
@@ -59,14 +59,17 @@ fn program(seed: u64, source: &str) -> Option<Program> {
     Some(program)
 }
 
-/// Where a loop is said to be depends on where it was noticed.
+/// Where a loop is said to be depends on where it was noticed. And proofs assume that the game
+/// gives values of the right type, which a guess may not be.
 fn is_comparable(event: Event, outcome: &Outcome) -> bool {
     match event {
         Event::Reached(_) | Event::Unset(_) | Event::Ended(_) => true,
-        Event::Failed(pc) => outcome
-            .faults
-            .get(&pc)
-            .is_none_or(|kind| !kind.is_runaway()),
+        Event::Failed(pc) => match outcome.faults[&pc] {
+            FaultKind::BadOperand(..) | FaultKind::BadOperands(..) => {
+                !outcome.paths[&Find::Event(event)].is_guessed
+            }
+            kind => !kind.is_runaway(),
+        },
         _ => false,
     }
 }
@@ -83,12 +86,7 @@ fn assert_never_denies(name: &str, program: &Program, checked: &Outcome, witness
             panic!("{name} rules out {event:?}, which happens by {inputs:?}");
         }
     }
-    let loops = |outcome: &Outcome| {
-        outcome
-            .faults
-            .values()
-            .any(|&kind| kind == crate::vm::FaultKind::Loop)
-    };
+    let loops = |outcome: &Outcome| outcome.faults.values().any(|&kind| kind == FaultKind::Loop);
     let allows_loop = checked
         .possible
         .iter()
