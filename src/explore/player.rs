@@ -408,10 +408,11 @@ impl<'a> Player<'a> {
                 Halt::Cut
             });
         }
-        // A state deep in calls is dear to hash, and the limit on depth will catch it.
-        if self.machine.control.calls.frames.len() + self.machine.control.threads.len() < 100
-            && !repeats.insert(self.key_within_turn())
-        {
+        // A state that keeps growing can't repeat and is dear to hash. The limits will catch it.
+        let control = &self.machine.control;
+        let is_small = control.calls.frames.len() + control.threads.len() < 100
+            && control.offers.len() + control.stack.len() + control.building.len() < 500;
+        if is_small && !repeats.insert(self.key_within_turn()) {
             return Some(self.fail(Fault {
                 pc,
                 kind: FaultKind::Loop,

@@ -105,6 +105,12 @@ fn runaway_recursion_and_growing_text_are_findings() {
 }
 
 #[test]
+fn a_loop_that_keeps_offering_choices_is_a_finding() {
+    let report = check("- (top)\n<- menu\n-> top\n=== menu ===\n+ [Tea] -> END\n");
+    only(&report, "infinite-loop");
+}
+
+#[test]
 fn a_softlock_is_found_where_it_begins() {
     let source = "VAR key = false\n* [Take]\n~ key = true\n* [Leave]\n- (cell)\n+ [Shout] -> cell\n+ {key} [Unlock] -> END\n";
     let report = check(source);
