@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ignore::WalkBuilder;
 
 use crate::ink::includes_of;
-use crate::source::{identity, read_text};
+use crate::source::{has_extension, identity, read_text};
 use crate::story::yarn_project_in;
 
 /// A file stands for itself, and a folder for the stories in it. Each story comes once.
@@ -66,8 +66,7 @@ fn ink_files(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in walk {
         let entry = entry.with_context(|| format!("can't search {}", folder.display()))?;
         let path = entry.path();
-        let extension = path.extension().unwrap_or_default();
-        if extension.eq_ignore_ascii_case("ink") && !path.is_dir() {
+        if has_extension(path, "ink") && !path.is_dir() {
             files.push(path.strip_prefix(".").unwrap_or(path).to_owned());
         }
     }

@@ -26,8 +26,8 @@ impl Files {
     pub fn of<'a>(stories: impl Iterator<Item = &'a Story>) -> Self {
         let mut numbers: FxHashMap<PathBuf, usize> = FxHashMap::default();
         let by_story = stories.map(|story| {
-            let files = story.sources.iter().map(|(_, file)| {
-                let (path, next) = (story.sources.folder.join(&file.name), numbers.len());
+            let files = story.sources.paths().map(|path| {
+                let next = numbers.len();
                 *numbers.entry(identity(&path)).or_insert(next)
             });
             files.collect()

@@ -49,11 +49,12 @@ pub fn remark(message: &str) {
 
 /// Fails if writing to `path` would destroy a file of the story.
 pub fn spare_story(path: &Path, checked: &Checked) -> Result<()> {
-    let (sources, target) = (&checked.story.sources, identity(path));
-    let files = sources
-        .iter()
-        .map(|(_, file)| sources.folder.join(&file.name));
-    let mut files = files.chain([checked.report.story.clone().into()]);
+    let target = identity(path);
+    let mut files = checked
+        .story
+        .sources
+        .paths()
+        .chain([checked.report.story.clone().into()]);
     anyhow::ensure!(
         !files.any(|file| identity(&file) == target),
         "that would overwrite {}, which is part of the story",

@@ -14,7 +14,7 @@ use super::output;
 use super::progress::is_interrupted;
 use crate::check::Checked;
 use crate::roots;
-use crate::source::identity;
+use crate::source::{has_extension, identity};
 
 /// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
@@ -42,10 +42,7 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[PathBuf]) -> Result<Vec<Checked>>
             .inspect_err(|error| _ = Exit::after(error))
             .unwrap_or_default()
         {
-            let sources = &checked.story.sources;
-            let files = sources
-                .iter()
-                .map(|(_, file)| sources.folder.join(&file.name));
+            let files = checked.story.sources.paths();
             saves.watch_files(files.map(|file| identity(&file)))?;
         }
         output::remark("watching for changes; Ctrl-C stops");
@@ -135,10 +132,9 @@ impl Saves {
 
     fn matters(&self, event: Option<&Event>) -> bool {
         let concerns_story = |path: &PathBuf| {
-            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
             let is_story = ["ink", "yarn", "yarnproject"]
                 .iter()
-                .any(|end| extension == *end);
+                .any(|end| has_extension(path, end));
             self.files.contains(path)
                 || path.ends_with("inkcheck.toml")
                 || is_story && self.is_in_tree(path)

@@ -1,15 +1,15 @@
 //! Files, encodings, places and diagnostics. Knows no grammar.
 
 mod diagnostic;
-mod identity;
 mod outline;
+mod paths;
 mod read;
 
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, closest_name, did_you_mean};
-pub use identity::identity;
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
+pub use paths::{has_extension, identity};
 pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text};
 
 /// A file's index in [`Sources`].
@@ -92,6 +92,11 @@ impl Sources {
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
         (0..).map(FileId).zip(&self.files)
+    }
+
+    /// The path of each file, in order.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(|file| self.folder.join(&file.name))
     }
 
     /// The text at a place, or nothing when the source isn't at hand.

@@ -8,16 +8,13 @@ use super::{Language, Story};
 use crate::explore::{Monitor, Progress};
 use crate::ink::{self, Compiled, inklecate};
 use crate::settings::Compiler;
-use crate::source::{Counts, Outline, Section, SectionKind, Sources, read_text};
+use crate::source::{Counts, Outline, Section, SectionKind, Sources, has_extension, read_text};
 use crate::toolchain::Environment;
 use crate::vm::Program;
 
 pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<Story> {
     let cannot_read = || format!("can't read {}", path.display());
-    if path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-    {
+    if has_extension(path, "json") {
         return load_json(path).with_context(cannot_read);
     }
     let builtin = ink::compile(path).with_context(cannot_read)?;

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::settings::{Given, files_under};
-use crate::source::{Sources, read_text};
+use crate::source::{Sources, has_extension, read_text};
 
 /// Reading declarations by their look spares compiling every story for each of the others.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -50,8 +50,10 @@ impl<'a> Neighbours<'a> {
             let Some(project) = self.project else {
                 return Vec::new();
             };
-            let own: BTreeSet<PathBuf> = (self.own.iter())
-                .filter_map(|(_, file)| self.own.folder.join(&file.name).canonicalize().ok())
+            let own: BTreeSet<PathBuf> = self
+                .own
+                .paths()
+                .filter_map(|path| path.canonicalize().ok())
                 .collect();
             let is_other = |file: &PathBuf| {
                 (has_extension(file, "ink") || has_extension(file, "yarn"))
@@ -83,11 +85,6 @@ impl<'a> Neighbours<'a> {
             theirs.filter(|name| !own.contains(name)).collect()
         })
     }
-}
-
-fn has_extension(file: &Path, extension: &str) -> bool {
-    file.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 fn declared(file: &Path, text: &str) -> Vec<String> {

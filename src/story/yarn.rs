@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 
 use super::{Language, Story};
 use crate::settings::Compiler;
+use crate::source::has_extension;
 use crate::toolchain::Environment;
-use crate::yarn::project::{Project, has_extension};
+use crate::yarn::project::Project;
 use crate::yarn::{self, Compiled, ysc};
 
 /// Whether a file's name says that it is Yarn.

@@ -10,7 +10,7 @@ use crate::ink::syntax::walk::each_part;
 use crate::ink::syntax::{self, lookalike};
 use crate::source::{
     Decoded, Diagnostic, DiagnosticKind, Encoding, FileId, Place, ReadError, Severity, Sources,
-    read_text,
+    identity, read_text,
 };
 
 /// How long a chain of files that each include the next may be.
@@ -195,10 +195,8 @@ impl Loader {
             .or_else(|| lookalike::name_hint(missing))
     }
 
-    /// The same for every way of naming one file.
     fn identity(&self, name: &str) -> PathBuf {
-        let path = self.sources.folder.join(name);
-        path.canonicalize().unwrap_or(path)
+        identity(&self.sources.folder.join(name))
     }
 
     fn fail<T>(&mut self, place: Place, message: String) -> Option<T> {

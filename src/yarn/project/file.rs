@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
-use super::{Dialect, Project, ProjectFile, has_extension, name_in, patterns};
-use crate::source::read_text;
+use super::{Dialect, Project, ProjectFile, name_in, patterns};
+use crate::source::{has_extension, read_text};
 
 const ALL_SCRIPTS: &str = "**/*.yarn";
 

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::report::Report;
-use crate::source::{DiagnosticKind, Encoding, FileId, Place, Sources, read_text};
+use crate::source::{DiagnosticKind, Encoding, FileId, Place, Sources, has_extension, read_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -159,11 +159,6 @@ pub(super) fn tidy(text: &str) -> String {
     text.trim_start_matches('\u{FEFF}')
         .replace("\r\n", "\n")
         .replace('\r', "\n")
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// `path` from `folder`, with `/`. Both must be absolute, or both relative to the same place.

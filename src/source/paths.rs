@@ -1,4 +1,4 @@
-//! Telling whether two paths name one file.
+//! What a path says about its file.
 
 use std::path::{Path, PathBuf};
 
@@ -12,4 +12,10 @@ pub fn identity(path: &Path) -> PathBuf {
         Some(resolved)
     });
     resolved.unwrap_or(absolute)
+}
+
+/// In any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
