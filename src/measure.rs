@@ -25,17 +25,6 @@ pub struct Subject {
     pub json: String,
 }
 
-#[derive(Default)]
-struct Pieces(Vec<Piece>);
-
-impl Observer for Pieces {
-    const READS: bool = true;
-
-    fn piece(&mut self, piece: Piece) {
-        self.0.push(piece);
-    }
-}
-
 impl Subject {
     pub fn load(root: &Path) -> Result<Self> {
         let settings = Settings::from_flags(&Flags {
@@ -81,13 +70,13 @@ impl Subject {
 
     /// Turns a second of random play, as a search plays or with the text settled too.
     pub fn random_turns(&self, time: Duration, wants_text: bool) -> f64 {
-        let mut pieces = Pieces::default();
+        let mut pieces: Vec<Piece> = Vec::new();
         self.rate(time, |machine, random| {
             for turn in 1..MAX_TURNS {
                 if wants_text {
-                    pieces.0.clear();
+                    pieces.clear();
                     let stop = finish_turn(machine, &mut pieces, random);
-                    std::hint::black_box(compose(&pieces.0, &self.program, &machine.heap));
+                    std::hint::black_box(compose(&pieces, &self.program, &machine.heap));
                     if stop != Stop::Choices {
                         return turn;
                     }

@@ -23,7 +23,7 @@ mod wander;
 use std::collections::BTreeMap;
 
 pub use self::knowledge::Find;
-pub use self::path::{Cursor, Step, Trail, Witness, replay_turn, to_inputs, turns};
+pub use self::path::{Cursor, Step, Trail, replay_turn, to_inputs, turns};
 use crate::analysis::{Events, Facts, Flow, Reductions};
 use crate::vm::{Event, FaultKind, Heap, Pc, Program};
 

@@ -55,6 +55,14 @@ impl Step {
         }
     }
 
+    /// Where the choice that it takes stands, among those that the player sees.
+    pub fn choice_index(self, machine: &Machine) -> Option<usize> {
+        let taken = self.choice(&machine.control.offers)?;
+        machine
+            .choices()
+            .position(|choice| std::ptr::eq(choice, taken))
+    }
+
     /// The choice that it takes, among those on offer.
     pub fn choice(self, offers: &[Parked]) -> Option<&Parked> {
         let Value::Int(nth) = self.answer else {
@@ -191,6 +199,7 @@ pub trait Witness: Observer {
 }
 
 impl Witness for crate::vm::Quiet {}
+impl Witness for Vec<crate::vm::Piece> {}
 
 /// Plays one turn of a path, whose first step begins it. Steps that don't fit are passed over.
 /// Gives `None` if the turn can't begin or doesn't finish.
@@ -331,13 +340,7 @@ impl Witness for Scribe {
             None if step.at == Step::GAME => {
                 literal.map(|_| Input::Enter(program.sections[number as usize].name.clone()))
             }
-            None => {
-                let taken = step.choice(&machine.control.offers);
-                machine
-                    .choices()
-                    .position(|choice| taken.is_some_and(|taken| std::ptr::eq(choice, taken)))
-                    .map(Input::Choice)
-            }
+            None => step.choice_index(machine).map(Input::Choice),
         };
         let has_only_run_top = step.at == Step::GAME
             && self

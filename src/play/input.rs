@@ -105,9 +105,7 @@ impl std::fmt::Display for Literal {
 pub(super) fn find_item(name: &str, heap: &Heap) -> Result<ItemId> {
     let catalog = &heap.catalog;
     catalog.find(name).with_context(|| {
-        let names: Vec<_> = (0..catalog.item_count() as ItemId)
-            .map(|item| catalog.full_name(item))
-            .collect();
+        let names = catalog.full_names();
         let hint = closest_name(name, names.iter().map(String::as_str));
         format!(
             "no LIST has an item `{name}`{}",

@@ -62,11 +62,7 @@ impl<'a> View<'a> {
     /// The knot or function that holds a line.
     pub fn knot_of(&self, line: MarkId) -> Option<SectionId> {
         let section = self.program.marks[line as usize].section?;
-        Some(
-            self.program.sections[section as usize]
-                .parent
-                .unwrap_or(section),
-        )
+        Some(self.program.knot_of(section))
     }
 
     /// Replays a path on the unreduced machine. `None` if it doesn't play.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Mark, MarkId, Op, Pc, Program, SectionId, Slot, SlotInfo, SlotKind, Value};
+use super::{Mark, MarkId, Offer, Op, Pc, Program, SectionId, Slot, SlotInfo, SlotKind, Value};
 use crate::source::Place;
 
 /// Stands for an address in instructions and tables until [`Builder::finish`].
@@ -37,6 +37,12 @@ impl Builder {
     pub fn emit_failure(&mut self, message: &str) {
         let id = self.add_text(message);
         self.emit(Op::Fail(id));
+    }
+
+    /// The offer's condition is on the stack.
+    pub fn emit_offer(&mut self, offer: Offer) {
+        self.emit(Op::Offer(self.program.offers.len() as u32));
+        self.program.offers.push(offer);
     }
 
     fn add_text(&mut self, text: &str) -> u32 {

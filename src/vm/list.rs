@@ -115,6 +115,12 @@ impl Catalog {
         format!("{}.{}", origin.name, self.name(item))
     }
 
+    pub fn full_names(&self) -> Vec<String> {
+        (0..self.items.len() as ItemId)
+            .map(|item| self.full_name(item))
+            .collect()
+    }
+
     pub fn value(&self, item: ItemId) -> i32 {
         self.items[item as usize].value
     }

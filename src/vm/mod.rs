@@ -34,4 +34,4 @@ pub use program::{
 pub use runaway::{MAX_TURN_STEPS, Runaway};
 pub use slots::{Slot, Slots, Snapshot};
 pub use text::{Aside, Composed, Piece, Shown, Verbatim, compose};
-pub use value::{ListId, Type, Value};
+pub use value::{ListId, Type, Value, print_float};

@@ -141,6 +141,11 @@ impl Program {
         self.owners[pc as usize].map(|id| &self.sections[id as usize])
     }
 
+    /// The knot of a stitch, or else the section itself.
+    pub fn knot_of(&self, section: SectionId) -> SectionId {
+        self.sections[section as usize].parent.unwrap_or(section)
+    }
+
     /// Where the game may jump in.
     pub fn entries(&self) -> impl Iterator<Item = Pc> + '_ {
         self.game

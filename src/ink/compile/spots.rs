@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::report::Report;
-use super::{check_and_generate, load};
+use super::{check_and_generate, load, summary};
 use crate::ink::json::tree::Story;
 use crate::ink::syntax::ast::{Expr, Flow, Part, PartKind, Script};
 use crate::ink::syntax::walk::each_part;
@@ -24,8 +24,7 @@ impl SourceNames {
             has_source: true,
             ..Self::default()
         };
-        let flows = script.flows.iter().flat_map(Flow::with_stitches);
-        for content in flows.map(|flow| &flow.content).chain([&script.content]) {
+        for content in summary::contents(script) {
             each_part(content, |part| match (&part.kind, part.label()) {
                 (PartKind::Constant { name, value }, _) => {
                     _ = names.constants.insert(name.clone(), (**value).clone())

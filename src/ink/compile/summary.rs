@@ -80,6 +80,6 @@ fn flows(script: &Script) -> impl Iterator<Item = &Flow> {
     script.flows.iter().flat_map(Flow::with_stitches)
 }
 
-fn contents(script: &Script) -> impl Iterator<Item = &Vec<Part>> {
+pub fn contents(script: &Script) -> impl Iterator<Item = &Vec<Part>> {
     std::iter::once(&script.content).chain(flows(script).map(|flow| &flow.content))
 }

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::tree::{ChoiceFlags, Container, DivertKind, Item, Story};
 use super::{CURRENT_VERSION, with_stack};
+use crate::vm::print_float;
 
 pub fn write(story: &Story) -> String {
     let mut json = Writer::default();
@@ -217,11 +218,10 @@ fn float(value: f32) -> String {
         _ if value.is_infinite() => 3.4e38_f32.copysign(value),
         _ => value,
     };
-    let scientific = format!("{value:E}");
-    let (digits, exponent) = scientific.split_once('E').unwrap_or((&scientific, "0"));
-    match exponent.parse::<i32>().unwrap_or(0) {
-        -4..=8 if value.fract() == 0.0 => format!("{value}.0"),
-        -4..=8 => value.to_string(),
-        exponent => format!("{digits}E{exponent:+03}"),
+    let printed = print_float(value);
+    if printed.contains(['.', 'E']) {
+        printed
+    } else {
+        printed + ".0"
     }
 }

@@ -218,9 +218,7 @@ impl<'s> Lowering<'s> {
             is_fallback: flags.is_fallback,
             lines,
         };
-        self.out
-            .emit(Op::Offer(self.out.program.offers.len() as u32));
-        self.out.program.offers.push(offer);
+        self.out.emit_offer(offer);
         if !std::mem::replace(&mut self.after_choice, true) {
             self.dry_place = self.out.place;
         }
@@ -232,10 +230,12 @@ impl<'s> Lowering<'s> {
 
     /// The label to jump to, which is the destination itself when there is nothing to count.
     fn arrival(&mut self, from: Id, to: Position) -> Label {
-        let is_counted =
-            |id: &Id| self.names.visits.contains_key(id) || self.names.ages.contains_key(id);
         let is_direct = self.section_of(from) == self.section_of(to.container)
-            && !self.index.entered(Some(from), to).iter().any(is_counted)
+            && !self
+                .index
+                .entered(Some(from), to)
+                .iter()
+                .any(|&id| self.names.is_counted(id))
             && self.index.bare_choice_at(to).is_none();
         if is_direct {
             self.label(to)
@@ -306,9 +306,10 @@ impl<'s> Lowering<'s> {
     }
 
     fn counts_differently(&self, from: Option<Id>, choice: Position) -> bool {
-        let is_counted =
-            |id: &Id| self.names.visits.contains_key(id) || self.names.ages.contains_key(id);
-        let mut around = self.index.lineage(choice.container).filter(is_counted);
+        let mut around = self
+            .index
+            .lineage(choice.container)
+            .filter(|&id| self.names.is_counted(id));
         around.any(|id| from.is_none_or(|from| self.index.lineage(from).all(|outer| outer != id)))
     }
 

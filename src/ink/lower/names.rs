@@ -169,6 +169,10 @@ impl<'s> Names<'s> {
         }
     }
 
+    pub fn is_counted(&self, id: Id) -> bool {
+        self.visits.contains_key(&id) || self.ages.contains_key(&id)
+    }
+
     /// Temps of one name are one temp, except in functions, whose frames nothing else can use.
     pub fn temp(&mut self, name: &'s str, knot: Option<Id>, out: &mut Builder) -> TempId {
         let scope =

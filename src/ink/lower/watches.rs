@@ -173,8 +173,9 @@ impl<'w, 's> Watcher<'w, 's> {
 
     fn name(&mut self, name: &str) -> Result<(), String> {
         let catalog = &self.lowering.out.program.heap.catalog;
-        let mut holders = (0..catalog.item_count() as u32)
-            .map(|item| catalog.full_name(item))
+        let mut holders = catalog
+            .full_names()
+            .into_iter()
             .filter(|full| full.split_once('.').is_some_and(|parts| parts.1 == name));
         if let Some(constant) = self.source.constants.get(name) {
             self.value(constant)?;
@@ -369,9 +370,7 @@ impl<'w, 's> Watcher<'w, 's> {
 
     fn unknown(&self, kind: &str, name: &str) -> String {
         let catalog = &self.lowering.out.program.heap.catalog;
-        let items: Vec<_> = (0..catalog.item_count() as u32)
-            .map(|item| catalog.full_name(item))
-            .collect();
+        let items = catalog.full_names();
         let mut paths: Vec<&str> = self
             .targets
             .keys()

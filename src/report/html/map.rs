@@ -16,7 +16,7 @@ pub fn knots(checked: &Checked, view: &View) -> Value {
     let knots: Vec<_> = view.knots().collect();
     let index_of = |section: Option<SectionId>| {
         let Some(id) = section else { return Some(0) };
-        let knot = program.sections[id as usize].parent.unwrap_or(id);
+        let knot = program.knot_of(id);
         Some(knots.binary_search_by_key(&knot, |knot| knot.0).ok()? + 1)
     };
     // The game and divert values come in by stubs, which may lie in any knot.

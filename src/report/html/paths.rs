@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::explore::{Cursor, Step, Witness, replay_turn, turns};
+use crate::explore::{Cursor, Step, replay_turn, turns};
 use crate::rules::View;
 use crate::source::Place;
-use crate::vm::{Machine, Observer, Piece, Program, Saved, Stop, Value, compose};
+use crate::vm::{Machine, Piece, Program, Saved, Stop, Value, compose};
 
 pub struct Turn {
     pub parent: Option<usize>,
@@ -65,9 +65,9 @@ impl Paths {
                 if turn.children.is_empty() {
                     continue;
                 }
-                let mut reader = Reader(Vec::new());
-                let stop = replay_turn(&mut machine, fork.stop, &turn.steps, &mut reader);
-                let choices = compose(&reader.0, program, &machine.heap).choices;
+                let mut pieces: Vec<Piece> = Vec::new();
+                let stop = replay_turn(&mut machine, fork.stop, &turn.steps, &mut pieces);
+                let choices = compose(&pieces, program, &machine.heap).choices;
                 waiting.push(Fork {
                     saved: machine.save(),
                     stop,
@@ -86,18 +86,6 @@ struct Fork {
     children: Vec<usize>,
 }
 
-struct Reader(Vec<Piece>);
-
-impl Observer for Reader {
-    const READS: bool = true;
-
-    fn piece(&mut self, piece: Piece) {
-        self.0.push(piece);
-    }
-}
-
-impl Witness for Reader {}
-
 fn label(machine: &Machine, steps: &[Step], choices: &[String]) -> String {
     let program: &Program = machine.program;
     let start = match steps[0].answer {
@@ -105,15 +93,11 @@ fn label(machine: &Machine, steps: &[Step], choices: &[String]) -> String {
             format!("(enter {})", program.sections[section as usize].name)
         }
         _ if steps[0].at == Step::GAME => "(start)".into(),
-        _ => {
-            let taken = steps[0].choice(&machine.control.offers);
-            let index = (machine.choices())
-                .position(|choice| taken.is_some_and(|taken| std::ptr::eq(choice, taken)));
-            index
-                .and_then(|index| choices.get(index))
-                .cloned()
-                .unwrap_or_default()
-        }
+        _ => steps[0]
+            .choice_index(machine)
+            .and_then(|index| choices.get(index))
+            .cloned()
+            .unwrap_or_default(),
     };
     match steps[1..]
         .iter()

@@ -286,7 +286,7 @@ fn tunnel_returns(program: &Program) -> FxHashMap<Option<SectionId>, Vec<Pc>> {
                 Op::Reach(mark) => program.marks[mark as usize].section,
                 _ => None,
             });
-            let knot = section.map_or(knot_at(program, to), |id| Some(knot_of(program, id)));
+            let knot = section.map_or(knot_at(program, to), |id| Some(program.knot_of(id)));
             returns.entry(knot).or_default().push(pc + 1);
         }
     }
@@ -294,9 +294,5 @@ fn tunnel_returns(program: &Program) -> FxHashMap<Option<SectionId>, Vec<Pc>> {
 }
 
 fn knot_at(program: &Program, pc: Pc) -> Option<SectionId> {
-    program.owners[pc as usize].map(|id| knot_of(program, id))
-}
-
-fn knot_of(program: &Program, section: SectionId) -> SectionId {
-    program.sections[section as usize].parent.unwrap_or(section)
+    program.owners[pc as usize].map(|id| program.knot_of(id))
 }

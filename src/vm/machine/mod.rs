@@ -75,6 +75,15 @@ pub struct Quiet;
 
 impl Observer for Quiet {}
 
+/// Keeps all that the story writes.
+impl Observer for Vec<Piece> {
+    const READS: bool = true;
+
+    fn piece(&mut self, piece: Piece) {
+        self.push(piece);
+    }
+}
+
 /// Where a value is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variable {

@@ -121,13 +121,7 @@ impl Lowering<'_> {
             is_fallback: false,
             lines: vec![self.out.line()],
         };
-        self.offer(offer);
-    }
-
-    fn offer(&mut self, offer: Offer) {
-        self.out
-            .emit(Op::Offer(self.out.program.offers.len() as u32));
-        self.out.program.offers.push(offer);
+        self.out.emit_offer(offer);
     }
 
     fn show_options(&mut self, options: &[Pending], otherwise: Option<Label>) {
@@ -137,7 +131,7 @@ impl Lowering<'_> {
         self.out.place = options.first().and_then(|first| first.place);
         let stuck = self.out.label();
         self.out.emit(Op::Push(Value::Bool(true)));
-        self.offer(Offer {
+        self.out.emit_offer(Offer {
             pc: stuck,
             is_fallback: true,
             lines: Vec::new(),
