@@ -12,7 +12,7 @@ use crate::analysis::Flow;
 use crate::check::playable;
 use crate::roots;
 use crate::rules::{Survey, looks_like_ids};
-use crate::settings::{FILE_NAME, Flags, Settings};
+use crate::settings::{FILE_NAME, Flags, Settings, toml_key, toml_string};
 use crate::story::Story;
 use crate::vm::{Op, Program, Type, Value};
 
@@ -108,13 +108,13 @@ impl Seen {
                 _ => "\"any\"",
             };
             self.variables
-                .insert(format!("{} = {values}", key(&info.name)));
+                .insert(format!("{} = {values}", toml_key(&info.name)));
         }
         self.externals.extend(
             program
                 .externals
                 .iter()
-                .map(|external| format!("{} = \"any\"", key(&external.name))),
+                .map(|external| format!("{} = \"any\"", toml_key(&external.name))),
         );
         self.add_tags(&Survey::of(program));
     }
@@ -213,7 +213,7 @@ impl Seen {
         page.suggest(listed.filter_map(|(name, values)| {
             Some(format!(
                 "values.{} = {}",
-                key(name),
+                toml_key(name),
                 array(values.as_ref()?)
             ))
         }));
@@ -249,26 +249,11 @@ impl Page {
     }
 }
 
-fn quoted(text: &str) -> String {
-    toml::Value::from(text).to_string()
-}
-
-fn key(name: &str) -> String {
-    let is_bare = name
-        .chars()
-        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    if is_bare {
-        name.to_owned()
-    } else {
-        quoted(name)
-    }
-}
-
 fn array(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const WIDTH: usize = 80;
     let items: Vec<String> = items
         .into_iter()
-        .map(|item| quoted(item.as_ref()))
+        .map(|item| toml_string(item.as_ref()))
         .collect();
     match items.join(", ") {
         line if line.len() <= WIDTH => format!("[{line}]"),

@@ -28,6 +28,9 @@ mod toolchain;
 mod vm;
 mod yarn;
 
+/// For every thread that works on a story, since stories nest deeper than a usual stack allows for.
+const STACK_BYTES: usize = 64 << 20;
+
 /// Runs the command line of this process.
 pub fn main() -> std::process::ExitCode {
     cli::main()

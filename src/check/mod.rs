@@ -63,22 +63,17 @@ pub fn compile(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Resul
 }
 
 pub fn check(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Checked> {
+    Ok(load_and_search(path, settings, monitor)?.judge_alone())
+}
+
+fn load_and_search(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Searched> {
     let watchdog = Watchdog::new(settings, monitor);
-    check_story(
+    search(
         path,
         Story::load(path, settings, monitor)?,
         settings,
         &watchdog,
     )
-}
-
-fn check_story(
-    path: &Path,
-    story: Story,
-    settings: &Settings,
-    watchdog: &Watchdog,
-) -> Result<Checked> {
-    Ok(search(path, story, settings, watchdog)?.judge_alone())
 }
 
 fn search(
@@ -110,13 +105,10 @@ fn search(
 /// Checks a story that is given as ink source.
 #[cfg(test)]
 pub fn check_text(text: &str, settings: &Settings) -> Checked {
-    check_story(
-        Path::new("story.ink"),
-        Story::from_ink(text),
-        settings,
-        &Watchdog::new(settings, &()),
-    )
-    .unwrap()
+    let (story, watchdog) = (Story::from_ink(text), Watchdog::new(settings, &()));
+    search(Path::new("story.ink"), story, settings, &watchdog)
+        .unwrap()
+        .judge_alone()
 }
 
 /// Plays a list of inputs. A choice that isn't on offer is an error.

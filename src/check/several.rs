@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::judge::judge;
-use super::watchdog::Watchdog;
-use super::{Checked, Monitor, Searched, search};
+use super::{Checked, Monitor, Searched, load_and_search};
 use crate::roots;
 use crate::settings::{Flags, Settings};
 use crate::source::{Diagnostic, Severity, Sources};
@@ -22,15 +21,8 @@ pub fn check_all(paths: &[PathBuf], flags: &Flags, monitor: &dyn Monitor) -> Res
             stories.push(unchecked(path, flags, "interrupted".into()));
             continue;
         }
-        let searched = Settings::load(path, flags).and_then(|settings| {
-            let watchdog = Watchdog::new(&settings, monitor);
-            search(
-                path,
-                Story::load(path, &settings, monitor)?,
-                &settings,
-                &watchdog,
-            )
-        });
+        let searched = Settings::load(path, flags)
+            .and_then(|settings| load_and_search(path, &settings, monitor));
         stories.push(match searched {
             Ok(searched) => searched,
             Err(error) if paths.len() == 1 => return Err(error),

@@ -22,13 +22,10 @@ pub use self::args::Arguments as CommandLine;
 use self::args::{Arguments, Command};
 use self::exit::Exit;
 
-/// Stories nest deeper than a main thread's stack allows for on some systems.
-const STACK_BYTES: usize = 64 << 20;
-
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let worker = std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
+        .stack_size(crate::STACK_BYTES)
         .spawn(move || run(&arguments));
     let exit = match worker.map(|worker| worker.join()) {
         Ok(Ok(result)) => result.unwrap_or_else(|error| Exit::after(&error)),

@@ -13,8 +13,6 @@ use tokio::time::sleep;
 
 use crate::check::{Monitor, Progress};
 
-/// Stories nest deeper than a default stack allows for.
-const STACK_BYTES: usize = 64 << 20;
 const TIME_BETWEEN_NOTIFICATIONS: Duration = Duration::from_millis(250);
 
 /// An `Err` is the text of a tool error.
@@ -28,7 +26,7 @@ pub async fn run<T: Send + 'static>(
     let monitor = Arc::clone(&watch);
     std::thread::Builder::new()
         .name("mcp-call".into())
-        .stack_size(STACK_BYTES)
+        .stack_size(crate::STACK_BYTES)
         .spawn(move || _ = sender.send(work(&*monitor)))
         .map_err(|error| format!("can't start a thread: {error}"))?;
     loop {

@@ -317,6 +317,13 @@ impl Location {
     pub fn describe(&self) -> Option<String> {
         Some(format!("{}:{}", self.file.as_ref()?, self.line?))
     }
+
+    /// ` (story.ink:12)` to end a sentence with, or nothing.
+    pub fn suffix(&self) -> String {
+        self.describe()
+            .map(|place| format!(" ({place})"))
+            .unwrap_or_default()
+    }
 }
 
 impl Explore {

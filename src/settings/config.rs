@@ -94,6 +94,22 @@ impl Config {
     }
 }
 
+pub fn toml_string(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// A name from a story, as it is written before a `=`.
+pub fn toml_key(name: &str) -> String {
+    let is_bare = name
+        .chars()
+        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_bare {
+        name.to_owned()
+    } else {
+        toml_string(name)
+    }
+}
+
 /// Resolves `..` by name, so that going up from a story doesn't pass through the working folder.
 fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();

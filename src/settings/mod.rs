@@ -19,14 +19,14 @@ use anyhow::Result;
 use globset::GlobMatcher;
 
 use self::config::Config;
-pub use self::config::{FILE_NAME, Given};
+pub use self::config::{FILE_NAME, Given, toml_key, toml_string};
 pub use self::file::{AssertAt, Carriers};
 use self::file::{EVERY_TAG_RULE, Spanned};
 pub use self::flags::{Compiler, Flags};
 pub use self::rule::{Level, Rule};
 pub use self::stories::{configured_stories, files_under};
 pub use self::string_table::StringTable;
-pub use self::supply::{Supplied, Supply};
+pub use self::supply::Supply;
 pub use self::tags::{Requirement, TagRules};
 use crate::source::{FileId, Sources, closest_name, did_you_mean};
 

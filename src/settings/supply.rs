@@ -6,24 +6,16 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Value;
 
+use crate::play::Literal;
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Value")]
 pub enum Supply {
     Any,
     /// Never empty.
-    OneOf(Vec<Supplied>),
+    OneOf(Vec<Literal>),
     Ints(i32, i32),
     Floats(f32, f32),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Supplied {
-    Bool(bool),
-    Int(i32),
-    Float(f32),
-    Text(String),
-    List(Vec<String>),
-    Divert(String),
 }
 
 const FORMS: &str =
@@ -39,11 +31,11 @@ impl TryFrom<Value> for Supply {
                 Err(format!("no value is listed; {FORMS}"))
             }
             Value::Array(values) => {
-                let values = values.iter().map(Supplied::read);
+                let values = values.iter().map(literal);
                 Ok(Self::OneOf(values.collect::<Result<_, _>>()?))
             }
             Value::Table(ends) => match (ends.get("min"), ends.get("max"), ends.len()) {
-                (Some(min), Some(max), 2) => range(Supplied::read(min)?, Supplied::read(max)?),
+                (Some(min), Some(max), 2) => range(literal(min)?, literal(max)?),
                 _ => Err(format!("a range has just `min` and `max`; {FORMS}")),
             },
             other => Err(format!(
@@ -53,47 +45,45 @@ impl TryFrom<Value> for Supply {
     }
 }
 
-fn range(min: Supplied, max: Supplied) -> Result<Supply, String> {
-    let number = |end: &Supplied| match *end {
-        Supplied::Int(number) => Ok(f64::from(number)),
-        Supplied::Float(number) => Ok(f64::from(number)),
+fn range(min: Literal, max: Literal) -> Result<Supply, String> {
+    let number = |end: &Literal| match *end {
+        Literal::Int(number) => Ok(f64::from(number)),
+        Literal::Float(number) => Ok(f64::from(number)),
         _ => Err("`min` and `max` must be numbers, without quotes".to_owned()),
     };
     let (low, high) = (number(&min)?, number(&max)?);
     match (min, max) {
         _ if low > high => Err("`min` is greater than `max`".into()),
-        (Supplied::Int(low), Supplied::Int(high)) => Ok(Supply::Ints(low, high)),
+        (Literal::Int(low), Literal::Int(high)) => Ok(Supply::Ints(low, high)),
         _ => Ok(Supply::Floats(low as f32, high as f32)),
     }
 }
 
-impl Supplied {
-    fn read(value: &Value) -> Result<Self, String> {
-        let only = |key| {
-            value
-                .get(key)
-                .filter(|_| value.as_table().is_some_and(|table| table.len() == 1))
-        };
-        let names = |items: &Value| -> Option<Vec<String>> {
-            let items = items.as_array()?.iter();
-            items.map(|item| Some(item.as_str()?.to_owned())).collect()
-        };
-        match *value {
-            Value::Boolean(flag) => Ok(Self::Bool(flag)),
-            Value::Integer(number) => i32::try_from(number)
-                .map(Self::Int)
-                .map_err(|_| format!("{number} doesn't fit the 32 bits of a story's numbers")),
-            Value::Float(number) if (number as f32).is_finite() => Ok(Self::Float(number as f32)),
-            Value::String(ref text) => Ok(Self::Text(text.clone())),
-            _ => (only("list").and_then(names).map(Self::List))
-                .or_else(|| Some(Self::Divert(only("divert")?.as_str()?.to_owned())))
-                .ok_or_else(|| {
-                    format!(
-                        "a story can't hold {value}; write a number, true or false, text, \
+fn literal(value: &Value) -> Result<Literal, String> {
+    let only = |key| {
+        value
+            .get(key)
+            .filter(|_| value.as_table().is_some_and(|table| table.len() == 1))
+    };
+    let names = |items: &Value| -> Option<Vec<String>> {
+        let items = items.as_array()?.iter();
+        items.map(|item| Some(item.as_str()?.to_owned())).collect()
+    };
+    match *value {
+        Value::Boolean(flag) => Ok(Literal::Bool(flag)),
+        Value::Integer(number) => i32::try_from(number)
+            .map(Literal::Int)
+            .map_err(|_| format!("{number} doesn't fit the 32 bits of a story's numbers")),
+        Value::Float(number) if (number as f32).is_finite() => Ok(Literal::Float(number as f32)),
+        Value::String(ref text) => Ok(Literal::Text(text.clone())),
+        _ => (only("list").and_then(names).map(Literal::List))
+            .or_else(|| Some(Literal::Divert(only("divert")?.as_str()?.to_owned())))
+            .ok_or_else(|| {
+                format!(
+                    "a story can't hold {value}; write a number, true or false, text, \
                          {{ list = [\"red\"] }} or {{ divert = \"knot\" }}"
-                    )
-                }),
-        }
+                )
+            }),
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::Neighbours;
 use crate::play::Literal;
-use crate::settings::{Given, Settings, Supplied, Supply};
+use crate::settings::{Given, Settings, Supply};
 use crate::source::{Outline, Sources, closest_name, did_you_mean};
 use crate::vm::{Domain, Program, Type, Value};
 
@@ -145,17 +145,12 @@ fn domain(supply: &Supply, held: Option<Type>, program: &mut Program) -> Result<
     Ok(domain)
 }
 
-fn literal(value: &Supplied, held: Option<Type>) -> Literal {
+/// In the config, text may stand for a list's item or a divert target.
+fn literal(value: &Literal, held: Option<Type>) -> Literal {
     match (value.clone(), held) {
-        (Supplied::Text(item), Some(Type::List)) => Literal::List(vec![item]),
-        (Supplied::Text(target), Some(Type::Target)) | (Supplied::Divert(target), _) => {
-            Literal::Divert(target)
-        }
-        (Supplied::Text(text), _) => Literal::Text(text),
-        (Supplied::Bool(flag), _) => Literal::Bool(flag),
-        (Supplied::Int(number), _) => Literal::Int(number),
-        (Supplied::Float(number), _) => Literal::Float(number),
-        (Supplied::List(items), _) => Literal::List(items),
+        (Literal::Text(item), Some(Type::List)) => Literal::List(vec![item]),
+        (Literal::Text(target), Some(Type::Target)) => Literal::Divert(target),
+        (other, _) => other,
     }
 }
 

@@ -28,9 +28,6 @@ const MIN_WORK: u64 = 60_000_000;
 const SURVEY_WORK: u64 = 100_000_000;
 const SURVEY_WORK_PER_OP: u64 = 4000;
 
-/// Story text nests deeper than a thread's usual stack allows for.
-const STACK_BYTES: usize = 64 << 20;
-
 /// Enough for a few seconds, and more for a story that is far larger than most.
 pub fn default_max_states(program: &Program) -> u64 {
     20_000_000 * (program.ops.len() as u64 / 25_000).clamp(1, 3)
@@ -258,7 +255,7 @@ impl Search<'_> {
         if tasks.len() > 1 && self.request.jobs > 1 && self.pool.is_none() {
             self.pool = rayon::ThreadPoolBuilder::new()
                 .num_threads(self.request.jobs)
-                .stack_size(STACK_BYTES)
+                .stack_size(crate::STACK_BYTES)
                 .build()
                 .ok();
         }

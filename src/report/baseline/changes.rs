@@ -167,7 +167,6 @@ fn lines(by_file: &BTreeMap<String, Vec<u32>>, what: &str, level: Level) -> Grou
 
 fn endings(endings: &[ChangedEnding], what: &str, level: Level) -> Group {
     let items = endings.iter().map(|ending| {
-        let place = ending.at.describe().map(|place| format!(" ({place})"));
         let doubt = if ending.proven {
             ""
         } else {
@@ -176,7 +175,7 @@ fn endings(endings: &[ChangedEnding], what: &str, level: Level) -> Group {
         format!(
             "\"{}\"{}{doubt}",
             last_line(&ending.final_text),
-            place.unwrap_or_default()
+            ending.at.suffix()
         )
     });
     Group {

@@ -146,11 +146,7 @@ fn unvisited_knots(page: &mut Page, explore: &Explore, knot: &str) {
         ),
     );
     page.list(&explore.unvisited_knots, |page, knot| {
-        let place = knot
-            .at
-            .describe()
-            .map(|place| format!(" ({place})"))
-            .unwrap_or_default();
+        let place = knot.at.suffix();
         // What to do about the cause is said once, with the dead lines.
         let reason = knot
             .reason
@@ -183,11 +179,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
         page.heading(level.into(), &format!("{} {what}:", group.len()));
     }
     page.list(group, |page, finding| {
-        let place = finding
-            .at
-            .describe()
-            .map(|place| format!(" ({place})"))
-            .unwrap_or_default();
+        let place = finding.at.suffix();
         page.item(&format!("{}{place}", finding.message));
         if let (Some(path), Some(inputs)) = (&finding.path, &finding.inputs) {
             page.detail(&format!("repro: {}", page.path(path, inputs)));
@@ -208,15 +200,7 @@ fn verdict(page: &mut Page, explore: &Explore) {
             ),
         );
         page.list(&explore.undecided_faults, |page, fault| {
-            page.item(&format!(
-                "{}{}",
-                fault.message,
-                fault
-                    .at
-                    .describe()
-                    .map(|place| format!(" ({place})"))
-                    .unwrap_or_default()
-            ));
+            page.item(&format!("{}{}", fault.message, fault.at.suffix()));
         });
     }
     let tone = match explore.verdict {

@@ -10,6 +10,7 @@ use self::flood::Flood;
 use super::{View, words};
 use crate::analysis::{Blame, Var};
 use crate::explore::Status;
+use crate::settings::toml_key;
 use crate::source::{Place, SectionKind};
 use crate::vm::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
 
@@ -289,12 +290,7 @@ impl<'a> Causes<'a> {
         if self.view.program.game.variables.contains_key(&slot) {
             return format!("`{name}` {fact}");
         }
-        let key = toml::Value::String(name.clone()).to_string();
-        let key = if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-            name
-        } else {
-            &key
-        };
+        let key = toml_key(name);
         format!(
             "`{name}` {fact}. If the game sets it, add `{key} = \"any\"` under [game.variables] in inkcheck.toml"
         )
