@@ -67,14 +67,17 @@ fn judge_one(searched: &mut Searched, elsewhere: &Elsewhere) -> Judged {
             explore: None,
         };
     };
-    let find = |view: &View| rules::findings(story, Some((view, &Causes::new(view))), settings);
-    let mut findings = find(&View::new(story, program, &search.outcome));
+    let mut findings = {
+        let view = View::new(story, program, &search.outcome);
+        rules::findings(story, Some((&view, &Causes::new(&view))), settings)
+    };
     let mut others_knots = BTreeSet::new();
     if !elsewhere.is_empty() {
         elsewhere.hide(&mut search.outcome);
         let view = View::new(story, program, &search.outcome);
         findings.retain(|finding| !is_about_reach(finding));
-        findings.extend(find(&view).into_iter().filter(is_about_reach));
+        let own = rules::about_reach(&view, &Causes::new(&view));
+        findings.extend(rules::settle(own, story, settings));
         let hidden = (view.knots()).filter(|&(id, _)| view.section_status(id) == Status::Reached);
         others_knots.extend(hidden.map(|(_, knot)| knot.name.clone()));
     }

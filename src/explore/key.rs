@@ -29,6 +29,14 @@ impl Keys {
         self.scripted.binary_search(&pc).is_ok()
     }
 
+    /// Starts a key, with nothing live.
+    #[inline]
+    fn begin(&mut self, slice: &Slice) {
+        self.bytes.clear();
+        self.live.clear();
+        self.live.resize(slice.live(0).len(), 0);
+    }
+
     #[inline(always)]
     fn write(&mut self, word: u64) {
         self.bytes.extend_from_slice(&word.to_le_bytes());
@@ -81,15 +89,13 @@ impl Player<'_> {
             &self.machine.control,
         );
         let keys = &mut self.keys;
-        keys.bytes.clear();
-        keys.live.clear();
+        keys.begin(slice);
         match self.halt {
             Halt::Game => {
-                keys.live.extend(slice.live(program.ops.len() as Pc));
+                unite(&mut keys.live, slice.live(program.ops.len() as Pc));
                 keys.write(u64::MAX - u64::from(self.cursor.is_start()));
             }
             Halt::Choices => {
-                keys.live.resize(slice.live(0).len(), 0);
                 for choice in self.machine.choices() {
                     unite(&mut keys.live, slice.live(program.offer_at(choice.pc).pc));
                     choice
@@ -115,9 +121,7 @@ impl Player<'_> {
             &self.machine.control,
         );
         let keys = &mut self.keys;
-        keys.bytes.clear();
-        keys.live.clear();
-        keys.live.resize(slice.live(0).len(), 0);
+        keys.begin(slice);
         slice
             .continuations(program, control)
             .for_each(|pc| unite(&mut keys.live, slice.live(pc)));

@@ -40,11 +40,17 @@ pub fn findings(
         findings.extend(softlock::findings(view));
         findings.extend(unbound_external::findings(view, settings));
         findings.extend(no_start::findings(view));
-        findings.extend(dead_content::findings(view, causes));
+        findings.extend(about_reach(view, causes));
         findings.extend(tags::findings(view, settings));
-        findings.extend(not_reached::findings(view));
     }
     settle(findings, story, settings)
+}
+
+/// The dead and the undecided lines, not yet [settled](settle).
+pub fn about_reach(view: &View, causes: &Causes) -> Vec<Finding> {
+    let mut findings = dead_content::findings(view, causes);
+    findings.extend(not_reached::findings(view));
+    findings
 }
 
 /// Gives findings their configured levels, their order and their ids.

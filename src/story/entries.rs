@@ -155,14 +155,12 @@ fn unreferenced(program: &Program, flow: &Flow, from_top: &FixedBitSet) -> Vec<S
     let live = referred_from(program, flow, &entries);
     let mut links = Vec::new();
     let mut is_referred = vec![false; program.sections.len()];
-    for pc in live.ones().chain(from_top.ones()).map(|pc| pc as Pc) {
-        let Op::Reach(mark) = program.op(pc) else {
-            continue;
-        };
-        let Some(to) = program.marks[mark as usize].section else {
-            continue;
-        };
-        is_referred[to as usize] |= from_top.contains(pc as usize);
+    for pc in from_top.ones() {
+        if let Op::Reach(mark) = program.ops[pc]
+            && let Some(to) = program.marks[mark as usize].section
+        {
+            is_referred[to as usize] = true;
+        }
     }
     for pc in live.ones().map(|pc| pc as Pc) {
         let owners = references(program, flow, pc)

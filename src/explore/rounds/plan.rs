@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Search;
 use super::task::{Attempt, Kind, Task};
+use crate::analysis::Dependence;
+use crate::explore::Cursor;
 use crate::explore::frontier::{Gate, gates, path_to};
 use crate::explore::player::Budget;
 use crate::explore::sweep::Extent;
@@ -94,7 +96,7 @@ impl Planner {
                 .end
                 .min(search.knowledge.work + search.max_work / SHARE_FOR_FAULTS);
         }
-        let left = self.end.saturating_sub(search.knowledge.work);
+        let left = self.work_left(search);
         let is_answered = goals.is_empty() && search.request.only.is_some();
         if left == 0 || self.is_done || is_answered {
             return Vec::new();
@@ -135,79 +137,13 @@ impl Planner {
         tasks
     }
 
-    /// Adds wandering, and attempts at the gates that have had the fewest, for about `pace` of work.
+    /// Adds wandering, and attempts at the gates, for about `pace` of work.
     fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
         let mut leads = Vec::new();
         if let Some(graph) = search.graph.filter(|_| self.round > 1) {
-            let mut gates = gates(graph, &search.knowledge, goals);
-            let lead_to = |pc| path_to(graph, &search.knowledge, pc);
-            let drawn = self.random.choose_multiple(&gates, LEADS_FOR_WANDERING);
-            leads = drawn
-                .into_iter()
-                .filter_map(|gate| lead_to(gate.from))
-                .collect();
-            let variables: Vec<_> = search
-                .program
-                .variables()
-                .map(|(slot, _)| slot)
-                .filter(|&slot| search.slice.is_novelty(slot))
-                .collect();
-            for slot in self
-                .random
-                .choose_multiple(variables, LEADS_FOR_WANDERING / 2)
-            {
-                leads.extend(search.knowledge.milestones(slot, &mut self.random));
-            }
-            self.random.shuffle(&mut leads);
-            gates.retain(|gate| {
-                search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
-            });
-            let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
-            if gates.iter().any(|gate| gate.leads_to_line) {
-                gates.retain(|gate| gate.leads_to_line || level(gate.event) < ATTEMPTS_AT_A_FAULT);
-            }
-            let left = self.end.saturating_sub(search.knowledge.work);
-            // Lines come first: a possible fault waits two more levels.
-            let delay = |gate: &Gate| if gate.leads_to_line { 0 } else { 2 };
-            gates.sort_by_key(|gate| {
-                (
-                    level(gate.event) + delay(gate),
-                    std::cmp::Reverse(gate.weight),
-                )
-            });
-            // Where a proof is cheap, even the first attempt has room for one.
-            let first = (FIRST_ATTEMPT + 30 * search.program.ops.len() as u64)
-                .max((4 * graph.facts.work).min(CHEAP_PROOF));
-            let mut planned = 0;
-            for gate in gates.into_iter().take(MAX_GATES_IN_ROUND) {
-                if planned > pace {
-                    break;
-                }
-                let level = self.attempts.entry(gate.event).or_default();
-                let work = (first << (*level * 3 / 2).min(20)).min(
-                    (search.max_work / SHARE_FOR_A_SEARCH)
-                        .max(graph.facts.work / 2)
-                        .max(first),
-                );
-                // A search that was lucky once may be again, but a proof that needs more work never is.
-                let most = (search.max_work / SHARE_FOR_A_PROOF)
-                    .min(left / 2)
-                    .max(work);
-                let work_for_proof = if gate.leads_to_line {
-                    (first << (*level * 3 / 2).min(20)).min(most)
-                } else {
-                    work
-                };
-                let kind = Kind::Decide(Attempt {
-                    goal: gate.event,
-                    level: *level,
-                    work_for_proof,
-                });
-                *level += 1;
-
-                planned += work + work_for_proof;
-                tasks.push(self.task(kind, work, lead_to(gate.from).into_iter().collect()));
-            }
+            let gates = gates(graph, &search.knowledge, goals);
+            leads = self.draw_leads(search, graph, &gates);
+            tasks.extend(self.attempt(search, graph, gates, pace));
         }
         let work = if self.round > 2 { pace / 4 } else { pace };
         let (first, second) = leads.split_at(leads.len() / 2);
@@ -226,7 +162,91 @@ impl Planner {
         }
     }
 
-    fn task(&mut self, kind: Kind, work: u64, leads: Vec<crate::explore::Cursor>) -> Task {
+    /// Paths to some of the gates, and to notable values of some variables.
+    fn draw_leads(&mut self, search: &Search, graph: &Dependence, gates: &[Gate]) -> Vec<Cursor> {
+        let drawn = self.random.choose_multiple(gates, LEADS_FOR_WANDERING);
+        let mut leads: Vec<_> = drawn
+            .into_iter()
+            .filter_map(|gate| path_to(graph, &search.knowledge, gate.from))
+            .collect();
+        let variables: Vec<_> = search
+            .program
+            .variables()
+            .map(|(slot, _)| slot)
+            .filter(|&slot| search.slice.is_novelty(slot))
+            .collect();
+        for slot in self
+            .random
+            .choose_multiple(variables, LEADS_FOR_WANDERING / 2)
+        {
+            leads.extend(search.knowledge.milestones(slot, &mut self.random));
+        }
+        self.random.shuffle(&mut leads);
+        leads
+    }
+
+    /// Attempts at the gates that have had the fewest.
+    fn attempt(
+        &mut self,
+        search: &Search,
+        graph: &Dependence,
+        mut gates: Vec<Gate>,
+        pace: u64,
+    ) -> Vec<Task> {
+        gates.retain(|gate| {
+            search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
+        });
+        let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
+        if gates.iter().any(|gate| gate.leads_to_line) {
+            gates.retain(|gate| gate.leads_to_line || level(gate.event) < ATTEMPTS_AT_A_FAULT);
+        }
+        // Lines come first: a possible fault waits two more levels.
+        let delay = |gate: &Gate| if gate.leads_to_line { 0 } else { 2 };
+        gates.sort_by_key(|gate| {
+            (
+                level(gate.event) + delay(gate),
+                std::cmp::Reverse(gate.weight),
+            )
+        });
+        // Where a proof is cheap, even the first attempt has room for one.
+        let first = (FIRST_ATTEMPT + 30 * search.program.ops.len() as u64)
+            .max((4 * graph.facts.work).min(CHEAP_PROOF));
+        // A search that was lucky once may be again, but a proof that needs more work never is.
+        let most_for_search = (search.max_work / SHARE_FOR_A_SEARCH)
+            .max(graph.facts.work / 2)
+            .max(first);
+        let most_for_proof = (search.max_work / SHARE_FOR_A_PROOF).min(self.work_left(search) / 2);
+        let (mut tasks, mut planned) = (Vec::new(), 0);
+        for gate in gates.into_iter().take(MAX_GATES_IN_ROUND) {
+            if planned > pace {
+                break;
+            }
+            let level = self.attempts.entry(gate.event).or_default();
+            let wanted = first << (*level * 3 / 2).min(20);
+            let work = wanted.min(most_for_search);
+            let work_for_proof = if gate.leads_to_line {
+                wanted.min(most_for_proof.max(work))
+            } else {
+                work
+            };
+            let kind = Kind::Decide(Attempt {
+                goal: gate.event,
+                level: *level,
+                work_for_proof,
+            });
+            *level += 1;
+            planned += work + work_for_proof;
+            let lead = path_to(graph, &search.knowledge, gate.from);
+            tasks.push(self.task(kind, work, lead.into_iter().collect()));
+        }
+        tasks
+    }
+
+    fn work_left(&self, search: &Search) -> u64 {
+        self.end.saturating_sub(search.knowledge.work)
+    }
+
+    fn task(&mut self, kind: Kind, work: u64, leads: Vec<Cursor>) -> Task {
         Task {
             kind,
             budget: Budget {
