@@ -71,9 +71,13 @@ impl Lowering<'_> {
                     &std::mem::take(&mut pending),
                     otherwise.map(|target| labels[target]),
                 ),
-                yarn::Op::AddLineCandidate { target, .. } => pending.push(pend(target, true)),
+                yarn::Op::AddLineCandidate { target, .. } => {
+                    self.tie_condition_to(labels[target]);
+                    pending.push(pend(target, true));
+                }
                 yarn::Op::AddNodeCandidate { ref node, target } => {
                     self.eligibility(node)?;
+                    self.tie_condition_to(labels[target]);
                     let member = self.ids.get(&**node).map(|&id| self.nodes[id]);
                     pending.push(Pending {
                         place: member.map_or(instruction.place, |member| member.place),
@@ -143,6 +147,21 @@ impl Lowering<'_> {
             self.out.emit_all([Op::AskSkip, Op::JumpIf(otherwise)]);
         }
         self.out.emit_failure(NO_OPTION);
+    }
+
+    /// Changes no playthrough. A report blames a dead line on the first impossible branch that
+    /// leads to it, and this makes that the member's own condition, which is on top of the stack.
+    fn tie_condition_to(&mut self, member: Label) {
+        if self.out.program.ops.last() == Some(&Op::Push(Value::Bool(true))) {
+            return;
+        }
+        let (eligible, onward) = (self.out.label(), self.out.label());
+        self.out
+            .emit_all([Op::Duplicate, Op::JumpIf(eligible), Op::Jump(onward)]);
+        self.out.bind(eligible);
+        self.out
+            .emit_all([Op::Push(Value::Bool(false)), Op::JumpIf(member)]);
+        self.out.bind(onward);
     }
 
     /// The condition of each member is on the stack.

@@ -74,7 +74,7 @@ Nothing // dead",
 #[test]
 fn a_group_may_have_hundreds_of_members() {
     let members: String = (0..300)
-        .map(|number| format!("=> Wave {number}\n"))
+        .map(|number| format!("=> Wave {number} <<if {number} >= 0>>\n"))
         .collect();
     start(&(members + "=> Never <<if false>> // dead"));
 }
@@ -200,4 +200,9 @@ fn the_example_shows_its_two_slips() {
         .iter()
         .map(|found| &found["rule"]);
     assert_eq!(rules.collect::<Vec<_>>(), ["runtime-error", "dead-content"]);
+    let message = &report.findings[1].message;
+    assert!(
+        message.contains("`$knows_captain` is only ever false"),
+        "{message}"
+    );
 }
