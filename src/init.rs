@@ -2,17 +2,16 @@
 //! out, so that the file changes no result until the writer agrees with it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::analysis::Flow;
 use crate::check::playable;
-use crate::roots;
+use crate::roots::{self, Root};
 use crate::rules::{Survey, looks_like_ids};
 use crate::settings::{FILE_NAME, Flags, Settings, toml_key, toml_string};
+use crate::source::write_new_file;
 use crate::story::Story;
 use crate::vm::{Op, Program, Type, Value};
 
@@ -44,7 +43,7 @@ pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
         );
     }
     let mut seen = Seen::default();
-    for path in roots::find(&[target.to_owned()])? {
+    for Root { path, .. } in roots::find(&[target.to_owned()])? {
         let mut story = Story::load(&path, &settings, &())?;
         story.meet_game(&settings)?;
         seen.add(playable(&story).with_context(|| path.display().to_string())?);
@@ -52,12 +51,7 @@ pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
     let name = name.to_string_lossy().replace('\\', "/");
     let text = seen.config(if name.is_empty() { "." } else { &name });
     let path = folder.join(FILE_NAME);
-    match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            bail!("{} already exists", path.display())
-        }
-        written => written.with_context(|| format!("can't write {}", path.display()))?,
-    }
+    write_new_file(&path, text.as_bytes())?;
     Ok(path)
 }
 

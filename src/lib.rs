@@ -11,8 +11,13 @@ mod assertions;
 mod check;
 mod cli;
 mod explore;
+#[cfg(all(unix, any(test, feature = "fuzz")))]
+#[doc(hidden)]
+pub mod fuzz;
 mod init;
 mod ink;
+#[cfg(test)]
+mod manifest;
 mod mcp;
 #[cfg(feature = "measure")]
 #[doc(hidden)]

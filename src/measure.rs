@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::check;
 use crate::explore::{self, Methods, Request};
 use crate::ink;
+use crate::report::{Format, Run};
 use crate::settings::{Compiler, Flags, Settings};
 use crate::story::Story;
 use crate::vm::{Machine, Observer, Piece, Program, Quiet, Stop, compose};
@@ -27,10 +28,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn load(root: &Path) -> Result<Self> {
-        let settings = Settings::from_flags(&Flags {
-            compiler: Some(Compiler::Builtin),
-            ..Flags::default()
-        });
+        let settings = settings();
         let mut story = Story::load(root, &settings, &())?;
         story.meet_game(&settings)?;
         let program = check::playable(&story)?.clone();
@@ -121,6 +119,35 @@ impl Subject {
         let (states, bytes) = explore::explore(&self.program, &request, &()).largest_sweep;
         (states, bytes as f64 / states.max(1) as f64)
     }
+}
+
+/// Checks a story, and calls `done` after compiling, after the analysis and search, and after
+/// writing the JSON and terminal reports. Gives how many lines are undecided.
+pub fn in_phases(root: &Path, mut done: impl FnMut()) -> Result<usize> {
+    let settings = settings();
+    let story = Story::load(root, &settings, &())?;
+    check::playable(&story)?;
+    done();
+    let searched = check::search_loaded(root, story, &settings, &())?;
+    done();
+    let checked = [searched.judge_alone()];
+    for format in [Format::Json, Format::Human] {
+        std::hint::black_box(format.render(&Run::new(&checked, false, Path::new(".")))?);
+    }
+    done();
+    let files = checked[0]
+        .report
+        .explore
+        .iter()
+        .flat_map(|explore| explore.lines.values());
+    Ok(files.map(|lines| lines.undecided.len()).sum())
+}
+
+fn settings() -> Settings {
+    Settings::from_flags(&Flags {
+        compiler: Some(Compiler::Builtin),
+        ..Flags::default()
+    })
 }
 
 /// The files in a folder that may be the root of an ink story.

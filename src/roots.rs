@@ -6,12 +6,49 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use ignore::WalkBuilder;
 
+use crate::explore::Monitor;
 use crate::ink::includes_of;
+use crate::settings::Settings;
 use crate::source::{has_extension, identity, read_text};
-use crate::story::yarn_project_in;
+use crate::story::{Story, yarn_folder_of, yarn_project_in};
 
-/// A file stands for itself, and a folder for the stories in it. Each story comes once.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// What names one story.
+#[derive(Clone, Debug)]
+pub struct Root {
+    pub path: PathBuf,
+    /// The `.yarn` files that were named together. `path` is then the folder that holds them.
+    pub scripts: Vec<PathBuf>,
+}
+
+impl From<&Path> for Root {
+    fn from(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            scripts: Vec::new(),
+        }
+    }
+}
+
+impl Root {
+    pub fn load(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Story> {
+        match self.scripts.is_empty() {
+            true => Story::load(&self.path, settings, monitor),
+            false => Story::load_yarn(&self.scripts, settings, monitor),
+        }
+    }
+
+    /// Its own files and all that they include, whether or not they can be read or compiled.
+    pub fn files(&self) -> BTreeSet<PathBuf> {
+        let scripts = self.scripts.iter().map(|script| identity(script));
+        let mut files = Includes::default().closure(&self.path);
+        files.extend(scripts);
+        files
+    }
+}
+
+/// A file stands for itself, and a folder for the stories in it. All `.yarn` files are one story,
+/// as they are for `ysc`. Each story comes once.
+pub fn find(paths: &[PathBuf]) -> Result<Vec<Root>> {
     let mut stories = Vec::new();
     for path in paths {
         match path.is_dir() {
@@ -21,15 +58,28 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     }
     let mut known = BTreeSet::new();
     stories.retain(|story| known.insert(identity(story)));
-    Ok(stories)
+    let is_script = |path: &PathBuf| has_extension(path, "yarn") && !path.is_dir();
+    let mut together = None;
+    if stories.iter().filter(|path| is_script(path)).count() > 1 {
+        let scripts: Vec<_> = stories.extract_if(.., |path| is_script(path)).collect();
+        together = Some(Root {
+            path: yarn_folder_of(&scripts)?,
+            scripts,
+        });
+    }
+    let alone = stories.iter().map(|path| Root::from(&**path));
+    Ok(alone.chain(together).collect())
 }
 
 /// For the commands that work on one story.
 pub fn only(path: &Path) -> Result<PathBuf> {
     match &find(&[path.to_owned()])?[..] {
-        [story] => Ok(story.clone()),
+        [story] => Ok(story.path.clone()),
         stories => {
-            let listed: Vec<_> = stories.iter().map(|s| s.display().to_string()).collect();
+            let listed: Vec<_> = stories
+                .iter()
+                .map(|s| s.path.display().to_string())
+                .collect();
             bail!(
                 "{} holds {} stories; name one of them: {}",
                 path.display(),
@@ -40,9 +90,18 @@ pub fn only(path: &Path) -> Result<PathBuf> {
     }
 }
 
-/// A root file and all that it includes, whether or not they can be read or compiled.
-pub fn files_of(root: &Path) -> BTreeSet<PathBuf> {
-    Includes::default().closure(root)
+/// A story in the same folder or the one above that includes this ink file.
+pub fn includer_of(path: &Path) -> Option<PathBuf> {
+    let (file, mut includes) = (identity(path), Includes::default());
+    let folders = path.ancestors().skip(1).take(2);
+    let entries = folders.filter_map(|folder| Path::new(".").join(folder).read_dir().ok());
+    let paths = entries.flatten().flatten().map(|entry| entry.path());
+    let others = paths.filter(|other| has_extension(other, "ink") && identity(other) != file);
+    let sized = others.map(|other| (includes.closure(&other), other));
+    let (_, root) = sized
+        .filter(|(files, _)| files.contains(&file))
+        .max_by_key(|(files, other)| (files.len(), other.clone()))?;
+    Some(root.strip_prefix(".").unwrap_or(&root).to_owned())
 }
 
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {

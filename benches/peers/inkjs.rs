@@ -49,6 +49,10 @@ impl Inkjs {
         Ok(Self { folder })
     }
 
+    pub fn compile_seconds(&self, root: &Path) -> Result<Option<f64>> {
+        Ok(self.measure(root, "", Duration::ZERO)?.compile_seconds)
+    }
+
     pub fn measure(&self, root: &Path, json: &str, time: Duration) -> Result<Figures> {
         let compiled = self.folder.join("story.json");
         std::fs::write(&compiled, json)?;

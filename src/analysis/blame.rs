@@ -77,7 +77,7 @@ impl<'a> Blame<'a> {
             .describe(self.program, &self.facts.heap)
     }
 
-    fn forms(&self, pc: Pc) -> &'a [Term] {
+    pub fn forms(&self, pc: Pc) -> &'a [Term] {
         self.facts
             .trace
             .conditions

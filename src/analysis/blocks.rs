@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use petgraph::graph::{DiGraph, NodeIndex};
-
+use super::dominators::immediate_dominators;
 use super::{Edge, Facts, Flow, Link};
 use crate::vm::{Event, Op, Pc, Program};
 
@@ -122,29 +121,6 @@ impl Blocks {
         }
         immediate_dominators(exit, reversed.into_iter())
     }
-}
-
-/// The root is the last vertex, and counts as no dominator.
-fn immediate_dominators(
-    root: BlockId,
-    edges: impl Iterator<Item = (BlockId, BlockId)>,
-) -> Vec<Option<BlockId>> {
-    let mut graph = DiGraph::<(), ()>::with_capacity(root as usize + 1, 2 * root as usize);
-    (0..=root).for_each(|_| _ = graph.add_node(()));
-    graph.extend_with_edges(edges);
-    let dominators = petgraph::algo::dominators::simple_fast(&graph, root.into());
-    let of = |block: BlockId| {
-        dominators
-            .immediate_dominator(block.into())
-            .map(NodeIndex::index)
-    };
-    (0..root)
-        .map(|block| {
-            of(block)
-                .map(|found| found as BlockId)
-                .filter(|&found| found != root)
-        })
-        .collect()
 }
 
 /// Whether flow takes this edge within the same frame and turn, as the only thing that it does next.

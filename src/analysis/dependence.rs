@@ -285,28 +285,24 @@ impl<'a> Dependence<'a> {
     }
 
     fn add_control(&mut self) {
-        let sure = &self.sure_successors;
-        let first_block = self.facts.trace.source_count;
         let mut links = Vec::new();
+        let mut entries = Vec::new();
         for block in 0..self.blocks.count() as BlockId {
             let last = self.blocks.range(block).end - 1;
-            let from =
-                |start| std::iter::successors(Some(start), |&block: &BlockId| sure[block as usize]);
             let onward: Vec<_> = self
                 .blocks
                 .after(block)
                 .iter()
                 .filter(|e| stays_in_frame(self.program, e))
                 .collect();
+            let cause = if onward.len() > 1 {
+                last
+            } else {
+                self.runs(last)
+            };
             for edge in &onward {
-                let only_then = from(self.blocks.of(edge.to))
-                    .take_while(|&next| Some(next) != sure[block as usize]);
-                let cause = if onward.len() > 1 {
-                    last
-                } else {
-                    first_block + block
-                };
-                links.extend(only_then.map(|next| (first_block + next, cause)));
+                let until = self.sure_successors[block as usize];
+                entries.extend(self.link_along(self.blocks.of(edge.to), until, cause, &mut links));
             }
             let mut ways_in = self
                 .blocks
@@ -314,9 +310,7 @@ impl<'a> Dependence<'a> {
                 .iter()
                 .filter(|e| !stays_in_frame(self.program, e))
                 .peekable();
-            if ways_in.peek().is_some() {
-                links.extend(from(block).map(|next| (first_block + next, self.entered(block))));
-            }
+            entries.extend(ways_in.peek().map(|_| block));
             for edge in ways_in {
                 let is_conditional = edge.from < self.blocks.flow.game
                     && !matches!(
@@ -333,8 +327,39 @@ impl<'a> Dependence<'a> {
                 ));
             }
         }
+        let mut is_linked = vec![false; self.blocks.count()];
+        while let Some(block) = entries.pop() {
+            if !std::mem::replace(&mut is_linked[block as usize], true) {
+                entries.extend(self.link_along(block, None, self.entered(block), &mut links));
+            }
+        }
         links
             .into_iter()
             .for_each(|(vertex, needs)| self.add(vertex, needs));
+    }
+
+    /// Makes the running of each block that flow is then sure to pass depend on a cause. Many causes
+    /// can lead into one long run, so after a while they share the links of a block, which is given.
+    fn link_along(
+        &self,
+        first: BlockId,
+        until: Option<BlockId>,
+        cause: Vertex,
+        links: &mut Vec<(Vertex, Vertex)>,
+    ) -> Option<BlockId> {
+        const MAX_OWN_LINKS: usize = 100;
+        let blocks =
+            std::iter::successors(Some(first), |&block| self.sure_successors[block as usize]);
+        let mut blocks = blocks.take_while(|&block| Some(block) != until);
+        let runs = |block| self.facts.trace.source_count + block;
+        links.extend(
+            blocks
+                .by_ref()
+                .take(MAX_OWN_LINKS)
+                .map(|block| (runs(block), cause)),
+        );
+        blocks
+            .next()
+            .inspect(|&shared| links.push((self.entered(shared), cause)))
     }
 }

@@ -35,7 +35,7 @@ pub struct Trace {
     pub source_count: u32,
     pub reads: FxHashSet<(Pc, Var)>,
     pub writes: FxHashSet<(Pc, Var)>,
-    /// The values that each binary operator was given.
+    /// The values that each operator was given.
     pub operands: FxHashMap<Pc, [Value; 2]>,
     /// A few of the forms that each condition took.
     pub conditions: FxHashMap<Pc, Vec<Term>>,
@@ -63,6 +63,12 @@ impl Facts {
 
     pub fn set(&self, value: Value) -> Vague {
         self.vagues.get(value).into_owned()
+    }
+
+    /// Whether an operator may be given a value of the game's, whose type nobody knows.
+    pub fn takes_anything(&self, pc: Pc) -> bool {
+        let mut operands = self.trace.operands.get(&pc).into_iter().flatten();
+        operands.any(|&operand| self.vagues.get(operand).anything)
     }
 
     /// Whether a variable can hold more than one value.

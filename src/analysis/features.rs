@@ -190,6 +190,10 @@ pub(super) fn windows(graph: &Dependence) -> Vec<(i32, i32)> {
     let mut windows: Vec<Option<(i32, i32)>> = vec![None; Facts::var_count(program)];
     let mut copies: Vec<(Var, Var)> = Vec::new();
     for &(pc, var) in graph.all_reads() {
+        // A long shuffle has many slots, and as many users as branches.
+        if matches!(program.op(pc), Op::Shuffle(first, _) if first != var) {
+            continue;
+        }
         let is_counter = program
             .slots
             .get(var as usize)

@@ -7,6 +7,7 @@ mod blame;
 mod blocks;
 mod caps;
 mod dependence;
+mod dominators;
 mod events;
 mod facts;
 mod features;

@@ -135,13 +135,9 @@ impl Finder<'_> {
         let (pops, pushes) = op.stack_effect(program);
         let mut change = pushes as isize - pops as isize;
         let is_inert = match op {
-            Op::Push(_)
-            | Op::Pop
-            | Op::Duplicate
-            | Op::Unary(_)
-            | Op::Binary(_)
-            | Op::Jump(_)
-            | Op::CountOffers => true,
+            Op::Push(_) | Op::Pop | Op::Duplicate | Op::Jump(_) | Op::CountOffers => true,
+            // Proofs take the game's values to be of a usable type, but a guess may not be.
+            Op::Unary(_) | Op::Binary(_) => !graph.facts.takes_anything(pc),
             Op::ReferTemp(_) | Op::VisitsOf | Op::AgeOf => true,
             // Reading one of the game's variables settles it until the next line.
             Op::Load(_) | Op::LoadTemp(_) => !self.slice.tells_lines(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::vm::{Binary, Unary, Value, Variable};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     /// Nothing is known but the values themselves.
     Known(Value),

@@ -2,7 +2,7 @@
 
 use super::Site;
 use crate::settings::Given;
-use crate::source::{Place, Sources};
+use crate::source::{Place, Sources, directive};
 use crate::vm::{Op, Program, SlotKind};
 
 /// `comments` gives the text after each `//` of a file, with its line.
@@ -32,17 +32,10 @@ pub fn in_comments(
 }
 
 fn assertion_in(comment: &str) -> Option<&str> {
-    let order = comment
-        .trim_start_matches('/')
-        .trim_start()
-        .strip_prefix("inkcheck")?;
-    let text = order
-        .trim_start()
-        .strip_prefix(':')?
-        .trim_start()
-        .strip_prefix("assert")?;
-    let text = text.split(" //").next().unwrap_or(text);
-    (!text.starts_with(char::is_alphanumeric)).then(|| text.trim_start_matches(':').trim())
+    directive(comment, "assert")?
+        .split(" //")
+        .next()
+        .map(str::trim)
 }
 
 /// Yarn's compiled form has a place for each statement, so a comment is tied to the statement

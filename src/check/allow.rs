@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::rules::Finding;
 use crate::settings::{Level, Rule};
-use crate::source::{FileId, Place, SourceFile, closest_name, did_you_mean};
+use crate::source::{FileId, Place, SourceFile, closest_name, did_you_mean, directive};
 use crate::story::{Language, Story};
 
 /// One rule that one comment names.
@@ -19,7 +19,7 @@ pub struct Allow {
 pub fn apply(story: &Story, findings: &mut Vec<Finding>) -> Vec<Allow> {
     let files = story.sources.iter();
     let mut allows: Vec<Allow> = files
-        .filter(|(_, file)| file.text.contains("inkcheck:"))
+        .filter(|(_, file)| file.text.contains("inkcheck"))
         .flat_map(|(id, file)| in_file(story, id, file))
         .collect();
     findings.retain_mut(|finding| {
@@ -116,16 +116,13 @@ fn last_line(story: &Story, place: Place) -> u32 {
 
 /// Words after the names are the writer's reason.
 fn rule_names(comment: &str) -> Vec<&str> {
-    let directive = comment.trim_start_matches(['/', ' ', '\t']);
-    let mut words = match directive.strip_prefix("inkcheck:") {
-        Some(rest) => rest.split_inclusive([',', ' ', '\t']),
-        None => return Vec::new(),
-    }
-    .map(str::trim)
-    .filter(|word| !word.is_empty());
-    if words.next() != Some("allow") {
+    let Some(rest) = directive(comment, "allow") else {
         return Vec::new();
-    }
+    };
+    let words = rest
+        .split_inclusive([',', ' ', '\t'])
+        .map(str::trim)
+        .filter(|word| !word.is_empty());
     let (mut names, mut expects_name) = (Vec::new(), true);
     for word in words {
         let name = word.trim_end_matches([',', ':', '.', ';']);

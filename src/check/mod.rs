@@ -19,13 +19,14 @@ pub use crate::explore::{Monitor, Progress};
 use crate::play::{Input, Session};
 pub use crate::report::Checked;
 use crate::report::{self, StopReason};
+use crate::roots::Root;
 use crate::settings::Settings;
 use crate::source::Severity;
 use crate::story::Story;
 use crate::vm::{Event, Program};
 
 /// A story before any rule has looked at it.
-struct Searched {
+pub struct Searched {
     path: PathBuf,
     settings: Settings,
     story: Story,
@@ -52,7 +53,7 @@ impl Searched {
         }
     }
 
-    fn judge_alone(self) -> Checked {
+    pub fn judge_alone(self) -> Checked {
         judge::judge(vec![self]).remove(0)
     }
 }
@@ -63,14 +64,14 @@ pub fn compile(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Resul
 }
 
 pub fn check(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Checked> {
-    Ok(load_and_search(path, settings, monitor)?.judge_alone())
+    Ok(load_and_search(&path.into(), settings, monitor)?.judge_alone())
 }
 
-fn load_and_search(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Searched> {
+fn load_and_search(root: &Root, settings: &Settings, monitor: &dyn Monitor) -> Result<Searched> {
     let watchdog = Watchdog::new(settings, monitor);
     search(
-        path,
-        Story::load(path, settings, monitor)?,
+        &root.path,
+        root.load(settings, monitor)?,
         settings,
         &watchdog,
     )
@@ -102,11 +103,21 @@ fn search(
     })
 }
 
+/// Searches a story that is already in memory.
+#[cfg(any(test, feature = "fuzz", feature = "measure"))]
+pub fn search_loaded(
+    path: &Path,
+    story: Story,
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<Searched> {
+    search(path, story, settings, &Watchdog::new(settings, monitor))
+}
+
 /// Checks a story that is given as ink source.
 #[cfg(test)]
 pub fn check_text(text: &str, settings: &Settings) -> Checked {
-    let (story, watchdog) = (Story::from_ink(text), Watchdog::new(settings, &()));
-    search(Path::new("story.ink"), story, settings, &watchdog)
+    search_loaded(Path::new("story.ink"), Story::from_ink(text), settings, &())
         .unwrap()
         .judge_alone()
 }

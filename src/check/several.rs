@@ -1,32 +1,30 @@
 //! Checks several stories as one project.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 
 use super::judge::judge;
 use super::{Checked, Monitor, Searched, load_and_search};
-use crate::roots;
+use crate::roots::Root;
 use crate::settings::{Flags, Settings};
 use crate::source::{Diagnostic, Severity, Sources};
 use crate::story::Story;
 
 /// A story that can't be checked gets a report that says why, unless it is the only one. Those
 /// that an interruption comes before get none.
-pub fn check_all(paths: &[PathBuf], flags: &Flags, monitor: &dyn Monitor) -> Result<Vec<Checked>> {
+pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result<Vec<Checked>> {
     let mut stories = Vec::new();
     let mut finished = 0;
-    for path in paths {
+    for root in roots {
         if !stories.is_empty() && monitor.should_stop() {
-            stories.push(unchecked(path, flags, "interrupted".into()));
+            stories.push(unchecked(root, flags, "interrupted".into()));
             continue;
         }
-        let searched = Settings::load(path, flags)
-            .and_then(|settings| load_and_search(path, &settings, monitor));
+        let searched = Settings::load(&root.path, flags)
+            .and_then(|settings| load_and_search(root, &settings, monitor));
         stories.push(match searched {
             Ok(searched) => searched,
-            Err(error) if paths.len() == 1 => return Err(error),
-            Err(error) => unchecked(path, flags, format!("{error:#}")),
+            Err(error) if roots.len() == 1 => return Err(error),
+            Err(error) => unchecked(root, flags, format!("{error:#}")),
         });
         finished += 1;
     }
@@ -36,14 +34,14 @@ pub fn check_all(paths: &[PathBuf], flags: &Flags, monitor: &dyn Monitor) -> Res
 }
 
 /// It keeps the names of its files, so that no line in them is called dead.
-fn unchecked(path: &Path, flags: &Flags, error: String) -> Searched {
+fn unchecked(root: &Root, flags: &Flags, error: String) -> Searched {
     let mut sources = Sources::default();
-    for file in roots::files_of(path) {
+    for file in root.files() {
         sources.add(&file.to_string_lossy(), String::new());
     }
     let diagnostic = Diagnostic::compile(Severity::Error, None, &error);
     Searched {
-        path: path.to_owned(),
+        path: root.path.clone(),
         settings: Settings::from_flags(flags),
         story: Story::unreadable(sources, diagnostic),
         search: None,

@@ -12,7 +12,7 @@ use super::{output, watch};
 use crate::check::{self, Checked};
 use crate::report::Baseline;
 use crate::report::human::plain;
-use crate::roots;
+use crate::roots::{self, Root};
 use crate::settings::{self, Flags};
 
 #[derive(Args, Debug)]
@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         .as_deref()
         .map(Baseline::read)
         .transpose()?;
-    let check = |stories: &[PathBuf]| check_once(arguments, stories, baseline.as_ref());
+    let check = |stories: &[Root]| check_once(arguments, stories, baseline.as_ref());
     match arguments.watch {
         true => watch::run(&given, |stories| Ok(check(stories)?.1)),
         false => Ok(check(&roots::find(&given)?)?.0),
@@ -50,7 +50,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 fn given_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
-    if !arguments.stories.is_empty() {
+    if let Some(first) = arguments.stories.first() {
+        ensure!(
+            first.as_os_str() != "check" || first.exists(),
+            "checking needs no command: write `inkcheck STORY`"
+        );
         return Ok(arguments.stories.clone());
     }
     let configured = settings::configured_stories(Path::new("."))?;
@@ -64,19 +68,30 @@ fn given_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
 
 fn check_once(
     arguments: &Arguments,
-    stories: &[PathBuf],
+    stories: &[Root],
     baseline: Option<&Baseline>,
 ) -> Result<(Exit, Vec<Checked>)> {
     let mut checked = check::check_all(stories, &arguments.flags, &Terminal::new())?;
+    let paths: Vec<PathBuf> = stories.iter().map(|root| root.path.clone()).collect();
     for checked in &mut checked {
         if let Some(baseline) = baseline {
-            baseline.compare(&mut checked.report, stories);
+            baseline.compare(&mut checked.report, &paths);
         }
         if let Some(error) = &checked.report.error {
             output::complain(&plain(error));
         }
     }
     let written = arguments.destinations.write(&checked);
+    for (root, checked) in stories.iter().zip(&checked) {
+        if !checked.report.compile.success
+            && let Some(includer) = roots::includer_of(&root.path)
+        {
+            let (file, includer) = (root.path.display(), includer.display());
+            output::remark(&plain(&format!(
+                "note: {file} is included by {includer}. Check that file, since a part seldom compiles alone."
+            )));
+        }
+    }
     let exit = match is_interrupted() {
         true => Exit::Interrupted,
         false => checked.iter().map(Exit::of).fold(written, Exit::max),

@@ -13,6 +13,7 @@ use super::progress::Terminal;
 use crate::check;
 use crate::report::{Compile, Stats, human};
 use crate::settings::Settings;
+use crate::source::write_file;
 
 #[derive(Args, Debug)]
 #[group(id = "compile")]
@@ -50,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             .tree
             .as_ref()
             .context("-o works only for ink stories")?;
-        output::write_file(path, crate::ink::json::write(tree).as_bytes())?;
+        write_file(path, crate::ink::json::write(tree).as_bytes())?;
     }
     match arguments.json {
         true => output::print_json(&Compiled {

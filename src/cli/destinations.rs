@@ -1,17 +1,16 @@
 //! Which reports a check writes, and where.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::exit::Exit;
 use super::output;
 use crate::check::Checked;
 use crate::report::{Format, Run};
-use crate::source::identity;
+use crate::source::{append_to_file, identity, write_file};
 
 /// GitHub drops a job summary of more than 1 MiB.
 const MAX_SUMMARY_BYTES: usize = 1_000_000;
@@ -85,7 +84,7 @@ fn save(format: Format, path: &Path, run: &Run) -> Result<()> {
     if format == Format::Human {
         text = anstream::adapter::strip_str(&text).to_string();
     }
-    output::write_file(path, text.as_bytes())
+    write_file(path, text.as_bytes())
 }
 
 fn add_job_summary(run: &Run) -> Result<()> {
@@ -93,20 +92,14 @@ fn add_job_summary(run: &Run) -> Result<()> {
         return Ok(());
     };
     let mut summary = Format::Markdown.render(run)?;
-    let mut append = || {
-        let mut file = std::fs::File::options()
-            .create(true)
-            .append(true)
-            .open(&path)?;
-        let room = MAX_SUMMARY_BYTES.saturating_sub(file.metadata()?.len() as usize);
-        if summary.len() > room {
-            let fitting = &summary[..summary.floor_char_boundary(room)];
-            summary.truncate(fitting.rfind('\n').unwrap_or(0));
-            summary += "\n\nThe rest doesn't fit in a job summary.\n";
-        }
-        file.write_all(summary.as_bytes())
-    };
-    append().with_context(|| format!("can't write the job summary to {}", path.display()))
+    let used = std::fs::metadata(&path).map_or(0, |metadata| metadata.len());
+    let room = MAX_SUMMARY_BYTES.saturating_sub(used as usize);
+    if summary.len() > room {
+        let fitting = &summary[..summary.floor_char_boundary(room)];
+        summary.truncate(fitting.rfind('\n').unwrap_or(0));
+        summary += "\n\nThe rest doesn't fit in a job summary.\n";
+    }
+    append_to_file(path.as_ref(), summary.as_bytes())
 }
 
 fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {

@@ -62,31 +62,3 @@ pub fn spare_story(path: &Path, checked: &Checked) -> Result<()> {
     );
     Ok(())
 }
-
-/// Afterwards the file is whole, or as it was.
-pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let existing = std::fs::metadata(path).ok();
-        if existing
-            .as_ref()
-            .is_some_and(|metadata| !metadata.is_file())
-        {
-            // A device or a pipe can't be replaced, only written to.
-            return std::fs::write(path, contents);
-        }
-        let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
-        file.write_all(contents)?;
-        existing.map_or(Ok(()), |metadata| {
-            file.as_file().set_permissions(metadata.permissions())
-        })?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().with_context(|| format!("can't write {}", path.display()))
-}

@@ -13,7 +13,7 @@ use super::exit::Exit;
 use super::output;
 use super::progress::is_interrupted;
 use crate::check::Checked;
-use crate::roots;
+use crate::roots::{self, Root};
 use crate::source::{has_extension, identity};
 
 /// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
@@ -21,7 +21,7 @@ const SETTLING_TIME: Duration = Duration::from_millis(100);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// Goes on until Ctrl-C, whatever a check finds or fails on.
-pub fn run(given: &[PathBuf], check: impl Fn(&[PathBuf]) -> Result<Vec<Checked>>) -> Result<Exit> {
+pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -> Result<Exit> {
     let mut saves = Saves::new()?;
     for path in given {
         if !path.exists() {
@@ -35,7 +35,7 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[PathBuf]) -> Result<Vec<Checked>>
         }
         let checked = roots::find(given).and_then(|stories| {
             // Before the check, so that a save during it isn't missed.
-            saves.watch_files(stories.iter().flat_map(|story| roots::files_of(story)))?;
+            saves.watch_files(stories.iter().flat_map(Root::files))?;
             check(&stories)
         });
         for checked in checked

@@ -188,7 +188,9 @@ impl<'p, 'a> Aim<'p, 'a> {
         let is_draw = matches!(self.player.halt, Halt::Ask(_));
         let gap = self.gap();
         let (combination, has_new_value) = self.look_at_features(gap, is_draw);
-        self.player.finds.work += 20 + 25 * self.options.len() as u64;
+        // Each option is looked up among the others, which shows only where they are very many.
+        let count = self.options.len() as u64;
+        self.player.finds.work += 20 + 25 * count + count / 32 * count * 4;
         let mut here: Option<Rc<Position>> = None;
         for index in 0..self.options.len() {
             let step = self.options[index];

@@ -37,14 +37,18 @@ impl Player<'_> {
         match self.halt {
             Halt::Failed | Halt::Cut => Listing::Whole,
             Halt::Choices => {
+                // A thread can offer one choice several times, and only then can a place come again.
+                let is_repeated = !self.machine.choices().is_sorted_by(|a, b| a.pc < b.pc);
+                self.offered.clear();
                 for choice in self.machine.choices() {
-                    let same = options
-                        .iter()
-                        .filter(|option| option.at == choice.pc)
-                        .count();
+                    let mut same = 0;
+                    if is_repeated {
+                        let count = self.offered.entry(choice.pc).or_default();
+                        (same, *count) = (*count, *count + 1);
+                    }
                     options.push(Step {
                         at: choice.pc,
-                        answer: Value::Int(same as i32),
+                        answer: Value::Int(same),
                     });
                 }
                 Listing::Whole

@@ -202,11 +202,12 @@ impl Witness for crate::vm::Quiet {}
 impl Witness for Vec<crate::vm::Piece> {}
 
 /// Plays one turn of a path, whose first step begins it. Steps that don't fit are passed over.
-/// Gives `None` if the turn can't begin or doesn't finish.
+/// Once they are used up, it pauses after `patience` steps. Gives `None` if the turn can't begin.
 pub fn replay_turn(
     machine: &mut Machine,
     stop: Option<Stop>,
     turn: &[Step],
+    patience: u64,
     witness: &mut impl Witness,
 ) -> Option<Stop> {
     let (&first, mut rest) = turn.split_first()?;
@@ -225,7 +226,13 @@ pub fn replay_turn(
         _ => return None,
     }
     let start = machine.work();
-    while machine.work() - start < MAX_TURN_STEPS {
+    while machine.work() - start
+        < if rest.is_empty() {
+            patience
+        } else {
+            MAX_TURN_STEPS
+        }
+    {
         match machine.run(witness, 10_000) {
             Stop::Paused => {}
             Stop::Ask(ask) => {
@@ -239,9 +246,6 @@ pub fn replay_turn(
                 }
                 witness.decided(machine, Step { at, answer }, Some(ask));
                 machine.answer(ask, answer);
-                if rest.is_empty() && machine.work() - start > MAX_TURN_STEPS / 50 {
-                    return Some(Stop::Paused);
-                }
             }
             stop => return Some(stop),
         }
@@ -253,22 +257,27 @@ pub fn turns<'a>(program: &'a Program, steps: &'a [Step]) -> impl Iterator<Item 
     steps.chunk_by(|_, next| !next.begins_turn(program))
 }
 
-/// Gives where the path leaves the machine, or `None` if it doesn't fit the story.
-pub fn replay(machine: &mut Machine, steps: &[Step], witness: &mut impl Witness) -> Option<Stop> {
-    let program = machine.program;
-    turns(program, steps).try_fold(None, |stop, turn| {
-        replay_turn(machine, stop, turn, witness).map(Some)
-    })?
+/// Gives where the path leaves the machine, or `None` if it doesn't fit the story. `patience` is
+/// for the last turn.
+pub fn replay(
+    machine: &mut Machine,
+    steps: &[Step],
+    patience: u64,
+    witness: &mut impl Witness,
+) -> Option<Stop> {
+    let (mut turns, mut stop) = (turns(machine.program, steps).peekable(), None);
+    while let Some(turn) = turns.next() {
+        let patience = turns.peek().map_or(patience, |_| MAX_TURN_STEPS);
+        stop = Some(replay_turn(machine, stop, turn, patience, witness)?);
+    }
+    stop
 }
 
 /// The path as `play` takes it, with every draw and call to the game spelled out.
-pub fn to_inputs(program: &Program, heap: &Heap, steps: &[Step]) -> Vec<Input> {
+pub fn to_inputs(program: &Program, heap: &Heap, steps: &[Step], patience: u64) -> Vec<Input> {
     let mut scribe = Scribe::default();
-    let stop = replay(
-        &mut Machine::with_heap(program, heap.clone()),
-        steps,
-        &mut scribe,
-    );
+    let mut machine = Machine::with_heap(program, heap.clone());
+    let stop = replay(&mut machine, steps, patience, &mut scribe);
     if stop == Some(Stop::Paused) {
         // What a turn that never finishes draws after its last decision makes no difference.
         let needed = scribe

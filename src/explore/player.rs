@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::key::Keys;
 use super::knowledge::Finds;
@@ -10,8 +10,8 @@ use super::path::turns;
 use super::{Cursor, Find, Monitor, Step};
 use crate::analysis::{Events, Samples, Slice};
 use crate::vm::{
-    Ask, Event, Fault, FaultKind, Heap, Limit, MAX_TURN_STEPS, Machine, Observer, Program, Runaway,
-    Saved, Slot, Stop, Value,
+    Ask, Event, Fault, FaultKind, Heap, Limit, MAX_TURN_STEPS, Machine, Observer, Pc, Program,
+    Runaway, Saved, Slot, Stop, Value,
 };
 
 /// A turn that takes longer than this is watched for a state that repeats.
@@ -81,6 +81,8 @@ pub struct Player<'a> {
     /// The trail holds paths that were noted up to this size.
     pub needed: usize,
     pub keys: Keys,
+    /// A buffer for how often each instruction has offered its choice.
+    pub offered: FxHashMap<Pc, i32>,
     scout: Scout,
     budget: Budget,
     /// Following known paths comes on top of the budget, up to this.
@@ -119,6 +121,7 @@ impl<'a> Player<'a> {
             is_novel: false,
             needed: 0,
             keys: Keys::default(),
+            offered: FxHashMap::default(),
             scout: Scout {
                 seen: Events::none(program),
                 fresh: Vec::new(),
@@ -154,6 +157,10 @@ impl<'a> Player<'a> {
     /// Counts work that the task needs before it can begin, and that so isn't part of its budget.
     pub fn charge(&mut self, work: u64) {
         self.finds.work += work;
+        self.grant(work);
+    }
+
+    pub fn grant(&mut self, work: u64) {
         self.budget.work = self.budget.work.saturating_add(work);
     }
 
@@ -189,6 +196,9 @@ impl<'a> Player<'a> {
     }
 
     pub fn restore(&mut self, position: &Position) {
+        let control = &position.saved.control;
+        self.finds.work +=
+            ((control.offers.len() + control.threads.len() + control.stack.len()) / 16) as u64;
         self.machine.restore(&position.saved);
         (self.halt, self.cursor) = (position.halt, position.cursor);
     }
@@ -201,6 +211,7 @@ impl<'a> Player<'a> {
             .filter(|_| position.halt == Halt::Choices)
         {
             Some(choice) => {
+                self.finds.work += position.saved.control.offers.len() as u64 / 16;
                 self.machine.restore_and_choose(&position.saved, choice);
                 self.cursor = position.cursor;
                 self.begin_turn(step);
@@ -260,7 +271,7 @@ impl<'a> Player<'a> {
             }
             positions.extend((index >= first_kept).then(|| self.position()));
         }
-        self.budget.work = self.budget.work.saturating_add(self.work() - before);
+        self.grant(self.work() - before);
         positions
     }
 

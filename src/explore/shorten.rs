@@ -9,6 +9,12 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
     let program = player.setting.program;
     let start = player.position();
     let mut path: Vec<&[Step]> = turns(program, steps).collect();
+    if let Some(shorter) = same_entry(&path)
+        .into_iter()
+        .find_map(|turns| reaches(player, &start, &turns, find))
+    {
+        path = shorter;
+    }
     let mut size = (path.len() / 2).max(1);
     let mut has_shrunk = false;
     while !player.is_spent() {
@@ -45,6 +51,20 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
             _ => size /= 2,
         }
     }
+}
+
+/// Where the game jumps in many times, the likeliest ways to do without most of them: the last
+/// jump alone, and all those to the same place.
+fn same_entry<'s>(path: &[&'s [Step]]) -> Vec<Vec<&'s [Step]>> {
+    let runs: Vec<_> = path.chunk_by(|_, next| next[0].at != Step::GAME).collect();
+    let [_, .., last] = runs[..] else {
+        return Vec::new();
+    };
+    let same = runs.iter().filter(|run| run[0][0] == last[0][0]);
+    vec![
+        last.to_vec(),
+        same.flat_map(|run| run.iter().copied()).collect(),
+    ]
 }
 
 /// Plays the turns that fit, and gives those that it took if they lead to the find.

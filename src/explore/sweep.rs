@@ -14,6 +14,9 @@ use super::{Find, Step};
 /// Each waiting state takes a few hundred bytes, and a sweep with this many won't finish.
 const MAX_WAITING: usize = 250_000;
 
+/// A move that shows something new earns more work, so a long and simple story needs one sweep.
+const WORK_FOR_NEWS: u64 = 3000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     /// Needs little memory.
@@ -141,6 +144,9 @@ impl<'p, 'a> Sweep<'p, 'a> {
             }
             let before = self.player.finds.trail.size();
             self.player.take_from(&state.position, step);
+            if self.player.is_novel && self.wanted.is_empty() {
+                self.player.grant(WORK_FOR_NEWS);
+            }
             let (next, is_new) = match self.player.halt {
                 Halt::Failed => (None, false),
                 Halt::Cut => {

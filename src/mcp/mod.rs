@@ -3,8 +3,6 @@
 mod arguments;
 mod input;
 mod job;
-#[cfg(test)]
-mod manifest;
 mod page;
 mod replies;
 mod schema;
@@ -17,7 +15,9 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use self::input::WatchedInput;
-use self::tools::Server;
+#[cfg(test)]
+pub use self::tools::INSTRUCTIONS;
+pub use self::tools::Server;
 use crate::settings::Flags;
 
 /// How long calls may still answer once the input has closed.

@@ -24,6 +24,8 @@ pub struct Session<'p> {
     /// The game's functions that were called, in order.
     pub externals: Vec<u32>,
     pub machine: Machine<'p>,
+    /// The steps that a turn may take once the inputs are used up.
+    pub patience: u64,
     /// `None` before the start.
     stop: Option<Stop>,
     inputs: VecDeque<Input>,
@@ -38,6 +40,7 @@ pub struct Turn {
     pub choices: Vec<Shown>,
     pub commands: Vec<Aside>,
     pub unavailable: Vec<Aside>,
+    pub skipped: Vec<Aside>,
     pub taken: Option<usize>,
 }
 
@@ -87,6 +90,7 @@ impl<'p> Session<'p> {
             reached: BTreeSet::new(),
             externals: Vec::new(),
             machine: Machine::new(program),
+            patience: MAX_TURN_STEPS,
             stop: None,
             inputs: VecDeque::new(),
             random: fastrand::Rng::with_seed(seed),
@@ -253,8 +257,13 @@ impl<'p> Session<'p> {
         let stop = loop {
             self.take_settings()?;
             reader.counts_lines = !self.pending.is_empty();
+            let limit = if self.inputs.is_empty() {
+                self.patience
+            } else {
+                MAX_TURN_STEPS
+            };
             match self.machine.run(&mut reader, FUEL) {
-                Stop::Paused | Stop::Ask(_) if self.machine.work() - start > MAX_TURN_STEPS => {
+                Stop::Paused | Stop::Ask(_) if self.machine.work() - start > limit => {
                     break Stop::Fault(Fault {
                         pc: self.machine.control.pc,
                         kind: FaultKind::Limit(Limit::Steps),
@@ -291,6 +300,7 @@ impl<'p> Session<'p> {
             choices,
             commands,
             unavailable,
+            skipped,
         } = compose(&reader.pieces, self.machine.program, &self.machine.heap);
         if lines.len() > 1 {
             lines.pop_if(|last| last.text.is_empty() && last.tags.is_empty());
@@ -305,6 +315,7 @@ impl<'p> Session<'p> {
             choices,
             commands,
             unavailable,
+            skipped,
             taken: None,
         });
         self.reached.extend(reader.reached);

@@ -184,7 +184,8 @@ pub fn explored(
             at: location(story, found.place),
         })
     });
-    let endings = rules::endings(view).into_iter().map(|ending| Ending {
+    let (endings, endings_omitted) = rules::endings(view);
+    let endings = endings.into_iter().map(|ending| Ending {
         inputs: write_inputs(&ending.repro.inputs),
         path: ending.repro.path,
         final_text: ending.final_text,
@@ -219,6 +220,7 @@ pub fn explored(
         },
         assumptions: rules::assumptions(view),
         endings_found: endings.collect(),
+        endings_omitted,
         runtime_errors: errors.collect(),
         runtime_warnings: of_rules(&[Rule::RuntimeWarning])
             .map(|found| with_place(story, &found.message, found.place))
@@ -314,6 +316,7 @@ pub fn played(story: &Story, session: &Session) -> Played {
             .collect(),
         commands: asides(&turn.commands),
         choices_unavailable: asides(&turn.unavailable),
+        choices_skipped: asides(&turn.skipped),
         choice_taken: turn.taken.map(|index| turn.choices[index].text.clone()),
     });
     let failure = session

@@ -161,7 +161,7 @@ impl super::Explore {
             super::Verdict::Partial => "partial",
         };
         match self.lines.is_empty() {
-            true => format!("{verdict} — no source lines to count"),
+            true => format!("{verdict} — no lines of text to count"),
             false => {
                 format!("{verdict} — {reached} line(s) reached, {dead} dead, {undecided} undecided")
             }

@@ -38,7 +38,7 @@ pub fn render(run: &Run) -> serde_json::Result<String> {
 fn rule(rule: Rule) -> Value {
     let (name, summary) = (rule.name(), rule.summary());
     let help = format!(
-        "{summary}. If it is meant, write `// inkcheck: allow {name}` above the line or knot."
+        "{summary}. If it is meant, write `// inkcheck: allow {name}` above the line, knot or node."
     );
     json!({
         "id": name,

@@ -113,6 +113,9 @@ pub struct Explore {
     pub assumptions: Vec<String>,
     /// Shortest first.
     pub endings_found: Vec<Ending>,
+    /// How many more were found, whose paths would make the report too large.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub endings_omitted: usize,
     /// One for each faulty place, infinite loops included.
     pub runtime_errors: Vec<RuntimeError>,
     pub runtime_warnings: Vec<String>,
@@ -272,6 +275,9 @@ pub struct PlayedTurn {
     /// Yarn's options that show but can't be taken. `after` counts the `choicesOffered` before each.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub choices_unavailable: Vec<PlayedAside>,
+    /// Yarn's options that the game passed over, since none was available. `after` counts the `lines` before each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices_skipped: Vec<PlayedAside>,
     /// The text of the choice that was taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice_taken: Option<String>,

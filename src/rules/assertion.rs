@@ -205,7 +205,8 @@ fn judge(view: &View, assertion: &Assertion) -> Judged {
 }
 
 fn count_endings(view: &View, wanted: &RangeInclusive<usize>) -> (Standing, String) {
-    let found = endings(view).len();
+    let (listed, omitted) = endings(view);
+    let found = listed.len() + omitted;
     let (is_all, counted) = (view.outcome.is_complete, words::count(found, "ending"));
     let has = format!(
         "the story has {}{counted}",

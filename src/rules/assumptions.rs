@@ -17,7 +17,7 @@ pub fn assumptions(view: &View) -> Vec<String> {
             .map(|entry| &program.sections[entry.section as usize].name),
     );
     assumptions.push(match game.entries.first() {
-        None => "The game starts the story at its top and never jumps into it.".into(),
+        None => format!("The game starts at {} and never jumps in elsewhere.", view.story.language.top()),
         Some(entry) => format!(
             "The game may jump to {entries} at the start and whenever the story has stopped, with variables kept{}.",
             if entry.is_guess { " (a guess)" } else { "" }

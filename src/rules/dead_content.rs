@@ -2,17 +2,35 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::cause::Cause;
 use super::{Causes, Finding, View, words};
 use crate::explore::Status;
 use crate::settings::{Level, Rule};
 use crate::source::{Place, SectionKind};
-use crate::vm::{MarkId, SectionId, Slot};
+use crate::vm::{MarkId, Op, SectionId, Slot};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
     Cause(Option<Cause>),
+    /// Conditions that need other values of one variable.
     Variable(Slot),
+    /// Conditions that are the same as this one.
+    Alike(Cause),
+    /// Functions that nothing calls.
+    Uncalled,
+}
+
+impl Group {
+    /// With fewer causes, each is a finding of its own.
+    fn least_causes(self) -> usize {
+        if matches!(self, Self::Variable(_)) {
+            2
+        } else {
+            3
+        }
+    }
 }
 
 #[derive(Default)]
@@ -20,7 +38,7 @@ struct Dead {
     /// In source order.
     lines: Vec<MarkId>,
     knots: Vec<SectionId>,
-    first_cause: Option<Cause>,
+    causes: Vec<Cause>,
 }
 
 pub fn findings(view: &View, causes: &Causes) -> Vec<Finding> {
@@ -39,115 +57,135 @@ pub fn findings(view: &View, causes: &Causes) -> Vec<Finding> {
     {
         by_cause.entry(root(knot.mark)).or_default().knots.push(id);
     }
-    let culprits: BTreeMap<Cause, Slot> = by_cause
-        .keys()
-        .flatten()
-        .filter_map(|&cause| Some((cause, causes.culprit(cause)?)))
-        .collect();
-    let mut blocked: BTreeMap<Slot, usize> = BTreeMap::new();
-    culprits
-        .values()
-        .for_each(|&slot| *blocked.entry(slot).or_default() += 1);
+    let patterns = patterns(view, causes, by_cause.keys().flatten().copied());
     let mut groups: BTreeMap<Group, Dead> = BTreeMap::new();
     for (cause, dead) in by_cause {
-        let pattern = cause
-            .and_then(|cause| culprits.get(&cause))
-            .filter(|slot| blocked[slot] > 1);
+        let pattern = cause.and_then(|cause| patterns.get(&cause).copied());
         let group = groups
-            .entry(pattern.map_or(Group::Cause(cause), |&slot| Group::Variable(slot)))
+            .entry(pattern.unwrap_or(Group::Cause(cause)))
             .or_default();
-        group.first_cause = group.first_cause.or(cause);
+        group.causes.extend(cause);
         group.lines.extend(dead.lines);
         group.knots.extend(dead.knots);
     }
     let findings = groups
         .into_iter()
-        .filter_map(|(group, dead)| finding(view, causes, group, &dead, &blocked));
+        .filter_map(|(group, dead)| finding(view, causes, group, &dead));
     findings.collect()
 }
 
-fn finding(
+/// The group of each cause that is one of several of its kind.
+fn patterns(
     view: &View,
     causes: &Causes,
-    group: Group,
-    dead: &Dead,
-    blocked: &BTreeMap<Slot, usize>,
-) -> Option<Finding> {
-    let program = view.program;
-    let mut lines: Vec<Place> = dead
-        .lines
-        .iter()
-        .filter_map(|&line| program.marks[line as usize].place)
-        .collect();
-    lines.sort_unstable();
-    let mut what = words::count(dead.lines.len(), "line");
-    if !dead.knots.is_empty() {
-        let names = words::names(
-            dead.knots
-                .iter()
-                .map(|&id| &program.sections[id as usize].name),
-        );
-        let noun = format!(
-            "{}{}",
-            view.story.language.knot(),
-            if dead.knots.len() == 1 { "" } else { "s" }
-        );
-        let has_others = dead.lines.iter().any(|&line| {
-            view.knot_of(line)
-                .is_none_or(|knot| !dead.knots.contains(&knot))
-        });
-        what = if has_others {
-            format!("{what}, with the {noun} {names},")
-        } else {
-            format!("the {noun} {names} ({what})")
+    all: impl Iterator<Item = Cause>,
+) -> BTreeMap<Cause, Group> {
+    let mut firsts = FxHashMap::default();
+    let mut members: BTreeMap<Group, Vec<Cause>> = BTreeMap::new();
+    for cause in all {
+        let group = match (cause, causes.culprit(cause)) {
+            (_, Some(slot)) => Some(Group::Variable(slot)),
+            (Cause::Orphan(id), _) => (view.program.sections[id as usize].kind
+                == SectionKind::Function)
+                .then_some(Group::Uncalled),
+            _ => causes
+                .likeness(cause)
+                .map(|form| Group::Alike(*firsts.entry(form).or_insert(cause))),
         };
-    }
-    let cause = match group {
-        Group::Cause(cause) => cause,
-        Group::Variable(slot) => {
-            let (place, _) = anchor(view, dead.first_cause, dead);
-            let message = format!(
-                "{what} can never be seen: {} conditions need another value, but {}",
-                blocked[&slot],
-                causes.explain_culprit(slot)
-            );
-            let finding = Finding::new(Rule::DeadContent, Level::Warning, place, message);
-            return Some(Finding { lines, ..finding }.about(&program.slots[slot as usize].name));
+        if let Some(group) = group {
+            members.entry(group).or_default().push(cause);
         }
-    };
-    let (place, section) = anchor(view, cause, dead);
-    if let Some(Cause::Blocked(pc)) = cause
-        && matches!(program.op(pc), crate::vm::Op::External(_))
-    {
+    }
+    members.retain(|group, causes| causes.len() >= group.least_causes());
+    let pairs = members
+        .into_iter()
+        .flat_map(|(group, causes)| causes.into_iter().map(move |cause| (cause, group)));
+    pairs.collect()
+}
+
+fn finding(view: &View, causes: &Causes, group: Group, dead: &Dead) -> Option<Finding> {
+    let program = view.program;
+    let cause = dead.causes.first().copied();
+    if matches!(cause, Some(Cause::Blocked(pc)) if matches!(program.op(pc), Op::External(_))) {
         // A fallback is there for playing without the game.
         return None;
     }
-    if let Some(section) = section
-        .map(|id| &program.sections[id as usize])
-        .filter(|_| dead.knots.is_empty())
-    {
-        match cause {
-            Some(Cause::Orphan(_)) if section.kind == SectionKind::Function => {
-                what = format!("the function `{}` ({what})", section.name)
-            }
-            _ if place.is_none() || place == section.place => {
-                what = format!("{what} in `{}`", section.name)
-            }
-            _ => {}
+    let (place, section) = anchor(view, cause, dead);
+    let explained = || {
+        cause.map_or("no path leads here".into(), |cause| {
+            causes.explain(cause, section, place)
+        })
+    };
+    let (mut what, count) = (extent(view, dead), dead.causes.len());
+    let (reason, subject) = match group {
+        Group::Variable(slot) => (
+            format!(
+                "{count} conditions need another value, but {}",
+                causes.explain_culprit(slot)
+            ),
+            &*program.slots[slot as usize].name,
+        ),
+        Group::Alike(_) => (
+            format!("{}. The same goes for {} like it", explained(), count - 1),
+            "",
+        ),
+        Group::Uncalled => {
+            let names = dead.causes.iter().filter_map(|cause| match *cause {
+                Cause::Orphan(id) => Some(&program.sections[id as usize].name),
+                _ => None,
+            });
+            (
+                format!("nothing calls the functions {}", words::names(names)),
+                "",
+            )
         }
+        Group::Cause(_) => {
+            match section
+                .map(|id| &program.sections[id as usize])
+                .filter(|_| dead.knots.is_empty())
+            {
+                Some(own)
+                    if own.kind == SectionKind::Function
+                        && matches!(cause, Some(Cause::Orphan(_))) =>
+                {
+                    what = format!("the function `{}` ({what})", own.name);
+                }
+                Some(own) if place.is_none() || place == own.place => {
+                    what = format!("{what} in `{}`", own.name)
+                }
+                _ => {}
+            }
+            (explained(), "")
+        }
+    };
+    let marks = dead.lines.iter().map(|&line| &program.marks[line as usize]);
+    let mut lines: Vec<Place> = marks.filter_map(|mark| mark.place).collect();
+    lines.sort_unstable();
+    let message = format!("{what} can never be seen: {reason}");
+    let finding = Finding::new(Rule::DeadContent, Level::Warning, place, message);
+    Some(Finding { lines, ..finding }.about(subject))
+}
+
+/// "3 lines", or "the knot `attic` (3 lines)".
+fn extent(view: &View, dead: &Dead) -> String {
+    let lines = words::count(dead.lines.len(), "line");
+    if dead.knots.is_empty() {
+        return lines;
     }
-    let reason = cause.map_or("no path leads here".into(), |cause| {
-        causes.explain(cause, section, place)
-    });
-    Some(Finding {
-        lines,
-        ..Finding::new(
-            Rule::DeadContent,
-            Level::Warning,
-            place,
-            format!("{what} can never be seen: {reason}"),
-        )
-    })
+    let names = words::names(
+        dead.knots
+            .iter()
+            .map(|&id| &view.program.sections[id as usize].name),
+    );
+    let plural = if dead.knots.len() == 1 { "" } else { "s" };
+    let knots = format!("the {}{plural} {names}", view.story.language.knot());
+    let own: FxHashSet<_> = dead.knots.iter().copied().collect();
+    let is_elsewhere = |&line: &MarkId| view.knot_of(line).is_none_or(|knot| !own.contains(&knot));
+    match dead.lines.iter().any(is_elsewhere) {
+        true => format!("{lines}, with {knots},"),
+        false if dead.lines.is_empty() => knots,
+        false => format!("{knots} ({lines})"),
+    }
 }
 
 /// Where to show a finding: at the dead line nearest after its cause, or at an orphan's heading.

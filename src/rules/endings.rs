@@ -14,8 +14,8 @@ pub struct Ending {
     pub variables: Vec<(String, Literal)>,
 }
 
-/// Shortest first.
-pub fn endings(view: &View) -> Vec<Ending> {
+/// Shortest first, and how many more there is no room for.
+pub fn endings(view: &View) -> (Vec<Ending>, usize) {
     let program = view.program;
     let found = view
         .outcome
@@ -30,6 +30,9 @@ pub fn endings(view: &View) -> Vec<Ending> {
     found.sort_unstable();
     found.dedup_by(|later, first| later.0.is_some() && later.0 == first.0);
     found.sort_by_key(|&(place, cursor)| (cursor.is_guessed, cursor.depth, place));
+    let omitted = found
+        .drain(view.room_for(found.iter().map(|ending| ending.1))..)
+        .count();
     let endings = found.into_iter().filter_map(|(place, cursor)| {
         let (repro, session) = view
             .replay(cursor)
@@ -52,5 +55,5 @@ pub fn endings(view: &View) -> Vec<Ending> {
             variables,
         })
     });
-    endings.collect()
+    (endings.collect(), omitted)
 }

@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::{Finding, Repro, View};
 use crate::explore::{Cursor, Find, Status};
 use crate::play::{Input, Literal, Session};
 use crate::settings::{Level, Rule};
 use crate::source::Place;
-use crate::vm::{Event, Fault, FaultKind, Op, Pc};
+use crate::vm::{Binary, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value};
+
+/// The search has already followed such a turn to its limit, which takes long.
+const STEPS_INTO_RUNAWAY: u64 = 200_000;
 
 pub fn findings(view: &View) -> Vec<Finding> {
     // One line can hold several instructions that fail, and it needs only its best path.
@@ -19,29 +24,69 @@ pub fn findings(view: &View) -> Vec<Finding> {
             *known = (*known).min((cursor, event));
         }
     }
-    let findings = best
-        .into_values()
-        .filter_map(|(cursor, event)| match event {
-            Event::Failed(pc) => fault(view, pc, cursor),
-            Event::Unset(pc) => warning(view, pc, cursor),
-            _ => None,
-        });
-    findings.collect()
+    let (mut faults, mut warnings) = (Vec::new(), Vec::new());
+    for (cursor, event) in best.into_values() {
+        match event {
+            Event::Failed(pc) => faults.push((cursor, pc)),
+            Event::Unset(pc) => warnings.push((cursor, pc)),
+            _ => {}
+        }
+    }
+    let mut findings = while_there_is_room(view, faults, fault);
+    // Searches that skip different text can name different lines of one loop.
+    let mut places = FxHashSet::default();
+    findings.sort_by_key(|finding| finding.level);
+    findings.retain(|finding| finding.place.is_none_or(|place| places.insert(place)));
+    findings.extend(while_there_is_room(view, warnings, warning));
+    findings
+}
+
+/// Shortest first. The last stands for any whose paths would make the report too large.
+fn while_there_is_room(
+    view: &View,
+    mut found: Vec<(Cursor, Pc)>,
+    finding: fn(&View, Pc, Cursor) -> Option<Finding>,
+) -> Vec<Finding> {
+    found.sort_unstable();
+    let (listed, omitted) = found.split_at(view.room_for(found.iter().map(|path| path.0)));
+    let mut findings: Vec<_> = listed
+        .iter()
+        .filter_map(|&(cursor, pc)| finding(view, pc, cursor))
+        .collect();
+    if let Some(last) = findings.last_mut().filter(|_| !omitted.is_empty()) {
+        last.message += &format!(
+            ". {} more places go wrong, by paths that would make the report too large",
+            omitted.len()
+        );
+        last.lines = omitted
+            .iter()
+            .filter_map(|path| view.program.place(path.1))
+            .collect();
+    }
+    findings
 }
 
 fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
-    let (repro, session) = view.replay(cursor)?;
-    let failure = session.failure?;
     // Only a search can tell that a loop repeats itself; playing just runs out of steps.
-    let message = match view.outcome.faults.get(&pc) {
-        Some(&kind @ FaultKind::Loop) => {
-            Fault { pc, kind }.message(view.program, &view.program.heap)
-        }
-        _ => failure.message,
+    let runaway = view
+        .outcome
+        .faults
+        .get(&pc)
+        .filter(|kind| kind.is_runaway());
+    let patience = runaway.map_or(MAX_TURN_STEPS, |_| STEPS_INTO_RUNAWAY);
+    let (repro, session) = view.replay_with(cursor, patience)?;
+    let failure = session.failure.as_ref()?;
+    let message = match runaway.filter(|_| failure.fault.kind.is_runaway()) {
+        Some(&kind) => Fault { pc, kind }.message(view.program, &view.program.heap),
+        None => failure.message.clone(),
+    };
+    let pc = match runaway {
+        Some(FaultKind::Loop | FaultKind::Limit(Limit::Steps)) => failure.fault.pc,
+        _ => pc,
     };
     let message = view.placed(pc, &message);
     let place = view.program.place(pc);
-    let finding = match guess_behind(view, &repro, failure.fault) {
+    let finding = match guess_behind(view, &repro, &session, failure.fault) {
         Some(guess) => Finding::new(
             Rule::AssumedFault,
             Level::Warning,
@@ -68,7 +113,7 @@ fn warning(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
 }
 
 /// What a fault needs of the game that nobody has said the game does.
-fn guess_behind(view: &View, repro: &Repro, fault: Fault) -> Option<String> {
+fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> Option<String> {
     let program = view.program;
     let entered = repro.inputs.iter().rev().find_map(|input| {
         if let Input::Enter(name) = input {
@@ -81,8 +126,6 @@ fn guess_behind(view: &View, repro: &Repro, fault: Fault) -> Option<String> {
     {
         return Some(format!("that the game jumps to `{name}`"));
     }
-    let mut session = Session::new(program, 0);
-    session.feed(repro.inputs.iter().cloned()).ok()?;
     let calls = repro
         .inputs
         .iter()
@@ -106,11 +149,16 @@ fn guess_behind(view: &View, repro: &Repro, fault: Fault) -> Option<String> {
     }
     // A stub's 0 is made up too, but it isn't to blame if the story fails just as well with a 1.
     let mut inputs = repro.inputs.clone();
-    stubs
-        .iter()
-        .for_each(|&(index, _)| inputs[index] = Input::External(Some(Literal::Int(1))));
+    for &(index, external) in &stubs {
+        inputs[index] = Input::External(Some(match external.stub {
+            Value::Bool(_) => Literal::Bool(true),
+            Value::Text(_) => Literal::Text("1".into()),
+            _ => Literal::Int(1),
+        }));
+    }
     let (_, last) = stubs.last()?;
     let mut other = Session::new(program, 0);
+    other.patience = session.patience;
     let fails_anyway = other.feed(inputs).is_ok()
         && other
             .failure
@@ -159,16 +207,19 @@ pub fn undecided_faults(view: &View) -> Vec<(Option<Place>, String)> {
 }
 
 fn possible_fault(op: Op) -> &'static str {
-    use crate::vm::Binary::{Divide, Remainder};
     match op {
         Op::RunOut => "the story may run out of content here",
-        Op::Binary(Divide | Remainder) => "this may divide by zero",
+        Op::Binary(Binary::Divide | Binary::Remainder) => "this may divide by zero",
         Op::Random => "the range of this draw may be empty or too wide",
         Op::JumpToValue | Op::CallValue(_) | Op::VisitsOf | Op::AgeOf => {
             "this may not be a divert target"
         }
         Op::LeaveTunnel | Op::Return => "there may be nothing to return to here",
         Op::StoreTemp(_) | Op::ReferTemp(_) => "this temp may not be declared yet",
+        Op::Unary(Unary::ToNearestInt) => "a number here may be too large for an integer",
+        Op::Unary(Unary::Native(_)) | Op::Binary(Binary::Native(_)) => {
+            "a function here may get a value that it can't use"
+        }
         Op::Fail(_) => "the story fails if it gets here",
         _ => "a value here may be missing or of the wrong type",
     }

@@ -12,16 +12,23 @@ pub fn findings(view: &View) -> Option<Finding> {
         .iter()
         .map(|entry| &program.sections[entry.section as usize])
         .collect();
-    let reach = match start.lines_from_top {
-        0 => "the top of the story leads to none of its lines".into(),
-        some => format!(
-            "the top of the story leads to only {some} of its {} lines",
-            start.lines
-        ),
+    let (top, divert) = (view.story.language.top(), view.story.language.divert());
+    let (reach, cure) = match (program.start, start.lines_from_top) {
+        (None, _) => (format!("{top} is missing"), "add it".into()),
+        (_, count) => {
+            let lines = match count {
+                0 => "no text".into(),
+                some => format!("only {some} of the {} lines", start.lines),
+            };
+            (
+                format!("{top} leads to {lines}"),
+                format!("start the story with a {divert}"),
+            )
+        }
     };
     let message = format!(
         "{reach}, so the game is taken to jump in wherever nothing else leads: {}. \
-         Name the real entries with --entry or in inkcheck.toml, or start the story with a divert",
+         Name the real entries with --entry or in inkcheck.toml, or {cure}",
         words::names(entries.iter().map(|section| &section.name)),
     );
     let place = view.story.sources.iter().next().map(|_| Place {

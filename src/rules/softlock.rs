@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::{Finding, View};
 use crate::explore::Find;
 use crate::settings::{Level, Rule};
@@ -9,6 +11,7 @@ use crate::vm::{Event, Op};
 
 pub fn findings(view: &View) -> Vec<Finding> {
     let (program, outcome) = (view.program, view.outcome);
+    let language = view.story.language;
     // Choices of one section that trap the player are one trap.
     let mut traps = BTreeMap::new();
     for (&find, &cursor) in &outcome.paths {
@@ -35,8 +38,10 @@ pub fn findings(view: &View) -> Vec<Finding> {
         .numbered_ops()
         .any(|(pc, op)| op == Op::End && is_written(pc));
     if let Some(&(_, pc)) = traps.values().min().filter(|_| !has_stopped && !has_end) {
-        let message =
-            "the story never stops and has no END, so it is taken to be endless by design";
+        let message = format!(
+            "the story never stops and has no {}, so it is taken to be endless by design",
+            language.end()
+        );
         return vec![Finding::new(
             Rule::Softlock,
             Level::Note,
@@ -44,10 +49,18 @@ pub fn findings(view: &View) -> Vec<Finding> {
             message,
         )];
     }
-    let findings = traps.into_values().filter_map(|(cursor, pc)| {
+    // So are all that one path dooms the player to.
+    let mut paths = FxHashSet::default();
+    let distinct = traps
+        .into_values()
+        .filter(|trap| paths.insert(outcome.trail.steps(trap.0)));
+    let findings = distinct.filter_map(|(cursor, pc)| {
         let message = view.placed(
             pc,
-            "after this path no ending can be reached: the player can only go round these choices",
+            &format!(
+                "after this path no ending can be reached: the player can only go round these {}s",
+                language.choice()
+            ),
         );
         Some(
             Finding::new(Rule::Softlock, Level::Warning, program.place(pc), message)

@@ -5,7 +5,10 @@ use crate::explore::{Cursor, Outcome, Status, to_inputs};
 use crate::play::Session;
 use crate::source::{Place, SectionKind};
 use crate::story::Story;
-use crate::vm::{Event, MarkId, Pc, Program, Section, SectionId};
+use crate::vm::{Event, MAX_TURN_STEPS, MarkId, Pc, Program, Section, SectionId};
+
+/// Thousands of paths that are each thousands of choices long would fill the memory.
+const MAX_CHOICES_LISTED: usize = 300_000;
 
 pub struct View<'a> {
     pub story: &'a Story,
@@ -65,11 +68,35 @@ impl<'a> View<'a> {
         Some(self.program.knot_of(section))
     }
 
+    /// How many of these paths, from the first on, one list in a report has room for.
+    pub fn room_for(&self, paths: impl Iterator<Item = Cursor>) -> usize {
+        // Each replay also sets up the story's variables, and an ending lists them.
+        let overhead = self.program.variables().count() / 10;
+        let mut listed = 0;
+        let fits = |cursor: &Cursor| {
+            let before = listed;
+            listed += cursor.depth as usize + overhead;
+            before < MAX_CHOICES_LISTED
+        };
+        paths.take_while(fits).count()
+    }
+
     /// Replays a path on the unreduced machine. `None` if it doesn't play.
     pub fn replay(&self, cursor: Cursor) -> Option<(Repro, Session<'a>)> {
+        self.replay_with(cursor, MAX_TURN_STEPS)
+    }
+
+    /// Gives up on the last turn after so many steps.
+    pub fn replay_with(&self, cursor: Cursor, patience: u64) -> Option<(Repro, Session<'a>)> {
         let steps = self.outcome.trail.steps(cursor);
-        let inputs = to_inputs(self.program, self.outcome.heap(self.program), &steps);
+        let inputs = to_inputs(
+            self.program,
+            self.outcome.heap(self.program),
+            &steps,
+            patience,
+        );
         let mut session = Session::new(self.program, 0);
+        session.patience = patience;
         session.feed(inputs.iter().cloned()).ok()?;
         let path = session
             .turns
@@ -98,7 +125,7 @@ impl<'a> View<'a> {
             }
             (Some(place), _) => format!("at {}", self.story.sources.describe(place)),
             (None, Some(section)) => format!("in `{}`", section.name),
-            (None, None) => "at the top of the story".into(),
+            (None, None) => format!("at {}", self.story.language.top()),
         }
     }
 

@@ -95,14 +95,17 @@ fn stories_may_be_patterns_and_must_exist() {
 }
 
 #[test]
-fn the_schema_is_up_to_date() {
+fn the_schema_is_fresh() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("inkcheck.schema.json");
     let schema = schemars::schema_for!(file::File).to_value();
-    if std::env::var_os("UPDATE_SCHEMA").is_some() {
+    if std::env::var_os("INKCHECK_REGENERATE").is_some() {
         fs::write(&path, format!("{schema:#}\n")).unwrap();
     }
     let saved: serde_json::Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    assert!(saved == schema, "run `UPDATE_SCHEMA=1 cargo test schema`");
+    assert!(
+        saved == schema,
+        "run `INKCHECK_REGENERATE=1 cargo test is_fresh`"
+    );
     let is_valid = |text| jsonschema::is_valid(&schema, &toml::from_str(text).unwrap());
     assert!(is_valid(
         "[game.variables]\na = 'any'\nb = [1, { list = ['red'] }]\nc = { min = 0, max = 1 }\n[rules]\nsoftlock = 'off'"

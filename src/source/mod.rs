@@ -1,16 +1,20 @@
 //! Files, encodings, places and diagnostics. Knows no grammar.
 
 mod diagnostic;
+mod directive;
 mod outline;
 mod paths;
 mod read;
+mod write;
 
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, closest_name, did_you_mean};
+pub use directive::directive;
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
 pub use paths::{has_extension, identity};
 pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text};
+pub use write::{append_to_file, write_file, write_new_file};
 
 /// A file's index in [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -107,10 +107,10 @@ fn matching(
 
 /// Where the instruction at `pc` leads or refers to. A target counts from where its address is taken.
 fn references<'a>(program: &'a Program, flow: &'a Flow, pc: Pc) -> impl Iterator<Item = Pc> + 'a {
-    let edges = flow
-        .after(pc)
-        .iter()
-        .filter(|edge| edge.to < flow.game && edge.link != Link::Game);
+    let is_blind = program.blind_jumps.binary_search(&pc).is_ok();
+    let edges = flow.after(pc).iter().filter(move |edge| {
+        edge.to < flow.game && edge.link != Link::Game && (!is_blind || edge.to == pc + 1)
+    });
     edges
         .map(|edge| edge.to)
         .chain(target_named_at(program, pc))

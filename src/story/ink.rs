@@ -30,11 +30,11 @@ pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<St
         )?,
     };
     match official {
-        Some(program) => lowered(
+        Some(program) => Story::of_ink(
             inklecate::compile(&program, path, builtin, &stop)?,
             "inklecate",
         ),
-        None => lowered(builtin, "builtin"),
+        None => Story::of_ink(builtin, "builtin"),
     }
     .with_context(|| format!("can't play {}", path.display()))
 }
@@ -47,7 +47,7 @@ fn load_json(path: &Path) -> Result<Story> {
         counts: Counts::default(),
         outline: Outline::default(),
     };
-    let mut story = lowered(compiled, "none")?;
+    let mut story = Story::of_ink(compiled, "none")?;
     if let Some(program) = &story.program {
         story.counts = counts(program);
         let sections = program.sections.iter();
@@ -62,31 +62,33 @@ fn load_json(path: &Path) -> Result<Story> {
     Ok(story)
 }
 
-pub fn lowered(compiled: Compiled, compiler: &'static str) -> Result<Story> {
-    let Compiled {
-        sources,
-        diagnostics,
-        story: tree,
-        counts,
-        outline,
-    } = compiled;
-    let program = tree
-        .as_ref()
-        .map(|tree| ink::lower::lower(tree, &outline))
-        .transpose()?;
-    Ok(Story {
-        language: Language::Ink,
-        compiler,
-        sources,
-        diagnostics,
-        counts,
-        outline,
-        program,
-        tree,
-        yarn: None,
-        start: None,
-        assertions: Vec::new(),
-    })
+impl Story {
+    pub fn of_ink(compiled: Compiled, compiler: &'static str) -> Result<Self> {
+        let Compiled {
+            sources,
+            diagnostics,
+            story: tree,
+            counts,
+            outline,
+        } = compiled;
+        let program = tree
+            .as_ref()
+            .map(|tree| ink::lower::lower(tree, &outline))
+            .transpose()?;
+        Ok(Self {
+            language: Language::Ink,
+            compiler,
+            sources,
+            diagnostics,
+            counts,
+            outline,
+            program,
+            tree,
+            yarn: None,
+            start: None,
+            assertions: Vec::new(),
+        })
+    }
 }
 
 /// What can still be counted without the source.

@@ -7,13 +7,13 @@ mod ink;
 mod neighbours;
 mod yarn;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 pub use self::entries::Start;
 pub use self::neighbours::Neighbours;
-pub use self::yarn::{is_yarn, yarn_project_in};
+pub use self::yarn::{is_yarn, yarn_folder_of, yarn_project_in};
 use crate::assertions::{Assertion, instrument};
 use crate::explore::Monitor;
 use crate::settings::Settings;
@@ -50,9 +50,36 @@ pub enum Language {
 impl Language {
     /// What its writers call a top-level section.
     pub fn knot(self) -> &'static str {
+        self.word("knot", "node")
+    }
+
+    pub fn choice(self) -> &'static str {
+        self.word("choice", "option")
+    }
+
+    /// Both the noun and the verb.
+    pub fn divert(self) -> &'static str {
+        self.word("divert", "jump")
+    }
+
+    pub fn tunnel(self) -> &'static str {
+        self.word("tunnel", "detour")
+    }
+
+    /// Where play begins.
+    pub fn top(self) -> &'static str {
+        self.word("the top of the story", "the `Start` node")
+    }
+
+    /// What ends the story for good.
+    pub fn end(self) -> &'static str {
+        self.word("END", "`<<stop>>`")
+    }
+
+    fn word(self, ink: &'static str, yarn: &'static str) -> &'static str {
         match self {
-            Self::Ink => "knot",
-            Self::Yarn => "node",
+            Self::Ink => ink,
+            Self::Yarn => yarn,
         }
     }
 }
@@ -78,10 +105,18 @@ impl Story {
     /// Fails if the job can't be done. Mistakes in the story are diagnostics.
     pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
         if is_yarn(path) || path.is_dir() {
-            let stop = || monitor.should_stop();
-            return yarn::load(path, settings.compiler, &Environment::of_process(), &stop);
+            return Self::load_yarn(&[path.to_owned()], settings, monitor);
         }
         ink::load(path, settings.compiler, monitor)
+    }
+
+    pub fn load_yarn(
+        paths: &[PathBuf],
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let stop = || monitor.should_stop();
+        yarn::load(paths, settings.compiler, &Environment::of_process(), &stop)
     }
 
     /// Tells the program what the game around it may do, and writes the assertions into it.
@@ -104,11 +139,11 @@ impl Story {
 
     #[cfg(test)]
     pub fn from_yarn(text: &str) -> Self {
-        yarn::lowered(crate::yarn::compile_text("story.yarn", text), "builtin").unwrap()
+        Self::of_yarn(crate::yarn::compile_text("story.yarn", text), "builtin").unwrap()
     }
 
     #[cfg(test)]
     pub fn from_ink(text: &str) -> Self {
-        ink::lowered(crate::ink::compile_text("story.ink", text), "builtin").unwrap()
+        Self::of_ink(crate::ink::compile_text("story.ink", text), "builtin").unwrap()
     }
 }

@@ -23,27 +23,39 @@ pub fn yarn_project_in(folder: &Path) -> Result<Option<PathBuf>> {
     Ok(Project::in_folder(folder)?.map(|project| project.path()))
 }
 
+/// The folder that the names of these `.yarn` files are relative to.
+pub fn yarn_folder_of(scripts: &[PathBuf]) -> Result<PathBuf> {
+    let folder = Project::find(scripts)?.folder;
+    Ok(if folder.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        folder
+    })
+}
+
+/// From one path of any kind, or several `.yarn` files.
 pub fn load(
-    path: &Path,
+    paths: &[PathBuf],
     compiler: Compiler,
     environment: &Environment,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<Story> {
+    let path = paths.first().context("no Yarn files were given")?;
     let (compiled, compiler) = if has_extension(path, "yarnc") {
         (yarn::load(path)?, "none")
     } else {
-        compile(path, compiler, environment, should_stop)?
+        compile(paths, compiler, environment, should_stop)?
     };
-    lowered(compiled, compiler).with_context(|| format!("can't play {}", path.display()))
+    Story::of_yarn(compiled, compiler).with_context(|| format!("can't play {}", path.display()))
 }
 
 fn compile(
-    path: &Path,
+    paths: &[PathBuf],
     compiler: Compiler,
     environment: &Environment,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<(Compiled, &'static str)> {
-    let project = Project::find(&[path])?;
+    let project = Project::find(paths)?;
     let builtin = yarn::compile_project(&project)?;
     let official = match compiler {
         Compiler::Builtin => None,
@@ -58,21 +70,23 @@ fn compile(
     })
 }
 
-pub fn lowered(compiled: Compiled, compiler: &'static str) -> Result<Story> {
-    let lowered = (compiled.program.as_ref())
-        .map(|program| yarn::lower(program, &[]))
-        .transpose()?;
-    Ok(Story {
-        language: Language::Yarn,
-        compiler,
-        sources: compiled.sources,
-        diagnostics: compiled.diagnostics,
-        counts: compiled.counts,
-        outline: compiled.outline,
-        program: lowered.map(|lowered| lowered.program),
-        tree: None,
-        yarn: compiled.program,
-        start: None,
-        assertions: Vec::new(),
-    })
+impl Story {
+    pub fn of_yarn(compiled: Compiled, compiler: &'static str) -> Result<Self> {
+        let lowered = (compiled.program.as_ref())
+            .map(|program| yarn::lower(program, &[]))
+            .transpose()?;
+        Ok(Self {
+            language: Language::Yarn,
+            compiler,
+            sources: compiled.sources,
+            diagnostics: compiled.diagnostics,
+            counts: compiled.counts,
+            outline: compiled.outline,
+            program: lowered.map(|lowered| lowered.program),
+            tree: None,
+            yarn: compiled.program,
+            start: None,
+            assertions: Vec::new(),
+        })
+    }
 }

@@ -1,7 +1,7 @@
 //! The ways in which a story can fail, and how to tell a writer.
 
 use super::operator::MAX_TEXT_BYTES;
-use super::runaway::MAX_CALL_DEPTH;
+use super::runaway::{MAX_CALL_DEPTH, MAX_OFFERS};
 use super::{
     Binary, FrameKind, Heap, MAX_TURN_STEPS, NativeId, Op, Pc, Program, Type, Unary, Value,
 };
@@ -31,6 +31,8 @@ pub enum FaultKind {
     BadRandom(Value, Value),
     NotAList(Type),
     UndeclaredTemp,
+    /// A `ref` parameter has taken the place of the temp that it refers to.
+    CircularReference,
     MissingValue,
     /// The instruction holds the message, which may name this value.
     Stated(Value),
@@ -44,6 +46,7 @@ pub enum FaultKind {
 pub enum Limit {
     Steps,
     CallDepth,
+    Offers,
     TextLength,
 }
 
@@ -122,6 +125,10 @@ impl Fault {
                 "`{}` is changed, but its `~ temp` line hasn't run on this path",
                 temp_name(program, self.pc)
             ),
+            FaultKind::CircularReference => format!(
+                "`{}` refers to itself, which crashes the official runtime: a `temp` was passed by `ref` to a knot's parameter of the same name. Rename one of them",
+                temp_name(program, self.pc)
+            ),
             FaultKind::MissingValue => {
                 "a value is missing: this place has parameters, but was entered without arguments"
                     .into()
@@ -137,6 +144,9 @@ impl Fault {
             ),
             FaultKind::Limit(Limit::CallDepth) => {
                 format!("this keeps calling itself, {MAX_CALL_DEPTH} calls deep, without returning")
+            }
+            FaultKind::Limit(Limit::Offers) => {
+                format!("this keeps offering choices, past {MAX_OFFERS} in one turn")
             }
             FaultKind::Limit(Limit::TextLength) => {
                 format!("text keeps growing here, past {} MB", MAX_TEXT_BYTES >> 20)

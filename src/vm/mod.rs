@@ -32,6 +32,6 @@ pub use program::{
     External, Mark, MarkId, Offer, Program, Section, SectionId, SlotInfo, SlotKind, Target, TempId,
 };
 pub use runaway::{MAX_TURN_STEPS, Runaway};
-pub use slots::{Slot, Slots, Snapshot};
+pub use slots::{Merges, Slot, Slots, Snapshot};
 pub use text::{Aside, Composed, Piece, Shown, Verbatim, compose};
-pub use value::{ListId, Type, Value, print_float};
+pub use value::{ListId, Type, Value, print_float, print_float_to};

@@ -138,6 +138,7 @@ impl Op {
                 self,
                 Self::ReferTemp(_) | Self::Return | Self::RunOut | Self::Fail(_)
             )
+            || matches!(self, Self::LoadTemp(_)) && !program.shared_temps.is_empty()
     }
 
     /// Whether the next instruction can run after it, at once or when a call has returned.

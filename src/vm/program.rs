@@ -26,6 +26,9 @@ pub struct Program {
     /// The temps that are passed by reference, each with a slot that proofs keep its values in.
     pub shared_temps: Vec<(TempId, Slot)>,
     pub targets: Vec<Target>,
+    /// The tests by which a computed jump can go to a section that the story never names, in order.
+    /// They don't count as references, or the jump would refer to every section.
+    pub blind_jumps: Vec<Pc>,
     pub offers: Vec<Offer>,
     pub externals: Vec<External>,
     pub marks: Vec<Mark>,
@@ -61,6 +64,10 @@ pub enum SlotKind {
     Sequence,
     /// Which branches a shuffle has used.
     Shuffle,
+    /// Whether something that runs only once has run.
+    Once,
+    /// How a tunnel was left, where leaving it can also leave its callers.
+    Exit,
     /// Where proofs keep the values of a temp that is passed by reference.
     Summary,
     /// Bookkeeping that has no name in the story.

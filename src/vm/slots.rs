@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Value;
@@ -20,6 +21,11 @@ enum Node {
     Leaf([Value; WIDTH], u16),
     Inner(SmallVec<[Snapshot; WIDTH]>),
 }
+
+/// The last merge at each place in the tree, for one way of merging values. Where many snapshots
+/// have a common ancestor, most of their merges are the same.
+#[derive(Default)]
+pub struct Merges(FxHashMap<(usize, usize), ([Snapshot; 3], bool)>);
 
 pub struct Slots {
     flat: Flat,
@@ -44,7 +50,11 @@ impl Slots {
         let leaves = initial.as_chunks::<WIDTH>().0;
         let leaf = |values: &[Value; WIDTH]| Snapshot(Rc::new(Node::Leaf(*values, 0)));
         let inner = |nodes: &[Snapshot]| Snapshot(Rc::new(Node::Inner(nodes.into())));
-        let mut level: Vec<Snapshot> = leaves.iter().map(leaf).collect();
+        // Most slots are counters that start alike, and every replay makes a machine.
+        let alike = leaves.chunk_by(|one, next| one == next);
+        let mut level: Vec<Snapshot> = alike
+            .flat_map(|run| std::iter::repeat_n(leaf(&run[0]), run.len()))
+            .collect();
         let mut stride = 1;
         while level.len() > WIDTH {
             level = level.chunks(WIDTH).map(inner).collect();
@@ -126,14 +136,16 @@ impl Slots {
         }
     }
 
-    /// Merges `new` into `old` slot by slot, where they differ. Says whether `old` changed.
+    /// Merges `new` into `old` slot by slot, where they differ, and says whether `old` changed.
+    /// What `new` shares with `earlier`, which has been merged in before, is passed over.
     pub fn merge(
         &self,
         old: &mut Snapshot,
-        new: &Snapshot,
+        [new, earlier]: [&Snapshot; 2],
+        merges: &mut Merges,
         mut merge: impl FnMut(Slot, Value, Value) -> Value,
     ) -> bool {
-        old.merge(new, 0, self.stride, &mut merge)
+        old.merge([new, earlier], (0, self.stride), merges, &mut merge)
     }
 }
 
@@ -170,17 +182,21 @@ impl Snapshot {
 
     fn merge(
         &mut self,
-        new: &Self,
-        first: usize,
-        stride: usize,
+        [new, earlier]: [&Self; 2],
+        (first, stride): (usize, usize),
+        merges: &mut Merges,
         merge: &mut impl FnMut(Slot, Value, Value) -> Value,
     ) -> bool {
         let mut grew = false;
-        let (merged, equals_new) = match (&*self.0, &*new.0) {
-            (Node::Leaf(old, old_changed), Node::Leaf(new, new_changed)) => {
+        let (merged, equals_new) = match (&*self.0, &*new.0, &*earlier.0) {
+            (
+                Node::Leaf(old, old_changed),
+                Node::Leaf(new, new_changed),
+                Node::Leaf(earlier, _),
+            ) => {
                 let mut values = *old;
                 for (index, value) in values.iter_mut().enumerate() {
-                    if *value != new[index] {
+                    if *value != new[index] && earlier[index] != new[index] {
                         *value = merge((first * WIDTH + index) as Slot, *value, new[index]);
                         grew |= *value != old[index];
                     }
@@ -188,12 +204,22 @@ impl Snapshot {
                 let merged = grew.then(|| Node::Leaf(values, old_changed | new_changed));
                 (merged, values == *new)
             }
-            (Node::Inner(old), Node::Inner(new)) => {
+            (Node::Inner(old), Node::Inner(new), Node::Inner(earlier)) => {
                 let mut replaced: Option<SmallVec<[Self; WIDTH]>> = None;
                 let mut equals_new = true;
                 for index in (0..old.len()).filter(|&index| !old[index].is(&new[index])) {
+                    if earlier[index].is(&new[index]) {
+                        equals_new = false;
+                        continue;
+                    }
                     let mut child = old[index].clone();
-                    grew |= child.merge(&new[index], first + index * stride, stride / WIDTH, merge);
+                    let place = (first + index * stride, stride / WIDTH);
+                    grew |= child.merge_remembering(
+                        [&new[index], &earlier[index]],
+                        place,
+                        merges,
+                        merge,
+                    );
                     equals_new &= child.is(&new[index]);
                     if !child.is(&old[index]) {
                         replaced.get_or_insert_with(|| old.clone())[index] = child;
@@ -209,6 +235,31 @@ impl Snapshot {
         } else if let Some(merged) = merged {
             *self = Self(Rc::new(merged));
         }
+        grew
+    }
+
+    fn merge_remembering(
+        &mut self,
+        [new, earlier]: [&Self; 2],
+        place: (usize, usize),
+        merges: &mut Merges,
+        merge: &mut impl FnMut(Slot, Value, Value) -> Value,
+    ) -> bool {
+        if matches!(*self.0, Node::Leaf(..)) {
+            return self.merge([new, earlier], place, merges, merge);
+        }
+        if let Some(([from, with, result], grew)) = merges.0.get(&place)
+            && from.is(self)
+            && with.is(new)
+        {
+            *self = result.clone();
+            return *grew;
+        }
+        let from = self.clone();
+        let grew = self.merge([new, earlier], place, merges, merge);
+        merges
+            .0
+            .insert(place, ([from, new.clone(), self.clone()], grew));
         grew
     }
 }

@@ -119,6 +119,12 @@ impl Type {
 
 /// A float as .NET prints it, since that is what players see.
 pub fn print_float(number: f32) -> String {
+    print_float_to(number, 9)
+}
+
+/// The fewest digits that read back alike. A number gets an exponent if it is very small, or would
+/// need zeros to pad it past `precision` digits.
+pub fn print_float_to(number: f32, precision: usize) -> String {
     if number.is_nan() {
         return "NaN".into();
     }
@@ -132,8 +138,13 @@ pub fn print_float(number: f32) -> String {
     }
     let scientific = format!("{number:E}");
     let (digits, exponent) = scientific.split_once('E').unwrap_or((&scientific, "0"));
+    let precision = digits
+        .bytes()
+        .filter(u8::is_ascii_digit)
+        .count()
+        .max(precision);
     match exponent.parse::<i32>().unwrap_or(0) {
-        -4..=8 => number.to_string(),
+        exponent if (-4..precision as i32).contains(&exponent) => number.to_string(),
         exponent => format!("{digits}E{exponent:+03}"),
     }
 }

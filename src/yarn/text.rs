@@ -13,37 +13,19 @@
 //! - If any markup is faulty, the whole line is shown with its markup. That is not a runtime error.
 
 use super::program::Value;
+use crate::vm::print_float_to;
+
+/// As in Unity.
+const PRECISION: usize = 7;
 
 /// A value as it appears in a line or a command, as .NET writes it.
 pub fn show(value: &Value) -> String {
     match value {
-        Value::Number(number) => show_number(*number),
+        Value::Number(number) => print_float_to(*number, PRECISION),
         Value::String(text) => text.clone(),
         Value::Bool(true) => "True".into(),
         Value::Bool(false) => "False".into(),
     }
-}
-
-/// The fewest digits that read back alike, with an exponent if very large or very small.
-fn show_number(number: f32) -> String {
-    if number.is_infinite() {
-        return if number > 0.0 {
-            "Infinity"
-        } else {
-            "-Infinity"
-        }
-        .into();
-    }
-    let scientific = format!("{number:e}");
-    let Some((digits, exponent)) = scientific.split_once('e') else {
-        return scientific;
-    };
-    let exponent: i32 = exponent.parse().unwrap_or_default();
-    let precision = digits.bytes().filter(u8::is_ascii_digit).count().max(7);
-    if exponent > -5 && exponent < precision as i32 {
-        return number.to_string();
-    }
-    format!("{digits}E{exponent:+03}")
 }
 
 /// The text of a line, from [`Line::text`](super::program::Line::text) and its values as shown.

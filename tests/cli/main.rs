@@ -3,6 +3,11 @@
 mod allow;
 mod baseline;
 mod formats;
+#[cfg(target_os = "linux")]
+mod limits;
+mod own_rules;
+mod readme;
+mod saved;
 mod several;
 mod watch;
 
@@ -41,25 +46,33 @@ impl Project {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_inkcheck"));
-        command
-            .args(arguments.split_whitespace())
-            .current_dir(self.0.path())
-            .env("INKCHECK_COMPILER", "builtin")
-            .env("GITHUB_STEP_SUMMARY", "summary.md");
+        self.prepare(&mut command)
+            .args(arguments.split_whitespace());
         command
     }
 
+    fn prepare<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .current_dir(self.0.path())
+            .env("INKCHECK_COMPILER", "builtin")
+            .env("GITHUB_STEP_SUMMARY", "summary.md")
+    }
+
     fn run(&self, arguments: &str) -> Ran {
-        let output = self.command(arguments).output().unwrap();
-        Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+}
+
+impl Ran {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
             code: output.status.code().unwrap(),
             out: String::from_utf8(output.stdout).unwrap(),
             err: String::from_utf8(output.stderr).unwrap(),
         }
     }
-}
 
-impl Ran {
     fn reports(&self) -> Vec<Value> {
         self.out
             .lines()

@@ -86,3 +86,32 @@ fn without_a_story_the_config_names_them() {
     project.write("inkcheck.toml", "stories = [\"b.ink\"]\n");
     assert_eq!(project.run("--json").reports().len(), 1);
 }
+
+#[test]
+fn yarn_files_that_are_named_together_are_one_story() {
+    let project = Project::new(&[
+        ("a.yarn", "title: Start\n---\nHello.\n<<jump Shop>>\n===\n"),
+        (
+            "town/b.yarn",
+            "title: Shop\n---\nWares.\n<<stop>>\nGone.\n===\n",
+        ),
+        ("draft.yarn", "title: Shop\n"),
+    ]);
+    let ran = project.run("a.yarn town/b.yarn --json");
+    assert_eq!(ran.reports().len(), 1);
+    assert_eq!(ran.findings(), ["dead-content town/b.yarn:5"]);
+}
+
+#[test]
+fn a_part_that_fails_alone_names_the_story_that_includes_it() {
+    let project = Project::new(&[
+        ("main.ink", "INCLUDE acts/one.ink\nVAR gold = 1\n"),
+        ("acts/one.ink", "{gold}\n"),
+    ]);
+    let ran = project.run("acts/one.ink");
+    assert!(
+        ran.code == 1 && ran.err.contains("is included by main.ink"),
+        "{}",
+        ran.err
+    );
+}

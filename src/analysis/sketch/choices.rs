@@ -44,7 +44,18 @@ impl Sketch<'_> {
     }
 
     fn pick(&mut self, pc: Pc) -> bool {
-        self.step_machine(pc, self.program.op(pc)) && self.meet()
+        let op = self.program.op(pc);
+        if !self.step_machine(pc, op) {
+            return false;
+        }
+        // The path of the player who passes plays those, so a long list needn't be played for each pick.
+        if let Op::Offer(id) = op
+            && !self.program.offer_at(pc).is_fallback
+            && let Some(end) = self.shape.after_offers(id)
+        {
+            self.machine.control.pc = end;
+        }
+        self.meet()
     }
 
     /// Ends the path here, so that it merges with others before the next choice forks it again.

@@ -46,6 +46,9 @@ impl Sketch<'_> {
             Op::LoadTemp(temp) => self.read_temp(pc, temp),
             Op::Store(slot) => self.write(pc, Variable::Slot(slot)),
             Op::StoreTemp(temp) => self.write_temp(pc, temp),
+            Op::DeclareTemp(temp) if self.chains_references(temp) => {
+                return Err(Failure::Irregular);
+            }
             Op::DeclareTemp(temp) => {
                 self.write(pc, Variable::Temp(temp, self.machine.control.calls.depth()))
             }
@@ -247,6 +250,14 @@ impl Sketch<'_> {
 
     fn is_summary(&self, variable: Variable) -> bool {
         matches!(variable, Variable::Slot(slot) if self.program.slots[slot as usize].kind == SlotKind::Summary)
+    }
+
+    /// Whether a temp that something refers to is about to become a reference itself.
+    fn chains_references(&self, temp: TempId) -> bool {
+        let control = &self.machine.control;
+        let refers = |value: &Value| matches!(*value, Value::Local(shared, depth) if depth == control.calls.depth() && self.program.shared_temps[shared as usize].0 == temp);
+        let temps = control.calls.temps.iter().map(|temp| &temp.1);
+        self.top().is_reference() && temps.chain(&control.stack).any(refers)
     }
 
     fn read_temp(&mut self, pc: Pc, temp: TempId) -> bool {

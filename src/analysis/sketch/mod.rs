@@ -30,7 +30,7 @@ use crate::vm::{Event, Machine, Observer, Pc, Program, Saved, Snapshot, Value};
 pub enum Failure {
     OutOfWork,
     GoalCameUp,
-    /// The story uses values that it left on the stack in ways that the sketch doesn't follow.
+    /// The story uses the stack, or references to references, in ways that the sketch doesn't follow.
     Irregular,
 }
 
@@ -256,7 +256,7 @@ impl<'a> Sketch<'a> {
                 return Err(Failure::GoalCameUp);
             }
         }
-        // Splitting stops short when the work runs out, and then paths are missing.
+        // Forking and splitting stop short when the work runs out, and then paths are missing.
         if self.work() > self.max_work {
             return Err(Failure::OutOfWork);
         }
@@ -301,7 +301,8 @@ impl<'a> Sketch<'a> {
     }
 
     fn save(&mut self) -> Fork {
-        self.work += 60 + self.machine.control.calls.temps.len() as u64;
+        let control = &self.machine.control;
+        self.work += 60 + (control.calls.temps.len() + control.stack.len()) as u64;
         if let Some(focus) = self.focus {
             let written: Vec<_> = self
                 .machine
@@ -318,7 +319,7 @@ impl<'a> Sketch<'a> {
     }
 
     fn load(&mut self, fork: &Fork) {
-        self.work += 40;
+        self.work += 40 + fork.path.shadows.len() as u64;
         self.machine.restore(&fork.state);
         self.path.clone_from(&fork.path);
     }
@@ -337,6 +338,9 @@ impl<'a> Sketch<'a> {
     ) {
         let before = self.save();
         for alternative in alternatives {
+            if self.work() > self.max_work {
+                return;
+            }
             self.load(&before);
             if go_on(self, alternative) {
                 self.fork();

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::{Fork, Shape, Sketch};
 use crate::analysis::vague::Vagues;
 use crate::analysis::{Facts, Term, Var};
-use crate::vm::{CallStack, Heap, Pc, Program, Value};
+use crate::vm::{CallStack, Heap, Merges, Pc, Program, Snapshot, Value};
 
 pub type PointId = u32;
 
@@ -33,12 +33,16 @@ pub struct Points {
     next_pass: BinaryHeap<Reverse<(Priority, PointId)>>,
     current: Priority,
     key: Vec<u64>,
+    /// Those that don't widen, and those that do.
+    merges: [Merges; 2],
 }
 
 pub struct Point {
     pub fork: Fork,
     /// It only keeps what a caller needs back, and is never played.
     pub is_caller: bool,
+    /// The slots of the last path that came here. The next often differs from it in only a few.
+    last_merged: Snapshot,
     priority: Priority,
     is_waiting: bool,
     plays: u32,
@@ -128,6 +132,7 @@ impl Sketch<'_> {
                 self.work += POINT_COST;
                 let priority = self.priority();
                 self.points.all.push(Point {
+                    last_merged: fork.state.slots.clone(),
                     fork,
                     is_caller: caller_of.is_some(),
                     priority,
@@ -205,10 +210,15 @@ impl Sketch<'_> {
             grew: false,
         };
         let Fork { state, path } = &mut point.fork;
+        let merges = &mut self.points.merges[usize::from(merger.widens)];
         let slots = |slot, old, new| merger.values(old, new, Some(slot));
-        self.machine
+        let newer = [&new.state.slots, &point.last_merged];
+        let grew = self
+            .machine
             .slots
-            .merge(&mut state.slots, &new.state.slots, slots);
+            .merge(&mut state.slots, newer, merges, slots);
+        merger.grew |= grew;
+        point.last_merged = new.state.slots.clone();
         let (control, other) = (&mut state.control, &new.state.control);
         merger.calls(&mut control.calls, &other.calls);
         let parked = control.threads.iter_mut().zip(&other.threads);

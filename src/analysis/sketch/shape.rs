@@ -18,6 +18,8 @@ pub struct Shape {
     pub counts_offers: bool,
     /// The most values that one instruction pops.
     pub most_operands: usize,
+    /// For each choice, what follows the last of those after it that do nothing but offer themselves.
+    ends_of_offers: Vec<Pc>,
     ranks: Vec<u32>,
     points: FixedBitSet,
     heads: FixedBitSet,
@@ -57,6 +59,7 @@ impl Shape {
             most_operands: (program.ops.iter().map(|op| op.stack_effect(program).0))
                 .max()
                 .unwrap_or(0),
+            ends_of_offers: ends_of_offers(program),
             ranks,
             points,
             heads,
@@ -73,6 +76,11 @@ impl Shape {
         self.shares_every_call = self.is_hasty;
         (self.is_hasty, self.nests_contexts) = (true, false);
         !was_coarsest
+    }
+
+    /// Where a path that has picked this choice may go on, since no later one concerns it.
+    pub fn after_offers(&self, offer: u32) -> Option<Pc> {
+        (!self.counts_offers).then(|| self.ends_of_offers[offer as usize])
     }
 
     pub fn is_point(&self, pc: Pc) -> bool {
@@ -104,6 +112,35 @@ impl Shape {
     pub fn stops(&self, var: Option<Var>) -> &[i32] {
         var.map_or(&ROUND_STOPS, |var| &self.stops[var as usize])
     }
+}
+
+fn ends_of_offers(program: &Program) -> Vec<Pc> {
+    let mut ends = vec![0; program.offers.len()];
+    // The end for the next choice, and how many values the code up to it needs from before.
+    let mut next: Option<(Pc, usize)> = None;
+    let mut in_label = false;
+    for (pc, &op) in program.ops.iter().enumerate().rev() {
+        let is_plain = match op {
+            Op::Offer(id) => {
+                let end = next.filter(|next| next.1 == 0 && !in_label);
+                ends[id as usize] = end.map_or(pc as Pc + 1, |next| next.0);
+                (next, in_label) = (Some((ends[id as usize], 1)), false);
+                continue;
+            }
+            Op::BeginLabel | Op::EndLabel => {
+                in_label = op == Op::EndLabel;
+                true
+            }
+            Op::Text(_) | Op::Print | Op::BeginTag | Op::EndTag | Op::Show(_) => in_label,
+            Op::Push(_) | Op::Load(_) | Op::LoadTemp(_) | Op::Unary(_) | Op::Binary(_) => true,
+            _ => false,
+        };
+        let (pops, pushes) = op.stack_effect(program);
+        next = next
+            .filter(|_| is_plain)
+            .and_then(|(end, needed)| Some((end, needed.checked_sub(pushes)? + pops)));
+    }
+    ends
 }
 
 /// For each variable, the numbers that stand next to it in the program.

@@ -192,7 +192,7 @@ impl Search<'_> {
             self.knowledge.possible.keep_only(&self.knowledge.seen);
             self.is_complete = true;
         }
-        planner.learn(extent);
+        planner.learn(self, extent);
         !tasks.is_empty()
     }
 

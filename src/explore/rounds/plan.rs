@@ -10,7 +10,7 @@ use crate::explore::frontier::{Gate, gates, path_to};
 use crate::explore::player::Budget;
 use crate::explore::sweep::Extent;
 use crate::explore::wander::Gait;
-use crate::vm::Event;
+use crate::vm::{Event, FaultKind};
 
 /// Most small stories are settled within this, by the first sweep.
 const FIRST_SWEEP: u64 = 1_000_000;
@@ -24,6 +24,7 @@ const LEADS_FOR_WANDERING: usize = 24;
 
 /// The parts of the whole budget that each of these may take at most.
 const SHARE_FOR_FAULTS: u64 = 4;
+const SHARE_PAST_A_LIMIT: u64 = 32;
 const SHARE_FOR_A_PROOF: u64 = 16;
 const SHARE_FOR_A_SEARCH: u64 = 32;
 
@@ -42,6 +43,31 @@ pub struct Planner {
     attempts: BTreeMap<Event, u32>,
     random: fastrand::Rng,
     is_done: bool,
+}
+
+/// How long a round's tasks are likely to take, in work.
+struct Load {
+    total: u64,
+    longest: u64,
+}
+
+impl Load {
+    fn add(&mut self, task: &Task) {
+        let time = match task.kind {
+            // Its tables outgrow the processor's caches.
+            Kind::Sweep => task.budget.work / 2 * 3,
+            // Often a proof isn't needed, or can't be afforded.
+            Kind::Decide(attempt) => task.budget.work + attempt.work_for_proof / 3 * 2,
+            _ => task.budget.work,
+        };
+        self.total += time;
+        self.longest = self.longest.max(time);
+    }
+
+    /// Whether there is enough for a second thread. The plan must not depend on the number of threads.
+    fn is_even(&self) -> bool {
+        4 * self.total >= 7 * self.longest
+    }
 }
 
 impl Planner {
@@ -77,7 +103,15 @@ impl Planner {
         self.sweep.is_some_and(is_due)
     }
 
-    pub fn learn(&mut self, extent: Option<Extent>) {
+    pub fn learn(&mut self, search: &Search, extent: Option<Extent>) {
+        let is_limit = |kind: &FaultKind| matches!(kind, FaultKind::Limit(_));
+        if extent == Some(Extent::Open) && search.knowledge.faults.values().any(is_limit) {
+            // All is played but what lies past a limit, and more search would only run into that again.
+            self.sweep = None;
+            self.end = self
+                .end
+                .min(search.knowledge.work + search.max_work / SHARE_PAST_A_LIMIT);
+        }
         self.round += 1;
         self.is_done |= extent == Some(Extent::AllUnguessed);
         if extent.is_some() {
@@ -139,13 +173,18 @@ impl Planner {
 
     /// Adds wandering, and attempts at the gates, for about `pace` of work.
     fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
+        let work = if self.round > 2 { pace / 4 } else { pace };
         let mut leads = Vec::new();
         if let Some(graph) = search.graph.filter(|_| self.round > 1) {
             let gates = gates(graph, &search.knowledge, goals);
             leads = self.draw_leads(search, graph, &gates);
-            tasks.extend(self.attempt(search, graph, gates, pace));
+            let mut load = Load {
+                total: 2 * work,
+                longest: work,
+            };
+            tasks.iter().for_each(|task| load.add(task));
+            tasks.extend(self.attempt(search, graph, gates, pace, load));
         }
-        let work = if self.round > 2 { pace / 4 } else { pace };
         let (first, second) = leads.split_at(leads.len() / 2);
         let at = usize::from(matches!(
             tasks.first(),
@@ -185,13 +224,15 @@ impl Planner {
         leads
     }
 
-    /// Attempts at the gates that have had the fewest.
+    /// Attempts at the gates that have had the fewest. Later ones are brought forward while one
+    /// task would otherwise run alone.
     fn attempt(
         &mut self,
         search: &Search,
         graph: &Dependence,
         mut gates: Vec<Gate>,
         pace: u64,
+        mut load: Load,
     ) -> Vec<Task> {
         gates.retain(|gate| {
             search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
@@ -217,8 +258,9 @@ impl Planner {
             .max(first);
         let most_for_proof = (search.max_work / SHARE_FOR_A_PROOF).min(self.work_left(search) / 2);
         let (mut tasks, mut planned) = (Vec::new(), 0);
-        for gate in gates.into_iter().take(MAX_GATES_IN_ROUND) {
-            if planned > pace {
+        for (index, gate) in gates.iter().cycle().take(MAX_GATES_IN_ROUND).enumerate() {
+            let is_early = planned > pace || index >= gates.len();
+            if is_early && (load.is_even() || load.total >= self.work_left(search)) {
                 break;
             }
             let level = self.attempts.entry(gate.event).or_default();
@@ -229,6 +271,9 @@ impl Planner {
             } else {
                 work
             };
+            if is_early && work + work_for_proof > 2 * load.longest {
+                continue;
+            }
             let kind = Kind::Decide(Attempt {
                 goal: gate.event,
                 level: *level,
@@ -237,7 +282,9 @@ impl Planner {
             *level += 1;
             planned += work + work_for_proof;
             let lead = path_to(graph, &search.knowledge, gate.from);
-            tasks.push(self.task(kind, work, lead.into_iter().collect()));
+            let task = self.task(kind, work, lead.into_iter().collect());
+            load.add(&task);
+            tasks.push(task);
         }
         tasks
     }

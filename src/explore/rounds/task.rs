@@ -10,7 +10,7 @@ use crate::explore::shorten::cut_detours;
 use crate::explore::sweep::{Extent, Order, Sweep};
 use crate::explore::wander::{Gait, Wander};
 use crate::explore::{Cursor, Find, Step};
-use crate::vm::{Event, Machine, Pc, Quiet, Stop};
+use crate::vm::{Event, MAX_TURN_STEPS, Machine, Pc, Quiet, Stop};
 
 const MAX_FEATURES: usize = 150;
 
@@ -270,8 +270,9 @@ impl Task {
         let program = graph.program;
         let focus = Focus::new(graph, &tools.knowledge.possible, tools.setting.slice);
         let mut is_trap = |steps: &[Step]| {
-            let play =
-                |machine: &mut Machine| replay(machine, steps, &mut Quiet) == Some(Stop::Choices);
+            let play = |machine: &mut Machine| {
+                replay(machine, steps, MAX_TURN_STEPS, &mut Quiet) == Some(Stop::Choices)
+            };
             let stop = || tools.setting.monitor.should_stop();
             let (is_trap, work) =
                 sketch::is_trap(program, tools.shape, &focus, &play, self.budget.work, &stop);

@@ -9,7 +9,7 @@ use crate::analysis::Reductions;
 use crate::explore::{Find, Methods, Outcome, Request, Status, explore, to_inputs};
 use crate::play::Session;
 use crate::story::Story;
-use crate::vm::{Domain, Entry, Event, FaultKind, Program, Value};
+use crate::vm::{Domain, Entry, Event, FaultKind, MAX_TURN_STEPS, Program, Value};
 
 const PLAIN: Methods = Methods {
     reductions: Reductions {
@@ -82,7 +82,7 @@ fn assert_never_denies(name: &str, program: &Program, checked: &Outcome, witness
     {
         if checked.status(event) == Status::Dead {
             let steps = witness.trail.steps(witness.paths[&Find::Event(event)]);
-            let inputs = to_inputs(program, witness.heap(program), &steps);
+            let inputs = to_inputs(program, witness.heap(program), &steps, MAX_TURN_STEPS);
             panic!("{name} rules out {event:?}, which happens by {inputs:?}");
         }
     }
@@ -103,19 +103,21 @@ fn assert_paths_replay(program: &Program, outcome: &Outcome) {
             continue;
         }
         let mut session = Session::new(program, 0);
-        session
-            .feed(to_inputs(
-                program,
-                outcome.heap(program),
-                &outcome.trail.steps(cursor),
-            ))
-            .unwrap();
+        let inputs = to_inputs(
+            program,
+            outcome.heap(program),
+            &outcome.trail.steps(cursor),
+            MAX_TURN_STEPS,
+        );
+        session.feed(inputs.clone()).unwrap();
         match find {
             Find::Event(Event::Reached(mark)) => {
                 assert!(session.reached.contains(&mark), "{find:?} isn't shown")
             }
             Find::Event(Event::Failed(pc)) => {
-                assert_eq!(session.failure.map(|failure| failure.fault.pc), Some(pc))
+                let failure = session.failure;
+                let place = failure.as_ref().map(|failure| failure.fault.pc);
+                assert_eq!(place, Some(pc), "{inputs:?} gives {failure:?}")
             }
             Find::Event(Event::Unset(pc)) => {
                 assert!(session.warnings.contains(&pc), "{find:?} isn't shown")
@@ -201,6 +203,15 @@ fn compare(program: &Program) -> bool {
         );
     }
     plain.is_complete
+}
+
+/// In these, a guessed result is a list that the story goes on to compare with a number.
+#[test]
+fn paths_replay_after_a_guess_of_the_wrong_type() {
+    for seed in [25_136, 25_849, 28_852] {
+        let program = program(seed, &generate::story(seed)).unwrap();
+        assert_paths_replay(&program, &search(&program, Methods::default(), 2000));
+    }
 }
 
 #[test]

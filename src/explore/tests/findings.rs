@@ -267,3 +267,47 @@ fn the_report_is_the_same_on_any_number_of_threads() {
     });
     assert_eq!(json!(one), json!(four));
 }
+
+#[test]
+fn dead_content_of_one_kind_is_one_finding() {
+    let helper = |name| format!("== function {name}(size)\n{{size > 9:\nHuge.\n}}\nFine.\n");
+    let helpers: String = ["a", "b", "c", "d", "e", "f"].map(helper).concat();
+    let report = check(&format!("{{a(1)}}{{b(2)}}{{c(3)}}\n-> END\n{helpers}"));
+    let messages: Vec<_> = report.findings.iter().map(|found| &found.message).collect();
+    assert_eq!(
+        messages,
+        [
+            "3 lines can never be seen: the condition at line 4 never holds: by then, `size` is always 1. The same goes for 2 like it",
+            "6 lines can never be seen: nothing calls the functions `d`, `e` and `f`"
+        ]
+    );
+}
+
+#[test]
+fn a_path_through_many_entries_keeps_only_those_that_it_needs() {
+    let bark = |number| format!("== bark{number}\n* [One]\n* [Two]\n- -> DONE\n");
+    let report = check(&(0..60).map(bark).collect::<String>());
+    let faults = report
+        .findings
+        .iter()
+        .filter(|found| found.rule == "assumed-fault");
+    assert_eq!(
+        faults
+            .map(|found| found.inputs.as_ref().unwrap().len())
+            .collect::<Vec<_>>(),
+        [5; 60]
+    );
+}
+
+#[test]
+fn each_loop_is_one_finding_however_many_searches_meet_it() {
+    let choices: String = (0..40).map(|n| format!("* [Go] -> room{n}\n")).collect();
+    let rooms: String = (0..40)
+        .map(|n| format!("== room{n}\nRound.\n-> room{n}\n"))
+        .collect();
+    let report = check(&(choices + &rooms));
+    let expected: Vec<_> = (0..40)
+        .map(|n| ("infinite-loop", 43 + 3 * n, Some(1)))
+        .collect();
+    assert_eq!(summary(&report), expected);
+}

@@ -14,8 +14,8 @@ use anyhow::{Context, Result};
 use super::json::tree::Story;
 use super::{Compiled, json};
 use crate::source::read_text;
-use crate::toolchain::{self, Archive, Environment, Release, RunLimits, Tool};
-use output::Issue;
+use crate::toolchain::{self, Archive, Environment, Finished, Release, RunLimits, Tool};
+use output::{Issue, Verdict};
 
 const USE_BUILTIN: &str = "Pass `--compiler builtin` to check the story without inklecate.";
 
@@ -77,20 +77,16 @@ pub fn compile(
     builtin: Compiled,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<Compiled> {
-    let (issues, story) = run(program, root, should_stop)
+    let answer = run(program, root, should_stop)
         .with_context(|| format!("{} failed on {}", program.display(), root.display()))
         .map_err(|error| {
             let advice = format!("This is a failure of inklecate, not a finding. {USE_BUILTIN}");
             toolchain::advise(error, &advice)
         })?;
-    Ok(reconcile::reconcile(issues, story, builtin))
+    Ok(answer.with(builtin))
 }
 
-fn run(
-    program: &Path,
-    root: &Path,
-    should_stop: &dyn Fn() -> bool,
-) -> Result<(Vec<Issue>, Option<Story>)> {
+fn run(program: &Path, root: &Path, should_stop: &dyn Fn() -> bool) -> Result<Answer> {
     let scratch = tempfile::tempdir().context("no temporary folder could be made for it")?;
     let story_file = path::absolute(scratch.path().join("story.json"))?;
     let root = path::absolute(root)?;
@@ -107,11 +103,28 @@ fn run(
         // Without this, .NET refuses to start where ICU is missing, as in slim CI images.
         .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
     let finished = toolchain::run(&mut command, RunLimits::default(), should_stop)?;
-    let verdict = output::parse(&finished)?;
-    if !verdict.compiled {
-        return Ok((verdict.issues, None));
+    Answer::read(&finished, &story_file)
+}
+
+/// What inklecate printed and wrote.
+pub struct Answer {
+    issues: Vec<Issue>,
+    story: Option<Story>,
+}
+
+impl Answer {
+    pub fn read(finished: &Finished, story_file: &Path) -> Result<Self> {
+        let Verdict { compiled, issues } = output::parse(finished)?;
+        let read_story = || {
+            let written =
+                read_text(story_file).context("it reported success, but left no story")?;
+            json::read(&written.text).context("the story that it wrote can't be read")
+        };
+        let story = compiled.then(read_story).transpose()?;
+        Ok(Self { issues, story })
     }
-    let written = read_text(&story_file).context("it reported success, but left no story")?;
-    let story = json::read(&written.text).context("the story that it wrote can't be read")?;
-    Ok((verdict.issues, Some(story)))
+
+    pub fn with(self, builtin: Compiled) -> Compiled {
+        reconcile::reconcile(self.issues, self.story, builtin)
+    }
 }

@@ -87,6 +87,9 @@ impl Changes {
             })
             .is_some()
         });
+        // An ending that one list lacks may only have been left out of it.
+        lost.retain(|_| new_search.endings_omitted == 0);
+        gained.retain(|_| old_search.endings_omitted == 0);
         let lost = lost.into_iter().map(|ending| {
             let line = spot(&ending.at).and_then(|line| destinations.get(&line));
             ChangedEnding {

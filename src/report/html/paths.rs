@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::explore::{Cursor, Step, replay_turn, turns};
 use crate::rules::View;
 use crate::source::Place;
-use crate::vm::{Machine, Piece, Program, Saved, Stop, Value, compose};
+use crate::vm::{MAX_TURN_STEPS, Machine, Piece, Program, Saved, Stop, Value, compose};
 
 pub struct Turn {
     pub parent: Option<usize>,
@@ -66,7 +66,13 @@ impl Paths {
                     continue;
                 }
                 let mut pieces: Vec<Piece> = Vec::new();
-                let stop = replay_turn(&mut machine, fork.stop, &turn.steps, &mut pieces);
+                let stop = replay_turn(
+                    &mut machine,
+                    fork.stop,
+                    &turn.steps,
+                    MAX_TURN_STEPS,
+                    &mut pieces,
+                );
                 let choices = compose(&pieces, program, &machine.heap).choices;
                 waiting.push(Fork {
                     saved: machine.save(),

@@ -3,6 +3,8 @@
 mod page;
 mod transcript;
 
+use indexmap::IndexMap;
+
 use self::page::{Page, Tone};
 pub use self::page::{path, plain, thousands};
 pub use self::transcript::{explanation, outcome, turn};
@@ -114,7 +116,7 @@ fn baseline(page: &mut Page, changes: &Changes) {
 fn endings(page: &mut Page, explore: &Explore) {
     let (states, count) = (
         thousands(explore.states_explored),
-        explore.endings_found.len(),
+        explore.endings_found.len() + explore.endings_omitted,
     );
     page.heading(
         Tone::Good,
@@ -132,6 +134,12 @@ fn endings(page: &mut Page, explore: &Explore) {
             page.path(&ending.path, &ending.inputs)
         ));
     });
+    if explore.endings_omitted > 0 {
+        page.aside(&format!(
+            "the {} longest are left out, since their paths would make the report too large",
+            explore.endings_omitted
+        ));
+    }
 }
 
 fn unvisited_knots(page: &mut Page, explore: &Explore, knot: &str) {
@@ -182,7 +190,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
         let place = finding.at.suffix();
         page.item(&format!("{}{place}", finding.message));
         if let (Some(path), Some(inputs)) = (&finding.path, &finding.inputs) {
-            page.detail(&format!("repro: {}", page.path(path, inputs)));
+            page.repro(path, inputs);
         }
         if level != Level::Note && rule != Some(Rule::NoStart) {
             page.snippet(&finding.at);
@@ -199,8 +207,15 @@ fn verdict(page: &mut Page, explore: &Explore) {
                 explore.undecided_faults.len()
             ),
         );
-        page.list(&explore.undecided_faults, |page, fault| {
-            page.item(&format!("{}{}", fault.message, fault.at.suffix()));
+        let mut places: IndexMap<&str, Vec<String>> = IndexMap::new();
+        for fault in &explore.undecided_faults {
+            places
+                .entry(&fault.message)
+                .or_default()
+                .extend(fault.at.describe());
+        }
+        page.list(&Vec::from_iter(places), |page, (message, places)| {
+            page.item(&format!("{message}{}", page.in_brackets(places)));
         });
     }
     let tone = match explore.verdict {
@@ -211,8 +226,13 @@ fn verdict(page: &mut Page, explore: &Explore) {
     if let Some(reason) = explore.stopped_by {
         page.item(&match reason {
             StopReason::MaxStates => format!(
-                "the budget ran out first; try more than --max-states {}, or `inkcheck why` on one line",
-                explore.limits.max_states
+                "the search used up its budget; for five times as much, pass --max-states {}{}",
+                explore.limits.max_states.saturating_mul(5),
+                if explore.line_counts()[2] > 0 {
+                    ", or spend it all on one line with `inkcheck why`"
+                } else {
+                    ""
+                }
             ),
             StopReason::MaxDepth => "some paths were cut off at --max-depth".into(),
             StopReason::MaxTime => "--max-time stopped the search".into(),

@@ -11,6 +11,7 @@ use crate::source::Place;
 use crate::story::Story;
 
 const MAX_ITEMS: usize = 10;
+const MAX_IN_BRACKETS: usize = 3;
 /// A longer path shows its start and its end.
 const MAX_CHOICES: usize = 8;
 const MAX_CHOICE_CHARS: usize = 40;
@@ -52,6 +53,7 @@ impl Tone {
 pub struct Page<'a> {
     story: &'a Story,
     shows_all: bool,
+    has_cut_repro: bool,
     text: String,
 }
 
@@ -60,6 +62,7 @@ impl<'a> Page<'a> {
         Self {
             story,
             shows_all,
+            has_cut_repro: false,
             text: String::new(),
         }
     }
@@ -111,6 +114,31 @@ impl<'a> Page<'a> {
         path(choices, inputs, self.shows_all)
     }
 
+    /// The first that is cut says how to get it whole.
+    pub fn repro(&mut self, choices: &[String], inputs: &[Value]) {
+        let shown = self.path(choices, inputs);
+        self.detail(&format!("repro: {shown}"));
+        if shown != path(choices, inputs, true) && !std::mem::replace(&mut self.has_cut_repro, true)
+        {
+            self.aside(
+                "  --all shows it whole, and --json has its `inputs` for `inkcheck play --inputs`",
+            );
+        }
+    }
+
+    /// " (a, b, c and 9 more)", or nothing.
+    pub fn in_brackets(&self, items: &[String]) -> String {
+        match items.split_at(if self.shows_all {
+            items.len()
+        } else {
+            items.len().min(MAX_IN_BRACKETS)
+        }) {
+            ([], _) => String::new(),
+            (shown, []) => format!(" ({})", shown.join(", ")),
+            (shown, rest) => format!(" ({} and {} more)", shown.join(", "), rest.len()),
+        }
+    }
+
     pub fn snippet(&mut self, at: &Location) {
         let sources = &self.story.sources;
         let place = at.file.as_ref().and_then(|name| {
@@ -153,6 +181,9 @@ pub fn path(choices: &[String], inputs: &[Value], shows_all: bool) -> String {
     if !shows_all && steps.len() > MAX_CHOICES {
         let hidden = 2..steps.len() - (MAX_CHOICES - 3);
         steps.splice(hidden.clone(), [format!("… {} more …", hidden.len())]);
+    }
+    if steps.is_empty() {
+        steps.push("(no choice)".into());
     }
     let is_drawn = |input: &&Value| {
         ["random", "shuffle", "list", "pick", "skip", "set"]

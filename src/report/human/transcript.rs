@@ -14,7 +14,11 @@ pub fn turn(turn: &PlayedTurn) -> String {
     };
     let mut text = String::new();
     let mut commands = turn.commands.iter().peekable();
-    let mut commands_up_to = |index: usize, text: &mut String| {
+    let mut skipped = turn.choices_skipped.iter().peekable();
+    let mut asides_up_to = |index: usize, text: &mut String| {
+        while let Some(choice) = skipped.next_if(|choice| choice.after <= index) {
+            _ = writeln!(text, "  {DIM}-: {} (skipped){DIM:#}", plain(&choice.text));
+        }
         while let Some(command) = commands.next_if(|command| command.after <= index) {
             _ = writeln!(text, "{DIM}<<{}>>{DIM:#}", plain(&command.text));
         }
@@ -32,11 +36,11 @@ pub fn turn(turn: &PlayedTurn) -> String {
         .enumerate()
         .filter(|(_, line)| !line.text.trim().is_empty() || !line.tags.is_empty())
     {
-        commands_up_to(index, &mut text);
+        asides_up_to(index, &mut text);
         let rows: Vec<String> = line.text.trim_end().lines().map(plain).collect();
         _ = writeln!(text, "{}{}", rows.join("\n"), tags(&line.tags));
     }
-    commands_up_to(usize::MAX, &mut text);
+    asides_up_to(usize::MAX, &mut text);
     for (index, (choice, choice_tags)) in turn
         .choices_offered
         .iter()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Cause, View};
 use crate::analysis::{Blame, Edge, Link, target_named_at};
-use crate::vm::{Event, Op, Pc, Section, Slot, Value};
+use crate::vm::{Event, Op, Pc, Program, Section, Slot, Value};
 
 pub struct Flood<'a> {
     view: &'a View<'a>,
@@ -45,10 +45,12 @@ impl<'a> Flood<'a> {
             causes: vec![None; view.program.ops.len()],
             deeper: FxHashMap::default(),
         };
-        let (roots, mut waiting): (Vec<_>, Vec<_>) = flood
+        let (vague, telling): (Vec<_>, Vec<_>) = flood
             .cuts(blame)
             .into_iter()
-            .partition(|cut| cut.remedies.is_empty());
+            .partition(|cut| is_case_of_draw(view.program, blame, cut.cause));
+        let (roots, mut waiting): (Vec<_>, Vec<_>) =
+            telling.into_iter().partition(|cut| cut.remedies.is_empty());
         roots
             .into_iter()
             .for_each(|cut| flood.fill(cut.to, cut.cause));
@@ -76,6 +78,9 @@ impl<'a> Flood<'a> {
                 flood.fill(cut.to, cut.cause);
             }
         }
+        vague
+            .into_iter()
+            .for_each(|cut| flood.fill(cut.to, cut.cause));
         flood.fill_unused_targets();
         flood.fill_orphans();
         flood
@@ -219,8 +224,13 @@ impl<'a> Flood<'a> {
     }
 }
 
+/// That a draw never picks a member says less than the condition which keeps the member out.
+fn is_case_of_draw(program: &Program, blame: Option<&Blame>, cause: Cause) -> bool {
+    matches!(cause, Cause::Condition(pc @ 3.., _) if program.op(pc - 3) == Op::Duplicate && blame.is_some_and(|blame| blame.variables(pc).is_empty()))
+}
+
 /// Whether the code at `pc` begins by counting a visit in this slot.
-fn counts_first(program: &crate::vm::Program, pc: Pc, slot: Slot) -> bool {
+fn counts_first(program: &Program, pc: Pc, slot: Slot) -> bool {
     program.ops[pc as usize..]
         .iter()
         .take_while(|op| matches!(op, Op::NextTurn | Op::Count(_)))

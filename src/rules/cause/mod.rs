@@ -3,16 +3,17 @@
 mod flood;
 
 use std::cell::RefCell;
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
 use self::flood::Flood;
 use super::{View, words};
-use crate::analysis::{Blame, Var};
+use crate::analysis::{Blame, Term, Var};
 use crate::explore::Status;
 use crate::settings::toml_key;
 use crate::source::{Place, SectionKind};
-use crate::vm::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
+use crate::vm::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {
@@ -124,6 +125,30 @@ impl<'a> Causes<'a> {
             .culprit(pc, holds)
     }
 
+    /// What a cause shares with those that test variables of the same names in the same way.
+    pub fn likeness(&self, cause: Cause) -> Option<impl Hash + Eq + use<'a>> {
+        let (Cause::Condition(pc, holds), Some(blame)) = (cause, &self.blame) else {
+            return None;
+        };
+        let blame = blame.borrow();
+        let names: Vec<_> = blame
+            .variables(pc)
+            .into_iter()
+            .map(|var| self.name(var))
+            .collect();
+        let blank =
+            &mut |leaf: &Term| matches!(leaf, Term::Read(_)).then_some(Term::Known(Value::Void));
+        Some((blame.forms(pc).first()?.replace(blank)?, names, holds))
+    }
+
+    fn name(&self, var: Var) -> &'a str {
+        let program = self.view.program;
+        match program.slots.get(var as usize) {
+            Some(slot) => &slot.name,
+            None => &program.temp_names[var as usize - program.slots.len()],
+        }
+    }
+
     /// Why a line or a section is dead, for a reader at `from`.
     pub fn explain_mark(&self, mark: MarkId, from: Option<Place>) -> String {
         let section = self.view.program.marks[mark as usize].section;
@@ -144,6 +169,8 @@ impl<'a> Causes<'a> {
     pub fn explain(&self, cause: Cause, here: Option<SectionId>, from: Option<Place>) -> String {
         let (view, program) = (self.view, self.view.program);
         let at = |pc| view.locate(pc, from);
+        let language = view.story.language;
+        let (choice, divert) = (language.choice(), language.divert());
         match cause {
             Cause::Condition(pc, holds) => self.explain_condition(pc, holds, from),
             Cause::NeverTaken(pc) if program.offer_at(pc).is_fallback => {
@@ -153,13 +180,13 @@ impl<'a> Causes<'a> {
                 )
             }
             Cause::NeverTaken(pc) => format!(
-                "the story ends or fails before the choice {} can be taken",
+                "the story ends or fails before the {choice} {} can be taken",
                 at(pc)
             ),
             Cause::NoReturn(pc) => match program.op(pc) {
                 Op::Thread(_) => format!("the thread {} never finishes", at(pc)),
                 Op::Call(FrameKind::Tunnel, _) | Op::CallValue(FrameKind::Tunnel) => {
-                    format!("the tunnel {} never returns", at(pc))
+                    format!("the {} {} never returns", language.tunnel(), at(pc))
                 }
                 _ => format!("the call {} never returns", at(pc)),
             },
@@ -170,16 +197,16 @@ impl<'a> Causes<'a> {
             Cause::Orphan(id) => {
                 let section = &program.sections[id as usize];
                 let verb = if section.kind == SectionKind::Function {
-                    "calls"
+                    "calls".into()
                 } else {
-                    "diverts to"
+                    format!("{divert}s to")
                 };
                 match here == Some(id) {
                     true if section.kind == SectionKind::Function => "nothing calls it".into(),
                     true if view.section_status(id) == Status::Dead => {
-                        "nothing diverts here".into()
+                        format!("nothing {divert}s here")
                     }
-                    true => format!("nothing diverts to the start of `{}`", section.name),
+                    true => format!("nothing {verb} the start of `{}`", section.name),
                     false => format!(
                         "only `{}` leads here, and nothing {verb} that",
                         section.name
@@ -189,9 +216,12 @@ impl<'a> Causes<'a> {
             Cause::After(pc) => match program.op(pc) {
                 Op::End | Op::Done => format!("it comes after the story has stopped {}", at(pc)),
                 Op::Return | Op::LeaveTunnel => format!("it comes after the return {}", at(pc)),
-                Op::RunOut => format!("no choice or line before it, {}, leads on to here", at(pc)),
+                Op::RunOut => format!(
+                    "no {choice} or line before it, {}, leads on to here",
+                    at(pc)
+                ),
                 _ => format!(
-                    "it comes after the divert {}, and nothing leads back",
+                    "it comes after the {divert} {}, and nothing leads back",
                     at(pc)
                 ),
             },
@@ -213,8 +243,19 @@ impl<'a> Causes<'a> {
         if vars.iter().any(|var| kind(var) == Some(SlotKind::Sequence)) {
             return format!("the sequence {at} never runs often enough to get this far");
         }
+        match vars.iter().map(kind).collect::<Vec<_>>()[..] {
+            [Some(SlotKind::Exit)] => {
+                return format!("the {} {at} never returns", view.story.language.tunnel());
+            }
+            [Some(SlotKind::Once)] if !holds => {
+                return format!("no path comes to the `once` {at} a second time");
+            }
+            _ => {}
+        }
         let claim = match (program.op(pc), holds) {
-            (Op::Offer(_), _) => format!("the choice {at} is never offered"),
+            (Op::Offer(_), _) => {
+                format!("the {} {at} is never offered", view.story.language.choice())
+            }
             (_, true) => format!("the condition {at} never holds"),
             (_, false) => format!("the condition {at} always holds"),
         };
@@ -238,12 +279,7 @@ impl<'a> Causes<'a> {
             .copied()
             .filter(|var| !is_once_only || own.flatten() != Some(var))
             .collect();
-        let name = |var: Var| {
-            program.slots.get(var as usize).map_or_else(
-                || &program.temp_names[var as usize - program.slots.len()],
-                |slot| &slot.name,
-            )
-        };
+        let name = |var| self.name(var);
         let is_plain = view
             .outcome
             .facts

@@ -12,7 +12,8 @@ use crate::vm::{Event, FrameKind, MarkId, Op, Pc, Program, SectionId};
 const MAX_CALL_DEPTH: usize = 3;
 
 /// Each independent `{…}` around a tag doubles the forms of a line, so the walk needs an end.
-const MAX_STEPS: usize = 2_000_000;
+const MAX_STEPS: usize = 500_000;
+const MAX_STEPS_PER_OP: usize = 20;
 
 /// One form in which a line or a choice can reach the player.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,7 +62,7 @@ pub fn deliveries(
         resumed: FxHashSet::default(),
     };
     roots.iter().for_each(|&pc| walk.begin(pc));
-    for _ in 0..MAX_STEPS {
+    for _ in 0..MAX_STEPS + MAX_STEPS_PER_OP * program.ops.len() {
         if let Some(state) = walk.waiting.pop() {
             walk.step(state);
             continue;
@@ -194,7 +195,12 @@ impl Walk<'_> {
             op if !op.goes_on() => return self.cut(&mut state),
             _ => {}
         }
-        self.go(&state, next);
+        // Remembering every state would take far more memory than walking a few twice takes time.
+        if next == pc + 1 && !matches!(program.op(pc), Op::Newline | Op::JumpIf(_)) {
+            self.waiting.push(State { pc: next, ..state });
+        } else {
+            self.go(&state, next);
+        }
     }
 
     fn write(&mut self, state: &mut State) {

@@ -63,7 +63,7 @@ fn untranslatable(survey: &Survey, view: &View, key: &str) -> Vec<Finding> {
             let pc = form.text.unwrap_or_default();
             let message = format!(
                 "this {} {problem}, so no one `{key}` can stand for it; write each form as a whole line with its own",
-                noun(is_choice)
+                noun(view, is_choice)
             );
             findings.entry(at).or_insert_with(|| {
                 warning(

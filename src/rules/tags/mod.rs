@@ -179,6 +179,10 @@ fn gathered(findings: Vec<Finding>, summary: impl Fn(usize) -> String) -> Vec<Fi
     by_file.into_values().flatten().collect()
 }
 
-fn noun(is_choice: bool) -> &'static str {
-    if is_choice { "choice" } else { "line" }
+fn noun(view: &View, is_choice: bool) -> &'static str {
+    if is_choice {
+        view.story.language.choice()
+    } else {
+        "line"
+    }
 }

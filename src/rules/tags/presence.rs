@@ -37,7 +37,7 @@ pub fn findings(survey: &Survey, slips: &Slips, view: &View, settings: &Settings
                     some if some < forms.len() => " on some paths",
                     _ => continue,
                 };
-                let message = format!("this {} has no `{key}` tag{when}", noun(is_choice));
+                let message = format!("this {} has no `{key}` tag{when}", noun(view, is_choice));
                 lacking
                     .entry((key, is_choice))
                     .or_default()
@@ -50,7 +50,7 @@ pub fn findings(survey: &Survey, slips: &Slips, view: &View, settings: &Settings
         let summary = |count| {
             format!(
                 "{count} {}s in this file have no `{key}` tag",
-                noun(is_choice)
+                noun(view, is_choice)
             )
         };
         findings.extend(gathered(found.into_values().collect(), summary));
@@ -137,7 +137,7 @@ fn exceptions(
         .carriers
         .iter()
         .filter(|(at, forms)| at.0 == of_choices && !forms.iter().any(has));
-    let noun = noun(of_choices);
+    let noun = noun(view, of_choices);
     let message = format!(
         "this {noun} has no `{key}` tag, though {having} of the story's {all} {noun}s have one"
     );

@@ -1,7 +1,9 @@
 //! The questions that a story puts to chance and to the game, and their answers.
 
 use super::{Machine, Observer, Quiet};
-use crate::vm::{Domain, FaultKind, FrameKind, ItemId, List, ListId, Slot, Type, Value, truth};
+use crate::vm::{
+    Domain, FaultKind, FrameKind, ItemId, List, ListId, Piece, Slot, Type, Value, truth,
+};
 
 /// How many of a shuffle's branches one slot keeps track of.
 const BRANCHES_PER_SLOT: u32 = 32;
@@ -174,6 +176,10 @@ impl Machine<'_> {
                 external.stub
             }
             (Ask::External(_), _) => self.program.adopt(answer),
+            (Ask::Skip, Value::Bool(true)) => {
+                observer.piece(Piece::Skip);
+                answer
+            }
             (Ask::Variable(slot), _) => {
                 if answer != Value::Void {
                     self.set_variable(slot, answer);

@@ -8,8 +8,8 @@ use std::rc::Rc;
 pub use ask::Ask;
 
 use super::{
-    CallStack, Control, Fault, Heap, MarkId, Parked, Pc, Piece, Program, Slot, Slots, Snapshot,
-    TempId, Value,
+    CallStack, Control, Fault, Heap, MAX_TURN_STEPS, MarkId, Parked, Pc, Piece, Program, Slot,
+    Slots, Snapshot, TempId, Value,
 };
 
 pub struct Machine<'p> {
@@ -85,7 +85,7 @@ impl Observer for Vec<Piece> {
 }
 
 /// Where a value is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variable {
     Slot(Slot),
     /// A temp, and the depth of its frame.
@@ -111,15 +111,22 @@ impl<'p> Machine<'p> {
         }
     }
 
-    /// Runs until it needs an input, stops, or has taken `fuel` steps.
-    pub fn run<O: Observer>(&mut self, observer: &mut O, fuel: u32) -> Stop {
-        for taken in 1..=fuel {
-            if let Err(stop) = self.step(observer) {
-                self.steps += u64::from(taken);
-                return stop;
+    /// Runs until it needs an input, stops, or has taken `fuel` steps. Steps that weigh very
+    /// much pause it sooner.
+    pub fn run<O: Observer>(&mut self, observer: &mut O, mut fuel: u32) -> Stop {
+        const STEPS_BETWEEN_WEIGHINGS: u32 = 128;
+        let most_work = self.work() + u64::from(fuel) + MAX_TURN_STEPS / 10;
+        while fuel > 0 && self.work() < most_work {
+            let steps = fuel.min(STEPS_BETWEEN_WEIGHINGS);
+            for taken in 1..=steps {
+                if let Err(stop) = self.step(observer) {
+                    self.steps += u64::from(taken);
+                    return stop;
+                }
             }
+            self.steps += u64::from(steps);
+            fuel -= steps;
         }
-        self.steps += u64::from(fuel);
         Stop::Paused
     }
 
@@ -174,17 +181,24 @@ impl<'p> Machine<'p> {
         self.control.calls_mut()
     }
 
-    /// What a temp of the running frame stands for: itself, or what it refers to.
+    /// What a temp of the running frame stands for: itself, or what it refers to. If references go
+    /// round in a circle, that holds a reference still.
     #[inline]
     pub fn resolve(&self, temp: TempId) -> Option<Variable> {
         let calls = &self.control.calls;
-        Some(match calls.temps[calls.find(calls.depth(), temp)?].1 {
-            Value::Global(slot) => Variable::Slot(slot),
-            Value::Local(shared, depth) => {
-                Variable::Temp(self.program.shared_temps[shared as usize].0, depth)
-            }
-            _ => Variable::Temp(temp, calls.depth()),
-        })
+        let mut variable = Variable::Temp(temp, calls.depth());
+        let mut held = self.read(variable)?;
+        for _ in 0..calls.temps.len() {
+            variable = match held {
+                Value::Global(slot) => return Some(Variable::Slot(slot)),
+                Value::Local(shared, depth) => {
+                    Variable::Temp(self.program.shared_temps[shared as usize].0, depth)
+                }
+                _ => break,
+            };
+            held = self.read(variable).unwrap_or(Value::Void);
+        }
+        Some(variable)
     }
 
     #[inline]

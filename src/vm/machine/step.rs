@@ -2,9 +2,12 @@
 
 use super::{Ask, Event, Machine, Observer, Stop, Variable};
 use crate::vm::operator::{MAX_TEXT_BYTES, truth};
-use crate::vm::runaway::MAX_CALL_DEPTH;
+use crate::vm::runaway::{MAX_CALL_DEPTH, MAX_OFFERS};
 use crate::vm::text::compose_string;
 use crate::vm::{Fault, FaultKind, FrameKind, Limit, Op, Pc, Piece, Slot, Target, TempId, Value};
+
+/// Long text counts as work, so that the limit on a turn's steps also bounds what it writes.
+const BYTES_WRITTEN_PER_STEP: usize = 32;
 
 /// Why an instruction didn't go on to another.
 enum Halt {
@@ -238,14 +241,16 @@ impl<'p> Machine<'p> {
         pc: Pc,
         temp: TempId,
         observer: &mut O,
-    ) -> Result<(), Ask> {
+    ) -> Result<(), Halt> {
         let variable = self.resolve(temp);
         if let Some(Variable::Slot(slot)) = variable {
-            return self.load::<O>(slot);
+            return Ok(self.load::<O>(slot)?);
         }
         let value = variable.and_then(|variable| self.read(variable));
-        if value.is_none() {
-            observer.event(Event::Unset(pc));
+        match value {
+            None => observer.event(Event::Unset(pc)),
+            Some(value) if value.is_reference() => return Err(FaultKind::CircularReference.into()),
+            Some(_) => {}
         }
         self.push(value.unwrap_or(Value::Int(0)));
         Ok(())
@@ -254,6 +259,9 @@ impl<'p> Machine<'p> {
     #[inline]
     fn store(&mut self, variable: Variable) -> Result<(), FaultKind> {
         let old = self.read(variable).ok_or(FaultKind::UndeclaredTemp)?;
+        if old.is_reference() && matches!(variable, Variable::Temp(..)) {
+            return Err(FaultKind::CircularReference);
+        }
         let new = self.pop()?;
         let value = match (self.assigned(old, new), variable) {
             (value, Variable::Slot(slot)) => self.heap.housed(value, slot),
@@ -359,6 +367,9 @@ impl<'p> Machine<'p> {
         let holds = self.test(pc, observer)?;
         let offer = &self.program.offers[id as usize];
         if holds {
+            if self.control.offers.len() >= MAX_OFFERS {
+                return Err(FaultKind::Limit(Limit::Offers));
+            }
             offer
                 .lines
                 .iter()
@@ -417,8 +428,19 @@ impl<'p> Machine<'p> {
 
     #[inline(always)]
     fn write_text(&mut self, piece: Piece, observer: &mut impl Observer) {
+        self.steps += (self.length_of(piece) / BYTES_WRITTEN_PER_STEP) as u64;
         self.control.line_has_text |= self.writes_to_player();
         self.emit(piece, observer);
+    }
+
+    #[inline(always)]
+    fn length_of(&self, piece: Piece) -> usize {
+        match piece {
+            Piece::Text(id) => self.program.texts[id as usize].len(),
+            Piece::Value(Value::Text(id)) => self.heap.text(id).len(),
+            Piece::Value(Value::List(id)) => 8 * self.heap.list(id).items.len(),
+            _ => 0,
+        }
     }
 
     #[inline(always)]

@@ -75,7 +75,7 @@ impl Draft {
             }
             Piece::BeginFunction => self.functions.push(Some(self.tokens.len())),
             Piece::EndFunction => self.trim_function_end(),
-            Piece::Command => {}
+            Piece::Command | Piece::Skip => {}
             Piece::Offer(is_shown) => {
                 let mut label = std::mem::take(&mut self.label);
                 label.text = label.text.trim_matches(BLANKS).to_owned();
@@ -250,6 +250,17 @@ impl Draft {
 
 /// Leaves one space between words, and none at either end of a line.
 fn tidy(text: &str) -> String {
+    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\n');
+    let line = text.strip_suffix('\n').unwrap_or(text).as_bytes();
+    let has_runs = line
+        .iter()
+        .zip(line.iter().skip(1))
+        .fold(false, |has, (a, b)| {
+            has | (is_blank(a) & is_blank(b)) | (*a == b'\t')
+        });
+    if !has_runs && !line.first().is_some_and(is_blank) && !line.last().is_some_and(is_blank) {
+        return text.to_owned();
+    }
     let mut tidy = String::with_capacity(text.len());
     for (number, line) in text.split('\n').enumerate() {
         if number > 0 {

@@ -31,6 +31,8 @@ pub enum Piece {
     Offer(bool),
     /// The line that follows is for the game, not for the player.
     Command,
+    /// The game passes over the choices so far, of which none can be taken.
+    Skip,
 }
 
 /// A line or a choice, as the player gets it.
@@ -57,6 +59,8 @@ pub struct Composed {
     pub choices: Vec<Shown>,
     pub commands: Vec<Aside>,
     pub unavailable: Vec<Aside>,
+    /// Choices that the game passed over, among the lines.
+    pub skipped: Vec<Aside>,
 }
 
 pub fn compose(pieces: &[Piece], program: &Program, heap: &Heap) -> Composed {

@@ -52,6 +52,12 @@ impl Verbatim {
                     turn.unavailable
                         .extend(label.map(|shown| Aside { after, shown }));
                 }
+                Piece::Skip => {
+                    let after = turn.lines.len();
+                    let skipped = turn.unavailable.drain(..);
+                    turn.skipped
+                        .extend(skipped.map(|choice| Aside { after, ..choice }));
+                }
                 _ => {}
             }
         }

@@ -165,12 +165,13 @@ impl Lowering<'_> {
     fn resolve(&mut self, destination: &Destination, mut then: impl FnMut(&mut Self, NodeId)) {
         let Destination::Named(name) = destination else {
             let (spelt_out, others): (Vec<_>, Vec<_>) =
-                (0..self.nodes.len()).partition(|&id| self.strings.contains(&*self.nodes[id].name));
+                (0..self.nodes.len()).partition(|&id| self.is_spelt_out(&self.nodes[id].name));
             let cases = self.named(spelt_out);
             self.switch(cases, &mut then);
-            // These belong to no section, so that they don't count as references to every node.
+            // These belong to no section, so that no report shows them as its links.
             let (section, cases) = (self.out.section.take(), self.named(others));
-            self.switch(cases, &mut then);
+            let tests = self.switch(cases, &mut then);
+            self.out.program.blind_jumps.extend(tests);
             self.out.section = section;
             return self
                 .out
@@ -180,6 +181,14 @@ impl Lowering<'_> {
             Some(&to) => then(self, to),
             None => self.fail_for_missing(name),
         }
+    }
+
+    /// Whether the story has a string that is this name, or that it may be built on, as `"Day" + $day`.
+    fn is_spelt_out(&self, name: &str) -> bool {
+        let mut ends = name
+            .char_indices()
+            .map(|(at, letter)| at + letter.len_utf8());
+        ends.any(|end| self.strings.contains(&name[..end]))
     }
 
     pub(super) fn fail_for_missing(&mut self, name: &str) {

@@ -99,7 +99,7 @@ impl<'a> Lowering<'a> {
             source,
             ids: nodes.iter().map(|node| &*node.name).zip(0..).collect(),
             nodes,
-            exit: out.add_slot("detour", SlotKind::Hidden, flow::RETURNED),
+            exit: out.add_slot("detour", SlotKind::Exit, flow::RETURNED),
             out,
             variables: FxHashMap::default(),
             externals: FxHashMap::default(),
@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
         self.out.program.heap.add_text("0");
         for variable in &self.source.variables {
             let (name, kind) = match variable.is_generated() {
-                true => ("once", SlotKind::Hidden),
+                true => ("once", SlotKind::Once),
                 false => (&*variable.name, SlotKind::Variable),
             };
             self.out.place = variable.place;
@@ -236,26 +236,28 @@ impl<'a> Lowering<'a> {
     }
 
     /// Pops a value and runs `then` for the case that it equals. With no such case it stays on the
-    /// stack, and flow goes on. `then` must not let flow go on.
+    /// stack, and flow goes on. `then` must not let flow go on. Gives the branch to each case.
     fn switch<T>(
         &mut self,
         cases: impl IntoIterator<Item = (Value, T)>,
         mut then: impl FnMut(&mut Self, T),
-    ) {
+    ) -> Vec<Pc> {
+        let mut branches = Vec::new();
         for (value, case) in cases {
             let (matched, next) = (self.out.label(), self.out.label());
             self.out.emit_all([
                 Op::Duplicate,
                 Op::Push(value),
                 Op::Binary(vm::Binary::Equal),
-                Op::JumpIf(matched),
-                Op::Jump(next),
             ]);
+            branches.push(self.out.program.ops.len() as Pc);
+            self.out.emit_all([Op::JumpIf(matched), Op::Jump(next)]);
             self.out.bind(matched);
             self.out.emit(Op::Pop);
             then(self, case);
             self.out.bind(next);
         }
+        branches
     }
 
     /// Each of these nodes, under its name as a value.

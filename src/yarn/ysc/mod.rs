@@ -9,6 +9,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use places::with_places;
+#[cfg(any(test, feature = "fuzz"))]
+pub use run::read_answer;
 pub use run::{compile, find};
 
 use super::project::{Project, ProjectFile};

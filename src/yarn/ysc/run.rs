@@ -57,10 +57,15 @@ fn run(program: &Path, project: &Project, should_stop: &dyn Fn() -> bool) -> Res
         // Without this, .NET refuses to start where ICU is missing, as in slim CI images.
         .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
     let finished = toolchain::run(&mut command, RunLimits::default(), should_stop)?;
+    read_answer(&finished, &output_file(scratch.path()))
+}
+
+/// What `ysc` printed and wrote.
+pub fn read_answer(finished: &Finished, written: &Path) -> Result<Compiled> {
     let (mut sources, mut compiled) = (Sources::default(), None);
     if finished.status.success() {
-        let (files, loaded) = yarnc::load(&output_file(scratch.path()))
-            .context("it reported success, but what it wrote can't be used")?;
+        let (files, loaded) =
+            yarnc::load(written).context("it reported success, but what it wrote can't be used")?;
         (sources, compiled) = (files, Some(loaded));
     }
     let printed = format!("{}\n{}", finished.stdout, finished.stderr);
@@ -69,7 +74,7 @@ fn run(program: &Path, project: &Project, should_stop: &dyn Fn() -> bool) -> Res
     match (diagnostics.iter().any(is_error), &compiled) {
         (true, _) => Ok(Compiled::new(sources, diagnostics, None)),
         (false, Some(_)) => Ok(Compiled::new(sources, diagnostics, compiled)),
-        (false, None) => bail!(unexplained(&finished)),
+        (false, None) => bail!(unexplained(finished)),
     }
 }
 

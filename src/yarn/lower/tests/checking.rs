@@ -206,3 +206,74 @@ fn the_example_shows_its_two_slips() {
         "{message}"
     );
 }
+
+fn messages(report: &Report) -> Vec<&str> {
+    report
+        .findings
+        .iter()
+        .map(|found| &*found.message)
+        .collect()
+}
+
+#[test]
+fn a_computed_jump_hides_no_entry() {
+    let source = node(
+        "Start",
+        "<<set $day = dice(2)>>\n<<jump {\"Day\" + string($day)}>>",
+    ) + &node("Day1", "Monday")
+        + &node("Day2", "Tuesday")
+        + &node("Shop", "Bread\nCheese\nWine");
+    let report = decides(&source);
+    assert!(
+        messages(&report)
+            .concat()
+            .contains("nothing else leads: `Shop`."),
+        "{report:#?}"
+    );
+}
+
+#[test]
+fn a_fault_that_any_result_leads_to_is_no_guess() {
+    start("<<if is_raining()>>\nWet\n<<endif>>\n<<jump Nowhere>> // fault");
+    start("Hi {\"dear \" + name()}\n<<jump Nowhere>> // fault");
+}
+
+#[test]
+fn messages_use_the_words_of_yarn() {
+    let source = node(
+        "Start",
+        "<<once>>\nOne\n<<else>>\nTwo // dead\n<<endonce>>\n-> Pay <<if false>> // dead\n-> Go\n<<detour Cell>>\nBack // dead",
+    ) + &node("Cell", "Bars\n<<stop>>")
+        + &node("Attic", "Dust // dead");
+    assert_eq!(
+        messages(&decides(&source)),
+        [
+            "1 line can never be seen: no path comes to the `once` at line 3 a second time",
+            "1 line can never be seen: the option at line 8 is never offered",
+            "1 line can never be seen: the detour at line 10 never returns",
+            "the node `Attic` (1 line) can never be seen: nothing jumps here",
+        ]
+    );
+}
+
+#[test]
+fn a_dead_member_is_blamed_on_what_would_have_made_it_eligible() {
+    let member = |condition: &str, body: &str| {
+        format!("title: Start\nwhen: {condition}\n---\n{body}\n===\n")
+    };
+    let source = member("always", "One\nTwo\nThree")
+        + &member("$is_open", "Come in // dead\n<<set $is_met = true>>")
+        + &member("$is_met", "Again // dead");
+    let report = decides(&source);
+    let dead = report
+        .findings
+        .iter()
+        .filter(|found| found.rule == "dead-content");
+    let [only] = dead.collect::<Vec<_>>()[..] else {
+        panic!("{report:#?}")
+    };
+    assert!(
+        only.message.contains("`$is_open` is only ever false"),
+        "{only:?}"
+    );
+}

@@ -1,4 +1,5 @@
 mod checking;
+#[cfg(feature = "yarn-plans")]
 mod plans;
 mod playing;
 
@@ -15,23 +16,31 @@ enum Delivery<'a> {
 }
 
 fn deliveries<'s>(session: &'s Session, turn: usize) -> Vec<Delivery<'s>> {
+    /// Each aside comes before the item of the main list that its number names.
     fn merged<'a>(
         main: impl Iterator<Item = Delivery<'a>>,
-        asides: &'a [Aside],
-        wrap: fn(&'a Shown) -> Delivery<'a>,
-    ) -> Vec<Delivery<'a>> {
-        let mut all: Vec<_> = main.collect();
-        for aside in asides.iter().rev() {
-            all.insert(aside.after, wrap(&aside.shown));
-        }
-        all
+        asides: impl Iterator<Item = (usize, Delivery<'a>)>,
+    ) -> impl Iterator<Item = Delivery<'a>> {
+        let mut all: Vec<_> = asides.chain(main.enumerate()).collect();
+        all.sort_by_key(|item| item.0);
+        all.into_iter().map(|item| item.1)
     }
+    let wrapped = |asides: &'s [Aside], wrap: fn(&'s Shown) -> Delivery<'s>| {
+        asides
+            .iter()
+            .map(move |aside| (aside.after, wrap(&aside.shown)))
+    };
     let turn = &session.turns[turn];
-    let lines = turn.lines.iter().map(Delivery::Line);
-    let options = turn.choices.iter().map(Delivery::Option);
-    let mut all = merged(lines, &turn.commands, Delivery::Command);
-    all.extend(merged(options, &turn.unavailable, Delivery::Unavailable));
-    all
+    let skipped = wrapped(&turn.skipped, Delivery::Unavailable);
+    let lines = merged(
+        turn.lines.iter().map(Delivery::Line),
+        skipped.chain(wrapped(&turn.commands, Delivery::Command)),
+    );
+    let options = merged(
+        turn.choices.iter().map(Delivery::Option),
+        wrapped(&turn.unavailable, Delivery::Unavailable),
+    );
+    lines.chain(options).collect()
 }
 
 fn node(title: &str, body: &str) -> String {

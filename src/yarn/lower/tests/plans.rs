@@ -1,4 +1,6 @@
 //! Plays Yarn Spinner's own test plans, standing in for its test host.
+//!
+//! `INKCHECK_YARN_PLANS` names a folder of folders, each with a story.yarn and a story.testplan.
 
 use std::collections::VecDeque;
 use std::fs;
@@ -14,7 +16,6 @@ use crate::vm::{Ask, Machine, Op, Quiet, Stop, Value};
 use crate::yarn::program::{self as yarn, NodeKind};
 
 #[test]
-#[ignore = "needs INKCHECK_YARN_PLANS, a folder of folders with story.yarn and story.testplan"]
 fn test_plans_play_as_they_say() {
     let root = std::env::var_os("INKCHECK_YARN_PLANS").expect("INKCHECK_YARN_PLANS isn't set");
     let entries = fs::read_dir(root).unwrap();
@@ -95,19 +96,13 @@ fn play_plan(path: &Path, plan: &str) -> usize {
     runs.len()
 }
 
-/// A turn lists the options that the game skipped with its other options, after its lines.
 fn expect_turn(steps: &[Step], turn: Vec<Delivery>) {
-    let is_option = |it: &Delivery| matches!(it, Delivery::Option(_) | Delivery::Unavailable(_));
-    let (mut options, mut lines): (VecDeque<_>, _) = turn.into_iter().partition(is_option);
+    let mut turn = VecDeque::from(turn);
     for &step in steps {
         match step.word {
-            "line" | "command" => expect(step, lines.pop_front()),
-            "option" => expect(step, options.pop_front()),
+            "line" | "command" | "option" => expect(step, turn.pop_front()),
             "select" if step.rest == "0" => {}
-            "select" | "stop" => assert!(
-                lines.is_empty() && options.is_empty(),
-                "{lines:?} and {options:?} before {step:?}"
-            ),
+            "select" | "stop" => assert!(turn.is_empty(), "{turn:?} before {step:?}"),
             "set" | "node" | "saliency" => {}
             _ => panic!("{step:?} isn't understood"),
         }

@@ -135,7 +135,7 @@ fn choices_are_numbered_without_the_unavailable_ones() {
 fn no_available_option_is_a_fault_unless_the_game_skips() {
     let body = "-> Pay <<if false>>\nLater";
     assert!(start(body, json!([])).starts_with("-x Pay | fault: none of these options"));
-    assert_eq!(start(body, json!([{"skip": true}])), "Later | -x Pay");
+    assert_eq!(start(body, json!([{"skip": true}])), "-x Pay | Later");
 }
 
 #[test]

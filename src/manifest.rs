@@ -7,8 +7,8 @@ use clap::{Arg, Command, CommandFactory};
 use rmcp::model::Tool;
 use serde_json::{Value, json};
 
-use super::tools::{INSTRUCTIONS, Server};
 use crate::cli::CommandLine;
+use crate::mcp::{INSTRUCTIONS, Server};
 use crate::report::Report;
 use crate::settings::{Flags, Rule};
 

@@ -1,33 +1,19 @@
 //! The config, assertions and tag rules, through the binary.
 
 use std::fs;
-use std::process::{Command, Output};
 
 use serde_json::Value;
-use tempfile::TempDir;
 
-struct Project(TempDir);
+use crate::{Project, Ran};
 
 impl Project {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            fs::write(folder.path().join(name), text).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn run(&self, arguments: &[&str]) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_inkcheck"));
-        command
-            .env("INKCHECK_COMPILER", "builtin")
-            .current_dir(self.0.path());
-        command.args(arguments).output().unwrap()
+    fn run_with(&self, arguments: &[&str]) -> Ran {
+        Ran::of(self.command("").args(arguments))
     }
 
     fn report(&self, arguments: &[&str]) -> Value {
-        let output = self.run(&[arguments, &["--json"]].concat());
-        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+        let ran = self.run_with(&[arguments, &["--json"]].concat());
+        ran.reports().pop().expect(&ran.err)
     }
 
     /// The findings whose rule starts so, each as "line: message".
@@ -41,9 +27,9 @@ impl Project {
     }
 
     fn refusal(&self, arguments: &[&str]) -> String {
-        let output = self.run(arguments);
-        assert_eq!(output.status.code(), Some(2), "{output:?}");
-        String::from_utf8(output.stderr).unwrap()
+        let ran = self.run_with(arguments);
+        assert_eq!(ran.code, 2, "{}", ran.out);
+        ran.err
     }
 }
 
@@ -53,7 +39,7 @@ const PURSE: &str = "VAR gold = 2\n- (top)\n+ [Spend]\n  ~ gold--\n  {gold >= 0:
 fn a_name_need_only_be_in_one_story_of_the_project() {
     let config = "entries = ['greet']\nassertions = ['mood < 9']\n[game.variables]\nmood = [1]\n";
     let amy = "VAR mood = 0\n== greet\n{mood: Hello.}\n-> END";
-    let project = Project::with(&[
+    let project = Project::new(&[
         ("inkcheck.toml", config),
         ("amy.ink", amy),
         ("purse.ink", PURSE),
@@ -71,8 +57,8 @@ fn a_name_need_only_be_in_one_story_of_the_project() {
 
 #[test]
 fn assertions_work_on_compiled_json() {
-    let project = Project::with(&[("purse.ink", PURSE)]);
-    project.run(&["compile", "purse.ink", "-o", "purse.json"]);
+    let project = Project::new(&[("purse.ink", PURSE)]);
+    project.run("compile purse.ink -o purse.json");
     let found = project.findings(
         "assertion",
         &[
@@ -95,7 +81,7 @@ fn assertions_work_in_yarn() {
         -> Spend\n    <<set $gold to $gold - 3>>\n    // inkcheck: assert $gold == -1\n\
         -> Keep\n    // inkcheck: assert $gold == 2\n<<jump Shop>> // inkcheck: assert $gold == 2\n===\n\
         title: Shop\n---\nBye.\n===\n";
-    let project = Project::with(&[("story.yarn", story)]);
+    let project = Project::new(&[("story.yarn", story)]);
     let mut arguments = vec!["story.yarn"];
     for assertion in [
         "$gold >= 0",
@@ -114,7 +100,7 @@ fn assertions_work_in_yarn() {
 
 #[test]
 fn a_string_table_must_have_the_ids_of_the_project() {
-    let project = Project::with(&[
+    let project = Project::new(&[
         ("inkcheck.toml", "[localisation]\ntables = ['fr.csv']"),
         (
             "fr.csv",
@@ -127,7 +113,7 @@ fn a_string_table_must_have_the_ids_of_the_project() {
         ("two.yarn", "title: Other\n---\nThree. #line:c\n===\n"),
     ]);
     let expected = [
-        "6: this choice has no `line` tag",
+        "6: this option has no `line` tag",
         "null: fr.csv has 1 id that no line has, from its line 6 on: `line:old`",
         "5: fr.csv has no row for `b`",
     ];
@@ -138,9 +124,9 @@ fn a_string_table_must_have_the_ids_of_the_project() {
 fn init_changes_no_result_and_its_suggestions_load() {
     let story = "VAR code = 0\nVAR seen = false\nEXTERNAL roll()\n== safe\n~ seen = true\n\
         Dial. #who: Amy #id:a\n{code == 7 && seen: Open. #who: Amy #id:b}\nA {roll()}. #who: Amy #id:c\n-> END\n";
-    let project = Project::with(&[("safe.ink", story)]);
+    let project = Project::new(&[("safe.ink", story)]);
     let before = project.report(&["safe.ink"]);
-    assert!(project.run(&["init", "safe.ink"]).status.success());
+    assert_eq!(project.run("init safe.ink").code, 0);
     assert_eq!(project.report(&[]), before);
 
     let path = project.0.path().join("inkcheck.toml");
@@ -167,7 +153,7 @@ fn init_changes_no_result_and_its_suggestions_load() {
 
 #[test]
 fn an_assertion_that_fails_to_evaluate_gives_no_verdict() {
-    let project = Project::with(&[("purse.ink", PURSE)]);
+    let project = Project::new(&[("purse.ink", PURSE)]);
     let said = project.refusal(&["purse.ink", "--assert", "4 / gold > -9"]);
     assert!(
         said.contains("after [Spend → Spend]: division by zero"),
@@ -179,7 +165,7 @@ fn an_assertion_that_fails_to_evaluate_gives_no_verdict() {
 fn an_undecided_assertion_makes_the_verdict_partial() {
     let story =
         "VAR n = 1\n- (top)\n+ [On]\n  ~ n = (n * 7 + 3) % 100003\n  -> top\n+ [Stop] -> END\n";
-    let project = Project::with(&[("s.ink", story)]);
+    let project = Project::new(&[("s.ink", story)]);
     let explored =
         &project.report(&["s.ink", "--max-states", "50", "--assert", "n != 5000"])["explore"];
     assert_eq!(
