@@ -2,7 +2,7 @@
 
 use super::vague::{Operation, Vagues};
 use super::{Facts, Term, Vague, Var};
-use crate::vm::{Domain, Heap, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
+use crate::vm::{Domain, Heap, Op, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
 
 pub struct Blame<'a> {
     program: &'a Program,
@@ -48,9 +48,16 @@ impl<'a> Blame<'a> {
                 .is_some_and(|slot| slot.kind == SlotKind::Variable)
         };
         let globals: Vec<Slot> = self.variables(pc).into_iter().filter(is_global).collect();
+        let is = |slot| move |variable| variable == Variable::Slot(slot);
+        let is_enough = |slot: &&Slot| self.can_be(pc, holds, &is(**slot));
+        if let Some(&slot) = globals.iter().find(is_enough) {
+            return Some(slot);
+        }
+        // Where several stand in the way, the first of them.
+        let is_hopeless = self.is_hopeless(pc, holds);
         globals
             .into_iter()
-            .find(|&slot| self.can_be(pc, holds, &|variable| variable == Variable::Slot(slot)))
+            .find(|&slot| !is_hopeless && !self.can_be(pc, holds, &|variable| !is(slot)(variable)))
     }
 
     /// Whether no values at all would let it come out so.
@@ -65,13 +72,21 @@ impl<'a> Blame<'a> {
             .describe(self.program, &self.facts.heap)
     }
 
-    /// The values that a variable has where a condition on one line reads it, in words.
+    /// The values that a variable has where a condition reads it, in words.
     pub fn values_at(&self, pc: Pc, var: Var) -> Option<String> {
         let trace = &self.facts.trace;
-        let mut same_line = (0..pc)
+        // The `when` headers of a Yarn node are one condition on several lines.
+        let is_part = |&earlier: &Pc| {
+            self.program.place(earlier) == self.program.place(pc)
+                || matches!(
+                    self.program.op(earlier),
+                    Op::Push(_) | Op::Load(_) | Op::Unary(_) | Op::Binary(_)
+                )
+        };
+        let read = (0..pc)
             .rev()
-            .take_while(|&earlier| self.program.place(earlier) == self.program.place(pc));
-        let read = same_line.find(|&earlier| trace.reads.contains(&(earlier, var)))?;
+            .take_while(is_part)
+            .find(|&earlier| trace.reads.contains(&(earlier, var)))?;
         self.facts
             .set(*trace.read_values.get(&read)?)
             .describe(self.program, &self.facts.heap)

@@ -14,6 +14,8 @@ use super::{Find, Step};
 /// Each waiting state takes a few hundred bytes, and a sweep with this many won't finish.
 const MAX_WAITING: usize = 250_000;
 
+const USUAL_OPTIONS: usize = 64;
+
 /// A move that shows something new earns more work, so a long and simple story needs one sweep.
 const WORK_FOR_NEWS: u64 = 3000;
 
@@ -181,6 +183,8 @@ impl<'p, 'a> Sweep<'p, 'a> {
         player.finds.states += 1;
         let mut options = Vec::new();
         let listing = player.options(&mut options);
+        // They wait in memory, which a state's own cost covers only for a usual number.
+        player.finds.work += 4 * options.len().saturating_sub(USUAL_OPTIONS) as u64;
         let is_cut = !options.is_empty() && player.is_at_max_depth();
         self.extent = self.extent.max(match listing {
             _ if is_cut => Extent::Open,

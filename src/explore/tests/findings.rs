@@ -311,3 +311,13 @@ fn each_loop_is_one_finding_however_many_searches_meet_it() {
         .collect();
     assert_eq!(summary(&report), expected);
 }
+
+#[test]
+fn a_condition_that_waits_for_two_variables_names_the_first() {
+    let report = check("VAR key = 0\nVAR lamp = 0\nA door.\n{key && lamp:\nOpen.\n}\n");
+    let message = &only(&report, "dead-content").message;
+    assert!(
+        message.contains("`key` is only ever 0. If the game sets it"),
+        "{message}"
+    );
+}
