@@ -12,6 +12,7 @@ mod knowledge;
 mod options;
 mod path;
 mod player;
+mod replay;
 mod rounds;
 mod shorten;
 mod sweep;
@@ -22,8 +23,9 @@ mod wander;
 
 use std::collections::BTreeMap;
 
-pub use self::knowledge::Find;
-pub use self::path::{Cursor, Step, Trail, replay_turn, to_inputs, turns};
+pub use self::knowledge::{Find, all_events};
+pub use self::path::{Cursor, Step, Trail, turns};
+pub use self::replay::{replay_turn, to_inputs};
 use crate::analysis::{Events, Facts, Flow, Reductions};
 use crate::vm::{Event, FaultKind, Heap, Pc, Program};
 

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod build;
+mod explored;
 mod format;
 mod github;
 mod html;
@@ -10,6 +11,7 @@ mod inputs;
 mod junit;
 mod lcov;
 mod markdown;
+mod played;
 mod run;
 mod sarif;
 mod spreadsheet;
@@ -17,8 +19,10 @@ mod wire;
 mod wording;
 
 pub use self::baseline::{Baseline, Changes};
-pub use self::build::{build, explained, explored, location, played};
+pub use self::build::{build, location};
+pub use self::explored::explored;
 pub use self::format::{Format, json_line};
 pub use self::inputs::parse_inputs;
+pub use self::played::{explained, played};
 pub use self::run::{Checked, Run};
 pub use self::wire::*;

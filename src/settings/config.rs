@@ -1,12 +1,12 @@
 //! Finds and reads `inkcheck.toml`, and says where in it a mistake is.
 
 use std::fmt::Display;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::file::{File, Spanned};
-use crate::source::{closest_name, did_you_mean, read_text};
+use crate::source::{closest_name, did_you_mean, read_text, with_line_feeds};
 
 pub const FILE_NAME: &str = "inkcheck.toml";
 
@@ -45,7 +45,8 @@ impl Config {
     /// The nearest config in `folder` or above it.
     pub fn find(folder: &Path) -> Result<Option<Self>> {
         let working = std::env::current_dir().unwrap_or_default();
-        let absolute = tidy(&working.join(folder));
+        // By name, so that going up from a story doesn't pass through the working folder.
+        let absolute = path_clean::clean(working.join(folder));
         let mut paths = absolute.ancestors().map(|folder| folder.join(FILE_NAME));
         let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) else {
             return Ok(None);
@@ -59,10 +60,7 @@ impl Config {
         let mut config = Self {
             path: path.to_owned(),
             file: File::default(),
-            text: text
-                .replace("\r\r\n", "\n")
-                .replace("\r\n", "\n")
-                .replace('\r', "\n"),
+            text: with_line_feeds(text),
         };
         config.file = toml::from_str(&config.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
@@ -108,18 +106,6 @@ pub fn toml_key(name: &str) -> String {
     } else {
         toml_string(name)
     }
-}
-
-/// Resolves `..` by name, so that going up from a story doesn't pass through the working folder.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = tidied.pop(),
-            _ => tidied.push(part),
-        }
-    }
-    tidied
 }
 
 /// Puts the TOML reader's complaint in a writer's terms.

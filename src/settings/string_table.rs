@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::source::read_text;
+use crate::source::{read_text, with_line_feeds};
 
 /// The usual headings of the column of ids, best first, in lower case and without punctuation.
 const ID_HEADINGS: [&str; 7] = [
@@ -42,7 +42,7 @@ impl StringTable {
 }
 
 fn ids(text: &str, id_column: Option<&str>) -> Result<Vec<(String, u64)>> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_line_feeds(text);
     let wanted = id_column.map_or(ID_HEADINGS.map(String::from).to_vec(), |name| {
         vec![plain(name)]
     });

@@ -45,23 +45,3 @@ impl Diagnostic {
         }
     }
 }
-
-/// The end of a message that names a likely correction, or nothing.
-pub fn did_you_mean(name: Option<&str>) -> String {
-    name.map(|name| format!("; did you mean `{name}`?"))
-        .unwrap_or_default()
-}
-
-/// The known name that `name` is most likely a slip for.
-pub fn closest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wanted = name.to_lowercase();
-    let length = wanted.chars().count();
-    let allowed = length.div_ceil(4).clamp(1, 3);
-    known
-        .into_iter()
-        .filter(|other| *other != name && other.chars().count().abs_diff(length) <= allowed)
-        .map(|other| (strsim::osa_distance(&wanted, &other.to_lowercase()), other))
-        .filter(|&(distance, _)| distance <= allowed && distance < length)
-        .min()
-        .map(|(_, other)| other)
-}

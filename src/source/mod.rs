@@ -5,15 +5,17 @@ mod directive;
 mod outline;
 mod paths;
 mod read;
+mod spelling;
 mod write;
 
 use std::path::{Path, PathBuf};
 
-pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, closest_name, did_you_mean};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use directive::directive;
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
 pub use paths::{has_extension, identity};
-pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text};
+pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text, with_line_feeds};
+pub use spelling::{MAX_SUGGESTIONS, closest_name, did_you_mean};
 pub use write::{append_to_file, write_file, write_new_file};
 
 /// A file's index in [`Sources`].

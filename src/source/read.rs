@@ -80,6 +80,13 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     Ok(bytes)
 }
 
+/// Makes every line end a line feed. A second conversion to CRLF leaves CR CR LF.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\r\n", "\n")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+}
+
 fn decode(bytes: &[u8]) -> Result<Decoded, ReadError> {
     let (codec, encoding) = match encoding_rs::Encoding::for_bom(bytes) {
         Some((codec, _)) if codec != encoding_rs::UTF_8 => (codec, Encoding::Utf16),

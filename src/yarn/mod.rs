@@ -51,7 +51,10 @@ pub fn compile_project(project: &Project) -> anyhow::Result<Compiled> {
 #[cfg(test)]
 pub fn compile_text(name: &str, text: &str) -> Compiled {
     let mut sources = Sources::default();
-    sources.add(name, project::tidy(text));
+    sources.add(
+        name,
+        crate::source::with_line_feeds(text.trim_start_matches('\u{FEFF}')),
+    );
     compile_sources(sources, None, Dialect::Yarn3, Report::default())
 }
 

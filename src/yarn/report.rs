@@ -1,9 +1,6 @@
 //! Collects diagnostics while a project compiles.
 
-use crate::source::{Diagnostic, DiagnosticKind, Place, Severity, closest_name};
-
-/// Each hint looks at every known name, so a story with thousands of slips gets only this many.
-const MAX_HINTS: usize = 100;
+use crate::source::{Diagnostic, DiagnosticKind, MAX_SUGGESTIONS, Place, Severity, closest_name};
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -35,7 +32,7 @@ impl Report {
     /// A sentence to end a message with, with a space before it, or nothing.
     pub fn hint<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
         self.hints += 1;
-        if self.hints > MAX_HINTS {
+        if self.hints > MAX_SUGGESTIONS {
             return String::new();
         }
         did_you_mean(name, known)
@@ -49,12 +46,6 @@ impl Report {
     }
 }
 
-/// Comparing two names takes time in the product of their lengths.
-const MAX_HINTED_NAME_BYTES: usize = 200;
-
 pub(super) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    if name.len() > MAX_HINTED_NAME_BYTES {
-        return String::new();
-    }
     closest_name(name, known).map_or_else(String::new, |near| format!(" Did you mean `{near}`?"))
 }

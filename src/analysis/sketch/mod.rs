@@ -13,6 +13,7 @@ mod points;
 mod record;
 mod shape;
 mod split;
+mod variables;
 
 use rustc_hash::FxHashMap;
 

@@ -4,8 +4,9 @@ use crate::analysis::sketch::{self, Focus, Scope, Shape};
 use crate::analysis::{Dependence, Events, Feature, Influences};
 use crate::explore::aim::{Aim, MILESTONE_FEATURES};
 use crate::explore::knowledge::{Finds, Knowledge};
-use crate::explore::path::{replay, turns};
+use crate::explore::path::turns;
 use crate::explore::player::{Budget, Player, Setting};
+use crate::explore::replay::replay;
 use crate::explore::shorten::cut_detours;
 use crate::explore::sweep::{Extent, Order, Sweep};
 use crate::explore::wander::{Gait, Wander};
@@ -95,6 +96,12 @@ pub struct Attempt {
     pub work_for_proof: u64,
 }
 
+impl Attempt {
+    fn reach(self) -> &'static Reach {
+        &LEVELS[self.level as usize % LEVELS.len()]
+    }
+}
+
 pub struct Tools<'a> {
     pub setting: Setting<'a>,
     pub graph: Option<&'a Dependence<'a>>,
@@ -162,13 +169,10 @@ impl Task {
         player: &mut Player<'a>,
         tools: &Tools,
         graph: &'a Dependence<'a>,
-        Attempt {
-            goal,
-            level,
-            work_for_proof,
-        }: Attempt,
+        attempt: Attempt,
         leads: &[Vec<Step>],
     ) {
+        let goal = attempt.goal;
         let influences = Influences::of(graph, goal, MAX_FEATURES);
         player.charge(influences.work);
         let nearest = influences.features.first().map_or(0, |first| first.1);
@@ -182,8 +186,6 @@ impl Task {
             .iter()
             .map(|feature| feature.0)
             .collect();
-        let first = |extra: usize| &features[..features.len().min(direct + extra)];
-        let reach = &LEVELS[level as usize % LEVELS.len()];
         let mut leads = leads.to_vec();
         let mut random = fastrand::Rng::with_seed(self.seed);
         for &feature in features
@@ -215,48 +217,11 @@ impl Task {
             &influences.guards,
             self.seed,
         )
-        .run(&leads, direct + reach.told);
+        .run(&leads, direct + attempt.reach().told);
         if player.has_seen(goal) || !tools.proves {
             return;
         }
-        let has_entries = !graph.program.game.entries.is_empty();
-        for scope in has_entries
-            .then_some(Scope::OneRun)
-            .into_iter()
-            .chain([Scope::Whole])
-        {
-            // Without entries nothing is left out, and a proof costs a good part of a survey.
-            if !has_entries && work_for_proof < graph.facts.work / 2 {
-                return;
-            }
-            // While the smaller story allows the goal, and work is left, it is made less small.
-            let (mut split, mut left) = (reach.split, work_for_proof);
-            loop {
-                let followed = if has_entries && scope == Scope::Whole {
-                    reach.followed.max(2 * split)
-                } else {
-                    MAX_FEATURES
-                };
-                let focus = Focus::new(graph, &tools.knowledge.possible, tools.setting.slice).on(
-                    goal,
-                    first(split),
-                    first(followed),
-                    scope,
-                );
-                let stop = || tools.setting.monitor.should_stop();
-                let (outcome, work) =
-                    sketch::prove(graph.program, tools.shape, &focus, left, &stop);
-                player.finds.work += work;
-                left = left.saturating_sub(work);
-                match outcome {
-                    Ok(possible) if !possible.contains(goal) => {
-                        return player.finds.possible = Some(possible);
-                    }
-                    _ if left < 2 * work || first(split).len() == features.len() => break,
-                    _ => split += split / 2 + 1,
-                }
-            }
-        }
+        prove(player, tools, graph, attempt, &features, direct);
     }
 
     fn confirm(
@@ -295,5 +260,49 @@ impl Task {
             .unwrap_or(lead.len())];
         let cursor = player.finds.trail.add(doomed, program);
         player.finds.note(Find::Softlock(pc), cursor);
+    }
+}
+
+/// Tries to rule the goal out. `direct` counts the features that it reads itself.
+fn prove<'a>(
+    player: &mut Player,
+    tools: &Tools,
+    graph: &'a Dependence<'a>,
+    attempt: Attempt,
+    features: &[Feature],
+    direct: usize,
+) {
+    let first = |extra: usize| &features[..features.len().min(direct + extra)];
+    let has_entries = !graph.program.game.entries.is_empty();
+    // Without entries nothing is left out, and a proof costs a good part of a survey.
+    if !has_entries && attempt.work_for_proof < graph.facts.work / 2 {
+        return;
+    }
+    for scope in has_entries
+        .then_some(Scope::OneRun)
+        .into_iter()
+        .chain([Scope::Whole])
+    {
+        // While the smaller story allows the goal, and work is left, it is made less small.
+        let (mut split, mut left) = (attempt.reach().split, attempt.work_for_proof);
+        loop {
+            let followed = match has_entries && scope == Scope::Whole {
+                true => attempt.reach().followed.max(2 * split),
+                false => MAX_FEATURES,
+            };
+            let focus = Focus::new(graph, &tools.knowledge.possible, tools.setting.slice);
+            let focus = focus.on(attempt.goal, first(split), first(followed), scope);
+            let stop = || tools.setting.monitor.should_stop();
+            let (outcome, work) = sketch::prove(graph.program, tools.shape, &focus, left, &stop);
+            player.finds.work += work;
+            left = left.saturating_sub(work);
+            match outcome {
+                Ok(possible) if !possible.contains(attempt.goal) => {
+                    return player.finds.possible = Some(possible);
+                }
+                _ if left < 2 * work || first(split).len() == features.len() => break,
+                _ => split += split / 2 + 1,
+            }
+        }
     }
 }

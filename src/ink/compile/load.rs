@@ -4,13 +4,12 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::locate::Locator;
-use super::report::MAX_SUGGESTIONS;
 use crate::ink::syntax::ast::{Flow, Part, PartKind, Script};
 use crate::ink::syntax::walk::each_part;
 use crate::ink::syntax::{self, lookalike};
 use crate::source::{
-    Decoded, Diagnostic, DiagnosticKind, Encoding, FileId, Place, ReadError, Severity, Sources,
-    identity, read_text,
+    Decoded, Diagnostic, DiagnosticKind, Encoding, FileId, MAX_SUGGESTIONS, Place, ReadError,
+    Severity, Sources, identity, read_text,
 };
 
 /// How long a chain of files that each include the next may be.

@@ -3,13 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::ink::syntax::lookalike;
-use crate::source::{Diagnostic, Place, Severity, Sources, closest_name};
-
-/// Each "did you mean" looks at every name in the story, so only the first errors get one.
-pub const MAX_SUGGESTIONS: usize = 100;
-
-/// Comparing two names takes time by the square of their length.
-const MAX_SUGGESTED_NAME_BYTES: usize = 200;
+use crate::source::{Diagnostic, MAX_SUGGESTIONS, Place, Severity, Sources, closest_name};
 
 pub struct Report<'a> {
     sources: &'a Sources,
@@ -68,8 +62,7 @@ impl<'a> Report<'a> {
         advice: &str,
     ) -> String {
         self.suggestions += 1;
-        let may_search =
-            self.suggestions <= MAX_SUGGESTIONS && name.len() <= MAX_SUGGESTED_NAME_BYTES;
+        let may_search = self.suggestions <= MAX_SUGGESTIONS;
         let meant = || Some(format!("Did you mean `{}`?", may_search.then(search)??));
         (lookalike::name_hint(name).or_else(meant)).unwrap_or_else(|| advice.to_owned())
     }

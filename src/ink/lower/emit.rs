@@ -1,4 +1,4 @@
-//! Writes the instructions for containers, text and logic. Diverts and choices are in `flow`.
+//! Writes the instructions for containers and text. Diverts and choices are in `flow`, the rest in `logic`.
 
 use std::collections::VecDeque;
 
@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::flow::{Detour, Instance};
 use super::index::{DECLARATIONS, Id, Index, Position, ROOT};
+use super::logic::operator;
 use super::names::{Names, RETURN_TEMP, share_temp};
 use super::watches::Spot;
-use crate::ink::json::tree::{Command, Item, Native, Node, Role, Story};
+use crate::ink::json::tree::{Command, Item, Node, Role, Story};
 use crate::ink::watch::Watch;
 use crate::source::{Outline, Place, SectionKind};
 use crate::vm::{
-    Ask, Binary, Builder, Label, List, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind,
-    Unary, Value,
+    Ask, Builder, Label, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind, Value,
 };
 
 /// No story has a shuffle this long; a damaged file might.
@@ -44,7 +44,7 @@ pub struct Lowering<'s> {
     sequences: FxHashMap<(Id, bool), Slot>,
     /// The mark of the line in progress, in a story without a source map.
     unmapped_line: Option<MarkId>,
-    literal_depth: usize,
+    pub literal_depth: usize,
 }
 
 impl<'s> Lowering<'s> {
@@ -356,7 +356,7 @@ impl<'s> Lowering<'s> {
         })
     }
 
-    fn emit_text(&mut self, text: &str, node: &Node) {
+    pub(super) fn emit_text(&mut self, text: &str, node: &Node) {
         if text == "\n" {
             self.unmapped_line = None;
             return self.out.emit(Op::Newline);
@@ -365,7 +365,7 @@ impl<'s> Lowering<'s> {
         self.out.emit_text(text);
     }
 
-    fn show(&mut self, node: &Node, is_visible: bool) {
+    pub(super) fn show(&mut self, node: &Node, is_visible: bool) {
         let line = match (node.place, node.role) {
             (Some(_), Role::Logic) => return,
             (Some(_), _) => self.out.line(),
@@ -384,69 +384,7 @@ impl<'s> Lowering<'s> {
         }
     }
 
-    pub fn emit_command(&mut self, command: Command, from: Id, node: &Node) {
-        match command {
-            Command::BeginLogic | Command::EndString => self.in_logic = true,
-            Command::EndLogic | Command::BeginString => self.in_logic = false,
-            Command::BeginTag => self.show(node, true),
-            _ => {}
-        }
-        let op = match command {
-            Command::BeginLogic | Command::EndLogic | Command::Nop | Command::StartThread => return,
-            Command::Print => Op::Print,
-            Command::Duplicate => Op::Duplicate,
-            Command::Pop => Op::Pop,
-            Command::ReturnFromFunction => Op::Return,
-            Command::ReturnFromTunnel => Op::LeaveTunnel,
-            Command::BeginString => {
-                self.literal_depth += 1;
-                Op::BeginString
-            }
-            Command::EndString => {
-                self.literal_depth = self.literal_depth.saturating_sub(1);
-                Op::EndString
-            }
-            Command::BeginTag => Op::BeginTag,
-            Command::EndTag => Op::EndTag,
-            Command::ChoiceCount => Op::CountOffers,
-            Command::Turns => self.names.turns.map_or(Op::Push(Value::Int(0)), Op::Load),
-            Command::TurnsSince => Op::AgeOf,
-            Command::ReadCount => Op::VisitsOf,
-            Command::Random => Op::Random,
-            Command::SeedRandom => {
-                self.out.program.is_seeded = true;
-                self.out.emit(Op::Pop);
-                Op::Push(Value::Void)
-            }
-            Command::VisitIndex => {
-                // Only sequences read their own count, once for each time that they run.
-                let slot = self.sequence_slot(from, SlotKind::Sequence, 1);
-                self.out.emit(Op::Load(slot));
-                Op::Count(slot)
-            }
-            Command::ShuffleIndex => {
-                return self
-                    .out
-                    .emit_failure("a shuffle doesn't say how long it is");
-            }
-            Command::Done => Op::Done,
-            Command::End => Op::End,
-            Command::ListFromInt => Op::Binary(Binary::ListItem),
-            Command::ListRange => {
-                let upper = self.out.add_slot("", SlotKind::Hidden, Value::Void);
-                self.out.emit_all([
-                    Op::Store(upper),
-                    Op::Binary(Binary::ListFrom),
-                    Op::Load(upper),
-                ]);
-                Op::Binary(Binary::ListUpTo)
-            }
-            Command::ListRandom => Op::DrawItem,
-        };
-        self.out.emit(op);
-    }
-
-    fn emit_shuffle(&mut self, id: Id, branches: i32) {
+    pub(super) fn emit_shuffle(&mut self, id: Id, branches: i32) {
         if !(1..=MAX_SHUFFLE_BRANCHES).contains(&branches) {
             return self
                 .out
@@ -458,7 +396,7 @@ impl<'s> Lowering<'s> {
     }
 
     /// Both copies of a choice's shared text step through one sequence.
-    fn sequence_slot(&mut self, id: Id, kind: SlotKind, count: usize) -> Slot {
+    pub(super) fn sequence_slot(&mut self, id: Id, kind: SlotKind, count: usize) -> Slot {
         let out = &mut self.out;
         let mut add = || {
             (0..count)
@@ -473,80 +411,5 @@ impl<'s> Lowering<'s> {
             .sequences
             .entry((id, kind == SlotKind::Shuffle))
             .or_insert_with(add)
-    }
-
-    /// A global hides a list item of the same name, and both hide a temp.
-    pub fn emit_load(&mut self, name: &'s str, from: Id) {
-        let heap = &mut self.out.program.heap;
-        let op = match (self.names.globals.get(name), heap.catalog.find(name)) {
-            (Some(&slot), _) => Op::Load(slot),
-            (None, Some(item)) => Op::Push(heap.add_list(List::of([item]))),
-            (None, None) => Op::LoadTemp(self.temp(name, from)),
-        };
-        self.out.emit(op);
-    }
-
-    fn temp(&mut self, name: &'s str, from: Id) -> u32 {
-        self.names
-            .temp(name, self.index.entries[from].knot, &mut self.out)
-    }
-
-    pub fn emit_list(&mut self, items: &[(String, i32)], origins: &[String]) -> Result<()> {
-        let heap = &mut self.out.program.heap;
-        let find = |name: &String| {
-            heap.catalog
-                .find(name)
-                .with_context(|| format!("no LIST declares `{name}`"))
-        };
-        let items: Vec<_> = items
-            .iter()
-            .map(|(name, _)| find(name))
-            .collect::<Result<_>>()?;
-        let list = List {
-            remembered: origins
-                .iter()
-                .filter_map(|name| heap.catalog.find_origin(name))
-                .collect(),
-            ..List::default().with(items)
-        };
-        let value = heap.add_list(list);
-        self.out.emit(Op::Push(value));
-        Ok(())
-    }
-}
-
-pub fn operator(native: Native) -> Op {
-    match native {
-        Native::Add => Op::Binary(Binary::Add),
-        Native::Subtract => Op::Binary(Binary::Subtract),
-        Native::Multiply => Op::Binary(Binary::Multiply),
-        Native::Divide => Op::Binary(Binary::Divide),
-        Native::Remainder => Op::Binary(Binary::Remainder),
-        Native::Equal => Op::Binary(Binary::Equal),
-        Native::NotEqual => Op::Binary(Binary::NotEqual),
-        Native::Less => Op::Binary(Binary::Less),
-        Native::LessOrEqual => Op::Binary(Binary::LessOrEqual),
-        Native::Greater => Op::Binary(Binary::Greater),
-        Native::GreaterOrEqual => Op::Binary(Binary::GreaterOrEqual),
-        Native::And => Op::Binary(Binary::And),
-        Native::Or => Op::Binary(Binary::Or),
-        Native::Min => Op::Binary(Binary::Min),
-        Native::Max => Op::Binary(Binary::Max),
-        Native::Pow => Op::Binary(Binary::Pow),
-        Native::Has => Op::Binary(Binary::Has),
-        Native::Hasnt => Op::Binary(Binary::Hasnt),
-        Native::Intersect => Op::Binary(Binary::Intersect),
-        Native::Negate => Op::Unary(Unary::Negate),
-        Native::Not => Op::Unary(Unary::Not),
-        Native::Floor => Op::Unary(Unary::Floor),
-        Native::Ceiling => Op::Unary(Unary::Ceiling),
-        Native::Int => Op::Unary(Unary::ToInt),
-        Native::Float => Op::Unary(Unary::ToFloat),
-        Native::ListMin => Op::Unary(Unary::ListMin),
-        Native::ListMax => Op::Unary(Unary::ListMax),
-        Native::ListAll => Op::Unary(Unary::ListAll),
-        Native::ListCount => Op::Unary(Unary::ListCount),
-        Native::ListValue => Op::Unary(Unary::ListValue),
-        Native::ListInvert => Op::Unary(Unary::ListInvert),
     }
 }

@@ -6,6 +6,7 @@
 mod emit;
 mod flow;
 mod index;
+mod logic;
 mod names;
 mod watches;
 

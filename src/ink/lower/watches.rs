@@ -3,8 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::emit::{Lowering, operator};
+use super::emit::Lowering;
 use super::index::{Id, Position, ROOT};
+use super::logic::operator;
 use crate::ink::compile::{SourceNames, builtins};
 use crate::ink::json::tree::{Command, DivertKind, Item, Node, Role};
 use crate::ink::json::with_stack;

@@ -232,15 +232,6 @@ pub fn plain(text: &str) -> String {
 pub fn thousands(number: u64) -> String {
     match number {
         0..10_000 => number.to_string(),
-        _ => {
-            let digits = number.to_string();
-            let groups: Vec<_> = digits
-                .as_bytes()
-                .rchunks(3)
-                .rev()
-                .map(String::from_utf8_lossy)
-                .collect();
-            groups.join(",")
-        }
+        _ => indicatif::HumanCount(number).to_string(),
     }
 }

@@ -8,7 +8,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::report::Report;
-use crate::source::{DiagnosticKind, Encoding, FileId, Place, Sources, has_extension, read_text};
+use crate::source::{
+    DiagnosticKind, Encoding, FileId, Place, Sources, has_extension, read_text, with_line_feeds,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -139,7 +141,10 @@ impl Project {
     fn read_file(&self, name: &str, sources: &mut Sources, report: &mut Report) -> Result<FileId> {
         let path = self.folder.join(name);
         let decoded = read_text(&path).with_context(|| format!("can't read {}", path.display()))?;
-        let file = sources.add(name, tidy(&decoded.text));
+        let file = sources.add(
+            name,
+            with_line_feeds(decoded.text.trim_start_matches('\u{FEFF}')),
+        );
         if decoded.encoding == Encoding::Windows1252 {
             let line = sources
                 .file(file)
@@ -154,24 +159,10 @@ impl Project {
     }
 }
 
-/// Drops a byte order mark, and makes every line end a line feed.
-pub(super) fn tidy(text: &str) -> String {
-    text.trim_start_matches('\u{FEFF}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-}
-
-/// `path` from `folder`, with `/`. Both must be absolute, or both relative to the same place.
+/// `path` from `folder`, with `/`.
 fn name_in(folder: &Path, path: &Path) -> String {
-    let shared = folder
-        .components()
-        .zip(path.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let up = folder.components().skip(shared).map(|_| "..".into());
-    let down = path
-        .components()
-        .skip(shared)
-        .map(|part| part.as_os_str().to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
+    let relative = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned());
+    relative
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -1,16 +1,17 @@
 //! The part of a state that can still matter to some goals. Two states that agree on it offer the
 //! same choices, fail in the same ways and reach the same goals, so a search needs only one.
 
+mod live;
+mod roots;
+
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 
-use super::blocks::BlockId;
+use self::roots::{last_lines, steering};
 use super::caps::{self, Cap};
 use super::dependence::Vertex;
-use super::{Dependence, Facts, Link, Var};
+use super::{Dependence, Facts, Var};
 use crate::vm::{Control, Event, MarkId, Op, Pc, Program, SlotKind, Value};
 
 /// Each can be switched off, so that tests can hold it against plain search.
@@ -205,79 +206,6 @@ impl Slice {
     pub fn class(&self, var: Var, value: Value) -> u64 {
         self.caps[var as usize].apply(value).bits()
     }
-
-    fn find_live(&mut self, graph: &Dependence) {
-        let (blocks, program) = (&graph.blocks, graph.program);
-        let words = self.sets[0].len();
-        let nothing: Arc<Vars> = Arc::new(vec![0; words].into());
-        let mut live = vec![nothing.clone(); blocks.count()];
-        let mut waiting = full(blocks.count());
-        let mut scratch = vec![0; words];
-        while !waiting.is_clear() {
-            for &block in &graph.backward_order {
-                if !waiting.contains(block as usize) {
-                    continue;
-                }
-                waiting.remove(block as usize);
-                let after = blocks
-                    .after(block)
-                    .iter()
-                    .map(|edge| &live[blocks.of(edge.to) as usize]);
-                scratch.fill(0);
-                after.clone().for_each(|set| unite(&mut scratch, set));
-                self.step_back(graph, block, &mut scratch);
-                self.work += 30 + words as u64;
-                if *scratch != **live[block as usize] {
-                    let shared = after.into_iter().find(|set| ****set == *scratch).cloned();
-                    live[block as usize] =
-                        shared.unwrap_or_else(|| Arc::new(scratch.as_slice().into()));
-                    waiting.extend(
-                        blocks
-                            .before(block)
-                            .iter()
-                            .map(|edge| blocks.of(edge.from) as usize),
-                    );
-                }
-            }
-        }
-        let always = temps_of_outer_frames(graph, &live);
-        let mut sets: IndexSet<*const Vars, FxBuildHasher> = IndexSet::default();
-        self.live_at = vec![EVERYTHING; program.ops.len() + 1];
-        for (block, set) in (0..).zip(&live) {
-            let start = blocks.range(block).start;
-            if start == blocks.flow.game || graph.facts.trace.ran.contains(start as usize) {
-                let (index, is_new) = sets.insert_full(Arc::as_ptr(set));
-                if is_new {
-                    let mut set = set.clone();
-                    if always.iter().any(|&word| word != 0) {
-                        unite(Arc::<Vars>::make_mut(&mut set), &always);
-                    }
-                    self.sets.push(set);
-                }
-                self.live_at[start as usize] = index as u32 + 1;
-            }
-        }
-    }
-
-    /// Turns what is live after a block into what is live before it.
-    fn step_back(&self, graph: &Dependence, block: BlockId, live: &mut [u64]) {
-        let (program, pcs) = (graph.program, graph.blocks.range(block));
-        let mut reads = graph.reads(pcs.clone()).iter().rev().peekable();
-        for pc in pcs.rev().filter(|&pc| pc < graph.blocks.flow.game) {
-            let written = match program.op(pc) {
-                Op::Store(slot) => Some(slot),
-                Op::DeclareTemp(temp) => Some(Facts::temp_var(program, temp)),
-                _ => None,
-            };
-            // An emptied list keeps its origins from the value before.
-            if let Some(var) = written.filter(|&var| !graph.may_hold_list(var)) {
-                live[var as usize / 64] &= !(1 << (var % 64));
-            }
-            while let Some(&(_, var)) = reads.next_if(|read| read.0 == pc) {
-                live[var as usize / 64] |= u64::from(self.matters(pc)) << (var % 64);
-            }
-        }
-    }
 }
 
 fn full(length: usize) -> FixedBitSet {
@@ -298,79 +226,6 @@ pub fn unite(set: &mut [u64], other: &[u64]) {
         .for_each(|(word, more)| *word |= more);
 }
 
-/// What always matters: whatever decides where play can go, stop, fail or stay.
-fn steering(graph: &Dependence) -> Vec<Vertex> {
-    let (facts, mut roots) = (graph.facts, Vec::new());
-    for pc in facts.trace.ran.ones().map(|pc| pc as Pc) {
-        let steers = match graph.program.op(pc) {
-            Op::Offer(_) | Op::JumpToValue | Op::CallValue(_) | Op::LeaveTunnel | Op::Thread(_) => {
-                true
-            }
-            Op::Call(kind, _) => kind != crate::vm::FrameKind::Function,
-            _ => facts.trace.ends_flow.contains(&pc) || facts.possible.contains(Event::Failed(pc)),
-        };
-        roots.extend(steers.then_some(pc));
-        roots.extend(
-            facts
-                .possible
-                .contains(Event::Looped(pc))
-                .then(|| graph.runs(pc)),
-        );
-    }
-    roots
-}
-
-/// The lines that can be the last before the story stops.
-fn last_lines(graph: &Dependence) -> Vec<Pc> {
-    let (flow, program) = (&graph.blocks.flow, graph.program);
-    let mut seen = FixedBitSet::with_capacity(flow.vertex_count());
-    // The flag says that the walk is inside a callee, which it reads forward for all its lines.
-    let mut waiting: Vec<(Pc, bool)> = flow
-        .before(flow.game)
-        .iter()
-        .map(|edge| (edge.from, false))
-        .collect();
-    let mut seen_inside = seen.clone();
-    let mut lines = Vec::new();
-    while let Some((pc, is_inside)) = waiting.pop() {
-        if (if is_inside {
-            &mut seen_inside
-        } else {
-            &mut seen
-        })
-        .put(pc as usize)
-            || pc >= flow.game
-        {
-            continue;
-        }
-        let is_line = matches!(program.op(pc), Op::Show(_));
-        lines.extend(is_line.then_some(pc));
-        if is_inside {
-            waiting.extend(
-                flow.after(pc)
-                    .iter()
-                    .filter(|edge| edge.link != Link::Game)
-                    .map(|edge| (edge.to, true)),
-            );
-        } else if !is_line {
-            for edge in flow.before(pc).iter().filter(|edge| edge.is_within_turn()) {
-                let skips = edge.link == Link::Resume || edge.link == Link::Fallback;
-                let skipped = flow
-                    .after(edge.from)
-                    .iter()
-                    .filter(|other| other.to != pc && (skips || other.link == Link::Call));
-                waiting.extend(
-                    skipped
-                        .filter(|other| other.link != Link::Choice)
-                        .map(|other| (other.to, true)),
-                );
-                waiting.push((edge.from, false));
-            }
-        }
-    }
-    lines
-}
-
 fn closure(graph: &Dependence, mut waiting: Vec<Vertex>, mut reached: FixedBitSet) -> FixedBitSet {
     while let Some(vertex) = waiting.pop() {
         if !reached.put(vertex as usize) {
@@ -378,27 +233,4 @@ fn closure(graph: &Dependence, mut waiting: Vec<Vertex>, mut reached: FixedBitSe
         }
     }
     reached
-}
-
-/// The temps that can be read from another frame, where declaring the same name kills nothing.
-fn temps_of_outer_frames(graph: &Dependence, live: &[Arc<Vars>]) -> Vec<u64> {
-    let program = graph.program;
-    let mut temps = vec![0; live[0].len()];
-    let onward = graph
-        .facts
-        .trace
-        .computed
-        .iter()
-        .filter(|&&(from, _)| program.op(from) == Op::LeaveTunnel);
-    onward.for_each(|&(_, to)| unite(&mut temps, &live[graph.blocks.of(to) as usize]));
-    let mut set = |var: Var, is_in: bool| {
-        let word = &mut temps[var as usize / 64];
-        *word = *word & !(1 << (var % 64)) | u64::from(is_in) << (var % 64);
-    };
-    (0..program.slots.len() as Var).for_each(|slot| set(slot, false));
-    program
-        .shared_temps
-        .iter()
-        .for_each(|shared| set(Facts::temp_var(program, shared.0), true));
-    temps
 }

@@ -1,0 +1,79 @@
+//! What matters whatever the goals are.
+
+use crate::analysis::dependence::Vertex;
+use crate::analysis::{Dependence, Link};
+use crate::vm::{Event, Op, Pc};
+use fixedbitset::FixedBitSet;
+
+/// What always matters: whatever decides where play can go, stop, fail or stay.
+pub(super) fn steering(graph: &Dependence) -> Vec<Vertex> {
+    let (facts, mut roots) = (graph.facts, Vec::new());
+    for pc in facts.trace.ran.ones().map(|pc| pc as Pc) {
+        let steers = match graph.program.op(pc) {
+            Op::Offer(_) | Op::JumpToValue | Op::CallValue(_) | Op::LeaveTunnel | Op::Thread(_) => {
+                true
+            }
+            Op::Call(kind, _) => kind != crate::vm::FrameKind::Function,
+            _ => facts.trace.ends_flow.contains(&pc) || facts.possible.contains(Event::Failed(pc)),
+        };
+        roots.extend(steers.then_some(pc));
+        roots.extend(
+            facts
+                .possible
+                .contains(Event::Looped(pc))
+                .then(|| graph.runs(pc)),
+        );
+    }
+    roots
+}
+
+/// The lines that can be the last before the story stops.
+pub(super) fn last_lines(graph: &Dependence) -> Vec<Pc> {
+    let (flow, program) = (&graph.blocks.flow, graph.program);
+    let mut seen = FixedBitSet::with_capacity(flow.vertex_count());
+    // The flag says that the walk is inside a callee, which it reads forward for all its lines.
+    let mut waiting: Vec<(Pc, bool)> = flow
+        .before(flow.game)
+        .iter()
+        .map(|edge| (edge.from, false))
+        .collect();
+    let mut seen_inside = seen.clone();
+    let mut lines = Vec::new();
+    while let Some((pc, is_inside)) = waiting.pop() {
+        if (if is_inside {
+            &mut seen_inside
+        } else {
+            &mut seen
+        })
+        .put(pc as usize)
+            || pc >= flow.game
+        {
+            continue;
+        }
+        let is_line = matches!(program.op(pc), Op::Show(_));
+        lines.extend(is_line.then_some(pc));
+        if is_inside {
+            waiting.extend(
+                flow.after(pc)
+                    .iter()
+                    .filter(|edge| edge.link != Link::Game)
+                    .map(|edge| (edge.to, true)),
+            );
+        } else if !is_line {
+            for edge in flow.before(pc).iter().filter(|edge| edge.is_within_turn()) {
+                let skips = edge.link == Link::Resume || edge.link == Link::Fallback;
+                let skipped = flow
+                    .after(edge.from)
+                    .iter()
+                    .filter(|other| other.to != pc && (skips || other.link == Link::Call));
+                waiting.extend(
+                    skipped
+                        .filter(|other| other.link != Link::Choice)
+                        .map(|other| (other.to, true)),
+                );
+                waiting.push((edge.from, false));
+            }
+        }
+    }
+    lines
+}

@@ -1,0 +1,56 @@
+//! Assertions whose own code fails.
+
+use crate::analysis::Flow;
+use crate::explore::{Find, Outcome, Status, all_events};
+use crate::rules::View;
+use crate::story::Story;
+use crate::vm::{Event, Fault, Pc, Program};
+use anyhow::Result;
+
+/// An assertion whose own code fails ends paths that the story would go on with. Where that
+/// happens it is the caller's mistake; where it isn't ruled out, nothing that flow leads to is dead.
+pub fn vet_assertions(story: &Story, program: &Program, outcome: &mut Outcome) -> Result<()> {
+    let mut is_doubtful = false;
+    for assertion in &story.assertions {
+        for pc in assertion.code.iter().cloned().flatten() {
+            for event in [Event::Failed(pc), Event::Looped(pc), Event::Unset(pc)] {
+                match outcome.status(event) {
+                    Status::Reached => {
+                        let problem =
+                            describe_failure(&View::new(story, program, outcome), event, pc);
+                        return Err(assertion.statement.mistake(&problem));
+                    }
+                    Status::Undecided if event != Event::Unset(pc) => is_doubtful = true,
+                    _ => {}
+                }
+            }
+        }
+    }
+    if is_doubtful {
+        let running = Flow::of(program).reach(&outcome.flow.roots, |_| true);
+        let is_fault =
+            |event: &Event| matches!(event, Event::Failed(_) | Event::Looped(_) | Event::Unset(_));
+        for event in all_events(program, &running)
+            .iter()
+            .filter(|event| !is_fault(event))
+        {
+            outcome.possible.insert(event);
+        }
+    }
+    Ok(())
+}
+
+fn describe_failure(view: &View, event: Event, pc: Pc) -> String {
+    let cursor = view.outcome.paths.get(&Find::Event(event));
+    let replayed = cursor.and_then(|&cursor| view.replay(cursor));
+    let path = replayed.as_ref().map(|(repro, _)| repro.path.join(" → "));
+    let cause = match replayed.and_then(|(_, session)| session.failure) {
+        _ if event == Event::Unset(pc) => Fault::unset_temp_message(view.program, pc),
+        Some(failure) => failure.message,
+        None => "it never finishes".into(),
+    };
+    match path.filter(|path| !path.is_empty()) {
+        Some(path) => format!("it can't be worked out after [{path}]: {cause}"),
+        None => format!("it can't be worked out: {cause}"),
+    }
+}
