@@ -1,13 +1,15 @@
 //! One line in the making: the rules of glue, blanks, tags and function output.
 
+use std::borrow::Cow;
+
 use super::{Piece, Shown};
 use crate::vm::{Heap, MarkId, Program};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
 #[derive(Clone, Default)]
-pub struct Draft {
-    tokens: Vec<Token>,
+pub struct Draft<'a> {
+    tokens: Vec<Token<'a>>,
     /// For each running function, where its output starts, until it writes something visible.
     functions: Vec<Option<usize>>,
     /// Where each unfinished string starts.
@@ -19,9 +21,9 @@ pub struct Draft {
 }
 
 #[derive(Clone)]
-enum Token {
-    Words(String, Option<MarkId>),
-    Blanks(String),
+enum Token<'a> {
+    Words(Cow<'a, str>, Option<MarkId>),
+    Blanks(Cow<'a, str>),
     Newline,
     /// Holds the place of glue or of removed text, so that positions stay valid.
     Gap,
@@ -30,7 +32,7 @@ enum Token {
     BeginString,
 }
 
-impl Token {
+impl Token<'_> {
     fn text(&self) -> Option<&str> {
         match self {
             Self::Words(text, _) | Self::Blanks(text) => Some(text),
@@ -44,12 +46,14 @@ impl Token {
     }
 }
 
-impl Draft {
+impl<'a> Draft<'a> {
     /// Takes in a piece, and gives the choice that it completes.
-    pub fn add(&mut self, piece: Piece, program: &Program, heap: &Heap) -> Option<Shown> {
+    pub fn add(&mut self, piece: Piece, program: &'a Program, heap: &Heap) -> Option<Shown> {
         match piece {
-            Piece::Text(id) => self.write(&program.texts[id as usize]),
-            Piece::Value(value) => self.write(&heap.print(value, program)),
+            Piece::Text(id) => self.write(&program.texts[id as usize], Cow::Borrowed),
+            Piece::Value(value) => {
+                self.write(&heap.print(value, program), |text| text.to_owned().into())
+            }
             Piece::Line(line) => self.source_line = Some(line),
             Piece::Newline => self.end_line(),
             Piece::Glue => self.glue(),
@@ -61,7 +65,7 @@ impl Draft {
                     .rposition(|token| matches!(token, Token::BeginTag));
                 let first_inside = self.strings[self.strings.len() - 1] + 1;
                 let tag = self.take_from(start.unwrap_or(0).max(first_inside));
-                self.label.tags.push(tidy(&tag));
+                self.label.tags.push(tidy(tag));
             }
             Piece::EndTag => self.tokens.push(Token::EndTag),
             Piece::BeginString => {
@@ -86,30 +90,30 @@ impl Draft {
     }
 
     /// Line ends at either edge of a text act as line ends of their own.
-    fn write(&mut self, text: &str) {
+    fn write<'t>(&mut self, text: &'t str, keep: impl Fn(&'t str) -> Cow<'a, str>) {
         const EDGE: [char; 3] = [' ', '\t', '\n'];
         let head = &text[..text.len() - text.trim_start_matches(EDGE).len()];
         let mut rest = text;
         if let (Some(first), Some(last)) = (head.find('\n'), head.rfind('\n')) {
-            self.write_plain(&text[..first]);
+            self.write_plain(keep(&text[..first]));
             self.end_line();
             rest = &text[last + 1..];
         }
         let body = rest.trim_end_matches(EDGE).len();
         match (rest[body..].find('\n'), rest.rfind('\n')) {
             (Some(first), Some(last)) => {
-                self.write_plain(&rest[..body + first]);
+                self.write_plain(keep(&rest[..body + first]));
                 self.end_line();
-                self.write_plain(&rest[last + 1..]);
+                self.write_plain(keep(&rest[last + 1..]));
             }
             _ if rest.is_empty() && !text.is_empty() => {}
-            _ => self.write_plain(rest),
+            _ => self.write_plain(keep(rest)),
         }
     }
 
-    fn write_plain(&mut self, text: &str) {
+    fn write_plain(&mut self, text: Cow<'a, str>) {
         if text.trim_matches(BLANKS).is_empty() {
-            return self.tokens.push(Token::Blanks(text.to_owned()));
+            return self.tokens.push(Token::Blanks(text));
         }
         if self.is_glued() {
             // Glue from before a tag outlasts the text after it.
@@ -126,8 +130,7 @@ impl Draft {
                 .take_while(|start| start.is_some())
                 .for_each(|start| *start = None);
         }
-        self.tokens
-            .push(Token::Words(text.to_owned(), self.source_line));
+        self.tokens.push(Token::Words(text, self.source_line));
     }
 
     fn is_glued(&self) -> bool {
@@ -201,17 +204,6 @@ impl Draft {
             .any(|token| matches!(token, Token::Newline))
     }
 
-    /// Whether the line end that `line` stopped at is still there.
-    pub fn still_ends_line(&self, line: &Shown) -> bool {
-        let last = line.text.len().checked_sub(1);
-        last.is_some_and(|last| self.line().text.as_bytes().get(last) == Some(&b'\n'))
-    }
-
-    pub fn goes_beyond(&self, line: &Shown) -> bool {
-        let now = self.line();
-        now.tags.len() > line.tags.len() || now.text.len() > line.text.len()
-    }
-
     /// The draft that the next line starts from.
     pub fn next_line(&self) -> Self {
         Self {
@@ -227,11 +219,9 @@ impl Draft {
         for token in self.tokens.iter().chain([&Token::EndTag]) {
             match (token, &mut tag) {
                 (Token::BeginTag | Token::EndTag, _) => {
-                    shown.tags.extend(
-                        tag.take()
-                            .filter(|tag| !tag.is_empty())
-                            .map(|tag| tidy(&tag)),
-                    );
+                    shown
+                        .tags
+                        .extend(tag.take().filter(|tag| !tag.is_empty()).map(tidy));
                     tag = matches!(token, Token::BeginTag).then(String::new);
                 }
                 (_, Some(tag)) => *tag += token.text().unwrap_or(""),
@@ -243,15 +233,15 @@ impl Draft {
                 }
             }
         }
-        shown.text = tidy(&shown.text);
+        shown.text = tidy(shown.text);
         shown
     }
 }
 
 /// Leaves one space between words, and none at either end of a line.
-fn tidy(text: &str) -> String {
+fn tidy(text: String) -> String {
     let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\n');
-    let line = text.strip_suffix('\n').unwrap_or(text).as_bytes();
+    let line = text.strip_suffix('\n').unwrap_or(&text).as_bytes();
     let has_runs = line
         .iter()
         .zip(line.iter().skip(1))
@@ -259,7 +249,7 @@ fn tidy(text: &str) -> String {
             has | (is_blank(a) & is_blank(b)) | (*a == b'\t')
         });
     if !has_runs && !line.first().is_some_and(is_blank) && !line.last().is_some_and(is_blank) {
-        return text.to_owned();
+        return text;
     }
     let mut tidy = String::with_capacity(text.len());
     for (number, line) in text.split('\n').enumerate() {

@@ -85,12 +85,14 @@ fn compose_with_glue(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<S
         let piece = pieces.get(next);
         next += 1;
         choices.extend(piece.and_then(|&piece| draft.add(piece, program, heap)));
-        if piece.is_some() && draft.in_string() {
+        let writes_nothing = matches!(piece, Some(Piece::Line(_) | Piece::Offer(_)));
+        if writes_nothing || piece.is_some() && draft.in_string() {
             continue;
         }
-        cut.take_if(|cut| !draft.still_ends_line(&cut.line));
+        let now = cut.as_ref().map(|_| draft.line()).unwrap_or_default();
+        cut.take_if(|cut| !cut.still_ends(&now));
         let is_final = |cut: &mut Cut| match piece {
-            Some(_) => draft.goes_beyond(&cut.line),
+            Some(_) => now.tags.len() > cut.line.tags.len() || now.text.len() > cut.line.text.len(),
             None => !draft.ends_in_newline(),
         };
         if let Some(cut) = cut.take_if(is_final) {
@@ -112,11 +114,19 @@ fn compose_with_glue(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<S
 }
 
 /// Where a line will be cut, unless glue follows.
-struct Cut {
+struct Cut<'a> {
     line: Shown,
-    rest: Draft,
+    rest: Draft<'a>,
     next: usize,
     choices: usize,
+}
+
+impl Cut<'_> {
+    /// Whether its line end is still there.
+    fn still_ends(&self, now: &Shown) -> bool {
+        let last = self.line.text.len().checked_sub(1);
+        last.is_some_and(|last| now.text.as_bytes().get(last) == Some(&b'\n'))
+    }
 }
 
 /// The text of a string, from its `BeginString` on.
