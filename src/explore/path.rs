@@ -134,6 +134,28 @@ impl Trail {
         steps
     }
 
+    /// The turns of a path from its last to its first, each with a number for the path up to its end.
+    pub fn turns_back<'a>(
+        &'a self,
+        cursor: Cursor,
+        program: &'a Program,
+    ) -> impl Iterator<Item = (u32, Vec<Step>)> + 'a {
+        let mut node = cursor.node;
+        std::iter::from_fn(move || {
+            let (end, mut steps) = (node, Vec::new());
+            while steps
+                .last()
+                .is_none_or(|step: &Step| !step.begins_turn(program))
+            {
+                let (parent, step) = *self.nodes.get(node as usize)?;
+                steps.push(step);
+                node = parent;
+            }
+            steps.reverse();
+            Some((end, steps))
+        })
+    }
+
     pub(super) fn size(&self) -> usize {
         self.nodes.len()
     }

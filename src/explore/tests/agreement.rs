@@ -94,7 +94,25 @@ fn assert_never_denies(name: &str, program: &Program, checked: &Outcome, witness
     assert!(allows_loop || !loops(witness), "{name} rules out a loop");
 }
 
-fn assert_paths_replay(program: &Program, outcome: &Outcome) {
+/// Holds a line that is said to be reached against the text itself, since all searches share the marks.
+fn assert_is_written(session: &Session, line: &str) {
+    let numbered = line
+        .match_indices("Line ")
+        .map(|(at, _)| line[at..].split_inclusive('.').next().unwrap());
+    let shown = session
+        .turns
+        .iter()
+        .flat_map(|turn| turn.lines.iter().chain(&turn.choices));
+    let text: String = shown.map(|shown| &*shown.text).collect();
+    // A turn that fails or ends drops the choices that it has offered.
+    let is_dropped = line.trim_start().starts_with(['*', '+']) && session.choices().is_empty();
+    assert!(
+        is_dropped || numbered.into_iter().all(|words| text.contains(words)),
+        "{line} isn't in {text}"
+    );
+}
+
+fn assert_paths_replay(source: &str, program: &Program, outcome: &Outcome) {
     for (&find, &cursor) in &outcome.paths {
         let is_runaway =
             matches!(find, Find::Event(Event::Failed(pc)) if outcome.faults[&pc].is_runaway());
@@ -112,7 +130,14 @@ fn assert_paths_replay(program: &Program, outcome: &Outcome) {
         session.feed(inputs.clone()).unwrap();
         match find {
             Find::Event(Event::Reached(mark)) => {
-                assert!(session.reached.contains(&mark), "{find:?} isn't shown")
+                assert!(session.reached.contains(&mark), "{find:?} isn't shown");
+                let mark = &program.marks[mark as usize];
+                if let Some(place) = mark.place.filter(|_| mark.is_line) {
+                    assert_is_written(
+                        &session,
+                        source.lines().nth(place.line as usize - 1).unwrap(),
+                    );
+                }
             }
             Find::Event(Event::Failed(pc)) => {
                 let failure = session.failure;
@@ -148,7 +173,7 @@ fn has_softlock(outcome: &Outcome) -> bool {
 }
 
 /// Says whether plain search got through the story.
-fn compare(program: &Program) -> bool {
+fn compare(source: &str, program: &Program) -> bool {
     let plain = search(program, PLAIN, 2000);
     let reduced = search(
         program,
@@ -177,7 +202,7 @@ fn compare(program: &Program) -> bool {
         all.iter()
             .for_each(|(_, witness)| assert_never_denies(name, program, outcome, witness));
     }
-    assert_paths_replay(program, &full);
+    assert_paths_replay(source, program, &full);
     for outcome in [&reduced, &full]
         .into_iter()
         .filter(|outcome| outcome.is_complete)
@@ -209,8 +234,13 @@ fn compare(program: &Program) -> bool {
 #[test]
 fn paths_replay_after_a_guess_of_the_wrong_type() {
     for seed in [25_136, 25_849, 28_852] {
-        let program = program(seed, &generate::story(seed)).unwrap();
-        assert_paths_replay(&program, &search(&program, Methods::default(), 2000));
+        let source = generate::story(seed);
+        let program = program(seed, &source).unwrap();
+        assert_paths_replay(
+            &source,
+            &program,
+            &search(&program, Methods::default(), 2000),
+        );
     }
 }
 
@@ -225,7 +255,7 @@ fn reductions_and_proofs_agree_with_plain_search() {
             continue;
         };
         compiled += 1;
-        let verdict = std::panic::catch_unwind(|| compare(&program));
+        let verdict = std::panic::catch_unwind(|| compare(&source, &program));
         complete += u64::from(verdict.unwrap_or_else(|_| panic!("story {seed}:\n{source}")));
     }
     println!("{compiled} of {count} stories compiled, and plain search got through {complete}");

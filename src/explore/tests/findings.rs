@@ -321,3 +321,12 @@ fn a_condition_that_waits_for_two_variables_names_the_first() {
         "{message}"
     );
 }
+
+#[test]
+fn alternatives_in_a_label_are_not_reached_unless_the_choice_is_offered() {
+    let report = check(
+        "VAR x = 1\n* {x > 5} [Go {x: now}]\n* {x > 6} Run {&fast|slow}\n* {x > 7} Hop {x: high}[!] on\n* ->\n- -> next\n\
+         == next\n* Stay {x: here}\n- -> END\n",
+    );
+    assert_eq!(dead_and_undecided(&report), (&[2, 3, 4][..], &[][..]));
+}

@@ -156,6 +156,7 @@ impl Generator {
             let label = match self.random.u8(..8) {
                 0 => "->".into(),
                 1 => format!("{} {{&one|two}}[!] More.", self.words()),
+                _ if self.lines.is_multiple_of(3) => format!("[{}{{flag: Now.}}]", self.words()),
                 _ => format!("[{}]", self.words()),
             };
             self.line(depth, &format!("{bullets} {condition}{label}"));

@@ -40,7 +40,9 @@ pub struct Lowering<'s> {
     pub after_choice: bool,
     /// The watched spots, each with the instructions that mark it.
     pub spots: FxHashMap<Spot, Vec<Pc>>,
-    waiting: VecDeque<(Id, Instance)>,
+    /// The choice whose label this container is a branch of. Those are written after their offer.
+    branch_of: Option<usize>,
+    waiting: VecDeque<(Id, Instance, Option<usize>)>,
     sequences: FxHashMap<(Id, bool), Slot>,
     /// The mark of the line in progress, in a story without a source map.
     unmapped_line: Option<MarkId>,
@@ -66,7 +68,8 @@ impl<'s> Lowering<'s> {
             dry_place: None,
             after_choice: false,
             spots: FxHashMap::default(),
-            waiting: VecDeque::from([(ROOT, Instance::default())]),
+            branch_of: None,
+            waiting: VecDeque::from([(ROOT, Instance::default(), None)]),
             sequences: FxHashMap::default(),
             unmapped_line: None,
             literal_depth: 0,
@@ -80,12 +83,12 @@ impl<'s> Lowering<'s> {
         (self.out.place, self.out.section) = (None, None);
         self.out.program.start = Some(self.out.here());
         let mut setup = None;
-        while let Some((id, instance)) = self.waiting.pop_front() {
+        while let Some((id, instance, branch_of)) = self.waiting.pop_front() {
             if self.index.child_named(ROOT, DECLARATIONS) == Some(id) {
                 setup = Some(self.out.program.ops.len() as Pc);
             }
             let before = self.waiting.len();
-            self.instance = instance;
+            (self.instance, self.branch_of) = (instance, branch_of);
             self.emit_to_the_end(id)?;
             // Children come right after their parent, which keeps the program in reading order.
             self.waiting.rotate_right(self.waiting.len() - before);
@@ -153,8 +156,11 @@ impl<'s> Lowering<'s> {
     pub fn emit_content(&mut self, id: Id, count: usize) -> Result<()> {
         let named = self.index.entries[id].named.iter();
         let separate = named.filter(|&&child| !self.index.is_shared_text(child));
+        let next_offer =
+            (self.in_label || self.instance.is_label).then_some(self.out.program.offers.len());
+        let branch_of = self.branch_of.or(next_offer);
         self.waiting
-            .extend(separate.map(|&child| (child, self.instance)));
+            .extend(separate.map(|&child| (child, self.instance, branch_of)));
         let mut position = Position::start(id);
         let mut labels = Vec::new();
         loop {
@@ -369,7 +375,14 @@ impl<'s> Lowering<'s> {
         let line = match (node.place, node.role) {
             (Some(_), Role::Logic) => return,
             (Some(_), _) => self.out.line(),
-            (None, _) if !is_visible || self.literal_depth > 0 || self.in_label => return,
+            (None, _)
+                if !is_visible
+                    || self.literal_depth > 0
+                    || self.in_label
+                    || self.branch_of.is_some() =>
+            {
+                return;
+            }
             (None, _) => match self.unmapped_line {
                 Some(line) if self.out.program.marks[line as usize].section == self.out.section => {
                     line
@@ -377,10 +390,14 @@ impl<'s> Lowering<'s> {
                 _ => *self.unmapped_line.insert(self.out.line()),
             },
         };
-        if self.in_label || self.instance.is_label {
-            self.label_lines.push(line);
-        } else {
-            self.out.emit(Op::Show(line));
+        // A label runs whether or not its choice is offered, and only the offer shows it.
+        match self
+            .branch_of
+            .and_then(|id| self.out.program.offers.get(id))
+        {
+            Some(offer) if offer.lines.contains(&line) => {}
+            None if self.in_label || self.instance.is_label => self.label_lines.push(line),
+            _ => self.out.emit(Op::Show(line)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::explore::{Cursor, Step, replay_turn, turns};
+use crate::explore::{Cursor, Step, replay_turn};
 use crate::rules::View;
 use crate::source::Place;
 use crate::vm::{MAX_TURN_STEPS, Machine, Piece, Program, Saved, Stop, Value, compose};
@@ -20,30 +20,48 @@ pub struct Turn {
 pub struct Paths {
     pub turns: Vec<Turn>,
     known: FxHashMap<(Option<usize>, Vec<Step>), usize>,
+    /// Spares walking each path back to its start.
+    by_end: FxHashMap<u32, usize>,
 }
 
 impl Paths {
     /// Gives the path's last turn.
     pub fn add(&mut self, view: &View, cursor: Cursor) -> Option<usize> {
-        let steps = view.outcome.trail.steps(cursor);
-        turns(view.program, &steps).fold(None, |parent, steps| {
-            let known = self.known.entry((parent, steps.to_vec()));
-            Some(*known.or_insert_with(|| {
+        let (mut parent, mut missing) = (None, Vec::new());
+        for (end, steps) in view.outcome.trail.turns_back(cursor, view.program) {
+            parent = self.by_end.get(&end).copied();
+            if parent.is_some() {
+                break;
+            }
+            missing.push((end, steps));
+        }
+        for (end, steps) in missing.into_iter().rev() {
+            let turn = self.add_turn(view.program, parent, steps);
+            self.by_end.insert(end, turn);
+            parent = Some(turn);
+        }
+        parent
+    }
+
+    fn add_turn(&mut self, program: &Program, parent: Option<usize>, steps: Vec<Step>) -> usize {
+        *self
+            .known
+            .entry((parent, steps.clone()))
+            .or_insert_with(|| {
                 let index = self.turns.len();
                 if let Some(parent) = parent {
                     self.turns[parent].children.push(index);
                 }
-                let choice = steps.first().filter(|step| step.is_choice(view.program));
+                let choice = steps.first().filter(|step| step.is_choice(program));
                 self.turns.push(Turn {
                     parent,
                     label: String::new(),
-                    place: choice.and_then(|step| view.program.place(step.at)),
-                    steps: steps.to_vec(),
+                    place: choice.and_then(|step| program.place(step.at)),
+                    steps,
                     children: Vec::new(),
                 });
                 index
-            }))
-        })
+            })
     }
 
     /// Plays the tree, to learn how each choice reads at the moment when it is taken.
