@@ -81,6 +81,17 @@ async fn a_repro_replays_to_its_fault() {
 }
 
 #[tokio::test]
+async fn a_folder_stands_for_its_yarn_project() {
+    let agent = Agent::start("").await;
+    let ferry = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ferry");
+    let explored = agent.ask("explore_story", json!({ "file": ferry })).await;
+    assert_eq!(
+        column(&explored["findings"], "file"),
+        ["Quay.yarn", "Crossing.yarn"]
+    );
+}
+
+#[tokio::test]
 async fn findings_can_be_asked_for_by_rule() {
     let agent = Agent::start("").await;
     let explored = agent

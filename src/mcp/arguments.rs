@@ -13,12 +13,13 @@ use serde_json::{Map, Value};
 use super::page::Paging;
 use crate::play::Input;
 use crate::report::parse_inputs;
+use crate::roots;
 use crate::settings::{Flags, Rule, Settings};
 use crate::source::{closest_name, did_you_mean};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct StoryFile {
-    /// The story's root file. A relative path starts at the server's working folder.
+    /// The story's root file, or a folder with one story, such as a Yarn project. A relative path starts at the server's working folder.
     pub file: PathBuf,
 }
 
@@ -88,15 +89,17 @@ pub struct Search {
 }
 
 impl StoryFile {
-    pub fn settings(&self, flags: &Flags) -> Result<Settings> {
+    pub fn root_and_settings(&self, flags: &Flags) -> Result<(PathBuf, Settings)> {
         // Reading a pipe could wait for ever, or eat the protocol.
         ensure!(
-            self.file.is_file(),
+            self.file.is_file() || self.file.is_dir(),
             "`{}` is not a file; give the path of the story's root file, either absolute or from {}",
             self.file.display(),
             std::env::current_dir().unwrap_or_default().display()
         );
-        Settings::load(&self.file, flags)
+        let root = roots::only(&self.file)?;
+        let settings = Settings::load(&root, flags)?;
+        Ok((root, settings))
     }
 }
 

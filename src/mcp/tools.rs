@@ -56,8 +56,8 @@ impl Server {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Compiled>()?;
-            let settings = given.story.settings(&flags)?;
-            let checked = check::compile(&given.story.file, &settings, monitor)?;
+            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let checked = check::compile(&root, &settings, monitor)?;
             given.paging.cut(&Compiled::new(checked.report)).map(Json)
         })
         .await
@@ -77,8 +77,8 @@ impl Server {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Measured>()?;
-            let settings = given.story.settings(&flags)?;
-            let checked = check::compile(&given.story.file, &settings, monitor)?;
+            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let checked = check::compile(&root, &settings, monitor)?;
             given.paging.cut(&Measured::new(&checked)?).map(Json)
         })
         .await
@@ -99,8 +99,9 @@ impl Server {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Played>()?;
-            let (settings, inputs) = (given.story.settings(&flags)?, given.inputs()?);
-            let played = check::play(&given.story.file, &settings, inputs, given.seed, monitor)?;
+            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let inputs = given.inputs()?;
+            let played = check::play(&root, &settings, inputs, given.seed, monitor)?;
             given.paging.cut(&played).map(Json)
         })
         .await
@@ -122,8 +123,9 @@ impl Server {
         let flags = given.flags(self.flags.clone());
         job::run(call, move |monitor| {
             given.paging.validate::<Explored>()?;
-            let (settings, rule) = (given.story.settings(&flags)?, given.rule()?);
-            let report = check::check(&given.story.file, &settings, monitor)?.report;
+            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let rule = given.rule()?;
+            let report = check::check(&root, &settings, monitor)?.report;
             given.paging.cut(&Explored::new(report, rule)).map(Json)
         })
         .await
@@ -142,8 +144,8 @@ impl Server {
     ) -> Result<Json<Explained>, String> {
         let flags = given.search.flags(self.flags.clone());
         job::run(call, move |monitor| {
-            let settings = given.story.settings(&flags)?;
-            let mut explained = check::why(&given.story.file, &given.target, &settings, monitor)?;
+            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let mut explained = check::why(&root, &given.target, &settings, monitor)?;
             if !page::fits(&explained) {
                 explained.path.iter_mut().for_each(page::shorten_path);
             }
