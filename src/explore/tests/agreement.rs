@@ -106,8 +106,10 @@ fn assert_is_written(session: &Session, line: &str) {
     let text: String = shown.map(|shown| &*shown.text).collect();
     // A turn that fails or ends drops the choices that it has offered.
     let is_dropped = line.trim_start().starts_with(['*', '+']) && session.choices().is_empty();
+    // Of a turn that never finishes, only the start is kept.
+    let is_cut = (session.failure.as_ref()).is_some_and(|failure| failure.fault.kind.is_runaway());
     assert!(
-        is_dropped || numbered.into_iter().all(|words| text.contains(words)),
+        is_dropped || is_cut || numbered.into_iter().all(|words| text.contains(words)),
         "{line} isn't in {text}"
     );
 }
