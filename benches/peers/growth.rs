@@ -1,6 +1,6 @@
 //! How time and memory grow with the size of a story.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -13,7 +13,7 @@ use crate::inkjs::Inkjs;
 /// Makes the benchmark measure one story, in a process whose memory nothing else has used.
 pub const CHILD_FLAG: &str = "--phases-of=";
 
-const REPEATS: usize = 5;
+const REPEATS: usize = 9;
 
 /// Seconds for each of the three phases, and then the megabytes held at most by the end of each.
 type Figures = [f64; 6];
@@ -63,14 +63,16 @@ pub fn print_table(inkjs: &Inkjs) -> Result<()> {
         ("ink", Size::ink as fn(Size) -> String),
         ("yarn", Size::yarn),
     ] {
-        let root = folder.path().join("story").with_extension(language);
         for pair in PAIRS {
-            let mut rows = Vec::new();
-            for (name, size) in pair {
-                std::fs::write(&root, write(size))?;
-                let figures = least_of_runs(&root)?;
+            let roots =
+                ["small", "large"].map(|name| folder.path().join(name).with_extension(language));
+            for (root, (_, size)) in roots.iter().zip(pair) {
+                std::fs::write(root, write(size))?;
+            }
+            let rows = least_of_runs(&roots)?;
+            for ((root, (name, _)), figures) in roots.iter().zip(pair).zip(rows) {
                 let peer = match language {
-                    "ink" => inkjs.compile_seconds(&root)?,
+                    "ink" => inkjs.compile_seconds(root)?,
                     _ => None,
                 };
                 let [seconds, megabytes] = [(&figures[..3], 3), (&figures[3..], 0)]
@@ -79,7 +81,6 @@ pub fn print_table(inkjs: &Inkjs) -> Result<()> {
                     "| {language}, {name} | {seconds} | {megabytes} | {} |",
                     crate::cell(peer, 1)
                 );
-                rows.push(figures);
             }
             let ratios: Figures = std::array::from_fn(|index| rows[1][index] / rows[0][index]);
             println!("| × | {} | |", cells(&ratios, 1));
@@ -93,18 +94,21 @@ fn cells(figures: &[f64], digits: usize) -> String {
     figures.iter().map(cell).collect::<Vec<_>>().join(" | ")
 }
 
-fn least_of_runs(root: &Path) -> Result<Figures> {
-    let mut least = [f64::MAX; 6];
+/// The two take turns, so that a slow spell of the machine falls on both.
+fn least_of_runs(roots: &[PathBuf; 2]) -> Result<[Figures; 2]> {
+    let mut rows = [[f64::MAX; 6]; 2];
     for _ in 0..REPEATS {
-        let mut child = Command::new(std::env::current_exe()?);
-        let output = child
-            .arg(format!("{CHILD_FLAG}{}", root.display()))
-            .output()?;
-        let figures: Figures = serde_json::from_slice(&output.stdout)
-            .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
-        least = std::array::from_fn(|index| least[index].min(figures[index]));
+        for (root, least) in roots.iter().zip(&mut rows) {
+            let mut child = Command::new(std::env::current_exe()?);
+            let output = child
+                .arg(format!("{CHILD_FLAG}{}", root.display()))
+                .output()?;
+            let figures: Figures = serde_json::from_slice(&output.stdout)
+                .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
+            *least = std::array::from_fn(|index| least[index].min(figures[index]));
+        }
     }
-    Ok(least)
+    Ok(rows)
 }
 
 pub fn print_figures(root: &Path) -> Result<()> {

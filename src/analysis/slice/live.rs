@@ -26,14 +26,26 @@ impl Slice {
                     .after(block)
                     .iter()
                     .map(|edge| &live[blocks.of(edge.to) as usize]);
-                scratch.fill(0);
-                after.clone().for_each(|set| unite(&mut scratch, set));
-                self.step_back(graph, block, &mut scratch);
                 self.work += 30 + words as u64;
-                if *scratch != **live[block as usize] {
-                    let shared = after.into_iter().find(|set| ****set == *scratch).cloned();
-                    live[block as usize] =
-                        shared.unwrap_or_else(|| Arc::new(scratch.as_slice().into()));
+                let set = match after.clone().next() {
+                    // Sets are as long as the story has variables, so most blocks had better not copy one.
+                    Some(first)
+                        if after.clone().all(|set| Arc::ptr_eq(set, first))
+                            && !uses_variables(graph, block) =>
+                    {
+                        first.clone()
+                    }
+                    _ => {
+                        scratch.fill(0);
+                        after.clone().for_each(|set| unite(&mut scratch, set));
+                        self.step_back(graph, block, &mut scratch);
+                        let mut known = after.chain([&live[block as usize]]);
+                        let shared = known.find(|set| ****set == *scratch).cloned();
+                        shared.unwrap_or_else(|| Arc::new(scratch.as_slice().into()))
+                    }
+                };
+                if set != live[block as usize] {
+                    live[block as usize] = set;
                     waiting.extend(
                         blocks
                             .before(block)
@@ -104,4 +116,15 @@ fn temps_of_outer_frames(graph: &Dependence, live: &[Arc<Vars>]) -> Vec<u64> {
         .iter()
         .for_each(|shared| set(Facts::temp_var(program, shared.0), true));
     temps
+}
+
+fn uses_variables(graph: &Dependence, block: BlockId) -> bool {
+    let pcs = graph.blocks.range(block);
+    let writes = |pc| {
+        matches!(
+            graph.program.ops.get(pc as usize),
+            Some(Op::Store(_) | Op::DeclareTemp(_))
+        )
+    };
+    !graph.reads(pcs.clone()).is_empty() || pcs.into_iter().any(writes)
 }

@@ -125,7 +125,11 @@ impl Search<'_> {
                     }
                 })
                 .collect();
-            self.slice_for(&events);
+            // The first slice serves every goal, and a new one may cost more than it would spare.
+            let is_first = self.abridged.is_none();
+            if !(is_first && self.is_complete && self.knowledge.work < 2 * self.slice.work) {
+                self.slice_for(&events);
+            }
             // A graph that fitted the budget once will fit it again.
             let work = (self.max_work / SHARE_FOR_FIRST_BREADTH).max(if self.is_complete {
                 3 * self.knowledge.work

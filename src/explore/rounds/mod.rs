@@ -212,6 +212,8 @@ impl Search<'_> {
     fn slice_for(&mut self, goals: &[Event]) {
         let Some(graph) = self.graph else { return };
         let reductions = self.request.methods.reductions;
+        // The old one goes first, since two would double the memory.
+        self.slice = Slice::whole(self.program);
         self.slice = Slice::new(graph, goals, self.request.only.is_none(), reductions);
         self.sliced_goals = goals.len();
         if reductions.liveness && self.knowledge.states > 0 {

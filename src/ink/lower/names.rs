@@ -75,11 +75,15 @@ impl<'s> Names<'s> {
         is_watched: &dyn Fn(&str) -> bool,
         out: &mut Builder,
     ) {
-        let uses = |command| {
-            index
-                .items()
-                .any(|(_, item)| *item == Item::Command(command))
-        };
+        // One pass for all three, since a large story doesn't fit the processor's caches.
+        let counting = index.items().filter_map(|(_, item)| match item {
+            Item::Command(
+                command @ (Command::ReadCount | Command::TurnsSince | Command::Turns),
+            ) => Some(*command),
+            _ => None,
+        });
+        let counting: Vec<Command> = counting.collect();
+        let uses = |command| counting.contains(&command);
         let (reads_visits, reads_ages) = (
             uses(Command::ReadCount) || is_watched("READ_COUNT"),
             uses(Command::TurnsSince) || is_watched("TURNS_SINCE"),
