@@ -289,15 +289,21 @@ impl Vague {
             Some((last, rest)) if self.is_listed() && names.len() <= MAX_NAMED => {
                 Some(format!("{} or {last}", rest.join(", ")))
             }
-            _ => match self.bounds()? {
-                (low, high) if low.is_finite() && high.is_finite() => {
-                    Some(format!("from {low} to {high}"))
-                }
-                (low, _) if low.is_finite() => Some(format!("{low} or more")),
-                (_, high) => high.is_finite().then(|| format!("{high} or less")),
+            _ => match <[f64; 2]>::from(self.bounds()?).map(describe_bound) {
+                [Some(low), Some(high)] => Some(format!("from {low} to {high}")),
+                [Some(low), None] => Some(format!("{low} or more")),
+                [None, high] => high.map(|high| format!("{high} or less")),
             },
         }
     }
+}
+
+/// A bound is an integer or a 32-bit float, whose digits as a 64-bit one are mostly noise.
+fn describe_bound(bound: f64) -> Option<String> {
+    bound.is_finite().then(|| match bound as i32 {
+        whole if f64::from(whole) == bound => whole.to_string(),
+        _ => crate::vm::print_float(bound as f32),
+    })
 }
 
 impl From<Part<'_>> for Vague {

@@ -112,11 +112,14 @@ impl<'s> Lowering<'s> {
         };
         found.sort_by_key(|&(known, id, _)| (place_of(id, known), index.entries[id].knot, id));
         self.sections = found.iter().map(|entry| entry.1).zip(0..).collect();
+        let functions = super::functions::by_their_bodies(index);
         for (known, id, name) in found {
             let knot = index.entries[id].knot.filter(|&knot| knot != id);
             let kind = match knot {
                 Some(_) => SectionKind::Stitch,
-                None if self.names.called.contains(&id) => SectionKind::Function,
+                None if self.names.called.contains(&id) || functions.contains(&id) => {
+                    SectionKind::Function
+                }
                 None => SectionKind::Knot,
             };
             let content = index.container(id).content.iter();
@@ -218,7 +221,9 @@ impl<'s> Lowering<'s> {
         let is_content = match &node.item {
             Item::Text(text) => !text.trim().is_empty(),
             Item::Container(container) => container.place.is_some(),
-            Item::Command(Command::Nop) | Item::Choice { .. } => false,
+            // Branches join here, so the flow runs dry after them all and not in the last one.
+            Item::Command(Command::Nop) => !self.after_choice,
+            Item::Choice { .. } => false,
             _ => true,
         };
         if is_content && !self.in_label && !(self.after_choice && self.leads_to_choice(node)) {

@@ -5,6 +5,7 @@
 
 mod emit;
 mod flow;
+mod functions;
 mod index;
 mod logic;
 mod names;
