@@ -126,6 +126,7 @@ impl Writer {
                 pc: next_pc(&self.out),
                 ending: None,
                 is_initial: site == Site::Start,
+                is_at_choice: matches!(site, Site::Taken(_)),
             });
             self.out.emit(Op::Check);
             assertion.code.push(start..next_pc(&self.out));

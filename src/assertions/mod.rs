@@ -35,4 +35,5 @@ pub struct Check {
     pub ending: Option<Pc>,
     /// It runs before the story has done anything.
     pub is_initial: bool,
+    pub is_at_choice: bool,
 }

@@ -94,7 +94,12 @@ fn endings(program: &Program) -> Vec<Site> {
         Op::RunOut => may_be_excused && !in_function(pc),
         _ => matches!(op, Op::Done | Op::End),
     });
-    ends.map(|(pc, _)| Site::Ending(pc)).collect()
+    let replays = program.numbered_ops().filter_map(|(pc, op)| match op {
+        Op::Offer(id) if program.role(pc).closes() => Some(Site::Taken(id)),
+        _ => None,
+    });
+    let ends = ends.map(|(pc, _)| Site::Ending(pc));
+    ends.chain(replays).collect()
 }
 
 /// One divert can count a turn and several visits, and no story sees them half counted.

@@ -132,6 +132,8 @@ impl Player<'_> {
                 .filter(|&line| slice.may_be_last(line))
                 .map_or(u64::MAX, u64::from),
         );
+        let last_text = control.last_text.filter(|&line| slice.may_be_last(line));
+        keys.write(u64::from(last_text.unwrap_or(u32::MAX)) | u64::from(control.has_quit) << 32);
         keys.write_calls(&control.calls, slice, program);
         keys.write_flows(&control.threads, slice, program);
         keys.write_flows(&control.offers, slice, program);

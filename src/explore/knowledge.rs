@@ -12,10 +12,10 @@ use crate::vm::{Event, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Find {
     Event(Event),
-    /// The story stops, and this is the last line of that turn.
-    Ending(MarkId),
-    /// The story stops at this instruction, in a turn without a line.
-    SilentEnding(Pc),
+    /// The story is over, with this last text and this last line, which may be only a tag.
+    Ending((Option<MarkId>, MarkId)),
+    /// It is over at this instruction in a turn without a line, after this choice that turned the page.
+    SilentEnding((Option<MarkId>, Pc)),
     /// No ending can be reached any more. The instruction offers a choice that the player is left with.
     Softlock(Pc),
     /// Play stayed away from any ending for long, with this choice on offer.

@@ -372,7 +372,12 @@ impl<'a> Player<'a> {
                 Stop::Ask(ask) if self.machine.work() - start < USUAL_TURN_STEPS.into() => {
                     self.machine.answer(ask, self.machine.default_answer(ask));
                 }
-                Stop::Choices => break Halt::Choices,
+                Stop::Choices => {
+                    if self.machine.is_over() {
+                        self.note_ending(self.machine.control.pc);
+                    }
+                    break Halt::Choices;
+                }
                 Stop::Ended(pc) => break self.end(pc),
                 Stop::Fault(fault) => break self.fail(fault),
                 stop => {
@@ -437,13 +442,18 @@ impl<'a> Player<'a> {
 
     fn end(&mut self, pc: u32) -> Halt {
         self.scout.event(Event::Ended(pc));
-        self.note(
-            self.machine
-                .control
-                .last_line
-                .map_or(Find::SilentEnding(pc), Find::Ending),
-        );
+        if !self.machine.control.has_quit {
+            self.note_ending(pc);
+        }
         Halt::Game
+    }
+
+    fn note_ending(&mut self, pc: Pc) {
+        let control = &self.machine.control;
+        self.note(match control.last_line {
+            Some(line) => Find::Ending((control.last_text, line)),
+            None => Find::SilentEnding((control.last_text, pc)),
+        });
     }
 
     pub fn fail(&mut self, mut fault: Fault) -> Halt {

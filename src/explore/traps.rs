@@ -30,7 +30,7 @@ impl Graph {
     pub fn add(&mut self, player: &Player, is_closed: bool) {
         let kind = match player.halt {
             Halt::Ask(_) => IS_DRAW,
-            Halt::Choices => CAN_YIELD,
+            Halt::Choices if !player.machine.is_over() => CAN_YIELD,
             _ => IS_FREE,
         };
         self.flags

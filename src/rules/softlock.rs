@@ -25,7 +25,9 @@ pub fn findings(view: &View) -> Vec<Finding> {
     let has_stopped = outcome
         .seen
         .iter()
-        .any(|event| matches!(event, Event::Ended(_)));
+        .any(|event| matches!(event, Event::Ended(_)))
+        || (outcome.paths.keys())
+            .any(|find| matches!(find, Find::Ending(_) | Find::SilentEnding(_)));
     let is_mapped = program.places.iter().any(Option::is_some);
     let is_written = |pc| {
         if is_mapped {

@@ -116,6 +116,7 @@ impl Builder {
         for label in labels {
             *label = addresses[*label as usize].unwrap_or(nowhere);
         }
+        self.program.closings = super::Closings::of(&self.program);
         self.program
     }
 }

@@ -23,6 +23,10 @@ pub struct Control {
     pub settled: Vec<Slot>,
     /// The last line that this turn reached.
     pub last_line: Option<MarkId>,
+    /// The last that had more than tags, or else the choice that turned the page.
+    pub last_text: Option<MarkId>,
+    /// The turn began by declining to play again, so the ending lies before it.
+    pub has_quit: bool,
     /// After `Done` and a fallback choice, running out is excused for this many more lines, plus one.
     pub excuse: u8,
     pub line_has_text: bool,
@@ -78,6 +82,7 @@ impl Control {
         self.stack.clone_from(&other.stack);
         self.threads.clone_from(&other.threads);
         self.offers.clone_from(&other.offers);
+        (self.last_text, self.has_quit) = (other.last_text, other.has_quit);
         self.building.clone_from(&other.building);
         self.settled.clone_from(&other.settled);
         (self.last_line, self.excuse) = (other.last_line, other.excuse);
@@ -88,6 +93,7 @@ impl Control {
         (self.pc, self.calls) = (pc, calls);
         self.threads.clear();
         self.offers.clear();
+        (self.last_text, self.has_quit) = (None, false);
         self.building.clear();
         self.settled.clear();
         (self.last_line, self.excuse) = (None, 0);

@@ -3,6 +3,7 @@
 //! Chance and the game are inputs like choices, so the machine is deterministic and holds no seed.
 
 mod builder;
+mod closing;
 mod control;
 mod fault;
 mod game;
@@ -19,6 +20,7 @@ mod text;
 mod value;
 
 pub use builder::{Builder, Label};
+pub use closing::{Closings, Role};
 pub use control::{CallStack, Control, FrameKind, Parked};
 pub use fault::{Fault, FaultKind, Limit};
 pub use game::{Domain, Entry, Game};

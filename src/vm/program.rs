@@ -1,6 +1,6 @@
 //! A story as one array of instructions, with every path, variable and counter an index.
 
-use super::{Game, Heap, Op, Pc, Slot, Type, Value, Verbatim};
+use super::{Closings, Game, Heap, Op, Pc, Slot, Type, Value, Verbatim};
 use crate::source::{Place, SectionKind};
 
 pub type MarkId = u32;
@@ -33,6 +33,7 @@ pub struct Program {
     pub externals: Vec<External>,
     pub marks: Vec<Mark>,
     pub sections: Vec<Section>,
+    pub closings: Closings,
     /// The story seeds its draws, which the machine takes as independent all the same.
     pub is_seeded: bool,
     /// Every number in the language is a float, so whole numbers from outside become floats.

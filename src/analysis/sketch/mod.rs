@@ -90,7 +90,7 @@ pub fn is_trap(
     stop: &dyn Fn() -> bool,
 ) -> (bool, u64) {
     let mut sketch = Sketch::new(program, shape, Some(focus), work, stop);
-    if !play(&mut sketch.machine) {
+    if !play(&mut sketch.machine) || sketch.machine.is_over() {
         return (false, sketch.work());
     }
     let choices: Vec<_> = sketch.machine.choices().cloned().collect();
@@ -103,11 +103,10 @@ pub fn is_trap(
     });
     let outcome = sketch.settle(|log| log.has_stopped);
     let is_trap = outcome.is_ok()
-        && !sketch
-            .log
-            .events
-            .iter()
-            .any(|event| matches!(event, Event::Looped(_)));
+        && !sketch.log.events.iter().any(|event| match event {
+            Event::Tested(pc, true) => program.role(pc).closes(),
+            _ => matches!(event, Event::Looped(_)),
+        });
     (is_trap, sketch.work())
 }
 

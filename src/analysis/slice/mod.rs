@@ -86,9 +86,11 @@ impl Slice {
             .flatten()
         {
             roots.push(graph.runs(pc));
-            if let Op::Show(line) = program.op(pc) {
-                slice.last_lines.insert(line as usize);
-            }
+            let line = match program.op(pc) {
+                Op::Show(line) => Some(line),
+                _ => program.offer_at(pc).lines.last().copied(),
+            };
+            slice.last_lines.extend(line.map(|line| line as usize));
         }
         let mut relevant = closure(
             graph,

@@ -2,7 +2,7 @@
 
 use crate::analysis::dependence::Vertex;
 use crate::analysis::{Dependence, Link};
-use crate::vm::{Event, Op, Pc};
+use crate::vm::{Event, Op, Pc, Role};
 use fixedbitset::FixedBitSet;
 
 /// What always matters: whatever decides where play can go, stop, fail or stay.
@@ -27,7 +27,7 @@ pub(super) fn steering(graph: &Dependence) -> Vec<Vertex> {
     roots
 }
 
-/// The lines that can be the last before the story stops.
+/// The lines, and the choices that turn a page, by which an ending may be known.
 pub(super) fn last_lines(graph: &Dependence) -> Vec<Pc> {
     let (flow, program) = (&graph.blocks.flow, graph.program);
     let mut seen = FixedBitSet::with_capacity(flow.vertex_count());
@@ -35,7 +35,9 @@ pub(super) fn last_lines(graph: &Dependence) -> Vec<Pc> {
     let mut waiting: Vec<(Pc, bool)> = flow
         .before(flow.game)
         .iter()
-        .map(|edge| (edge.from, false))
+        .map(|edge| edge.from)
+        .chain((0..flow.game).filter(|&pc| program.role(pc).closes()))
+        .map(|pc| (pc, false))
         .collect();
     let mut seen_inside = seen.clone();
     let mut lines = Vec::new();
@@ -51,7 +53,8 @@ pub(super) fn last_lines(graph: &Dependence) -> Vec<Pc> {
             continue;
         }
         let is_line = matches!(program.op(pc), Op::Show(_));
-        lines.extend(is_line.then_some(pc));
+        let turns_page = |pc: &Pc| program.role(*pc) == Role::Only;
+        lines.extend((is_line || is_inside && turns_page(&pc)).then_some(pc));
         if is_inside {
             waiting.extend(
                 flow.after(pc)
@@ -59,7 +62,12 @@ pub(super) fn last_lines(graph: &Dependence) -> Vec<Pc> {
                     .filter(|edge| edge.link != Link::Game)
                     .map(|edge| (edge.to, true)),
             );
-        } else if !is_line {
+        } else if !matches!(program.op(pc), Op::Show(line) if program.closings.has_text(line)) {
+            let choices = flow
+                .before(pc)
+                .iter()
+                .filter(|edge| edge.link == Link::Choice);
+            lines.extend(choices.map(|edge| edge.from).filter(turns_page));
             for edge in flow.before(pc).iter().filter(|edge| edge.is_within_turn()) {
                 let skips = edge.link == Link::Resume || edge.link == Link::Fallback;
                 let skipped = flow

@@ -23,14 +23,14 @@ pub(super) fn witness(
     cursor: Cursor,
 ) -> Option<Witness> {
     let (mut repro, whole) = view.replay(cursor)?;
-    if assertion.statement.moment == Moment::Endings && !whole.has_ended() {
-        return None;
-    }
     let (program, stops) = stopping_at(view.program, &assertion.checks, holds);
     let mut session = Session::new(&program, 0);
     session.feed(repro.inputs.iter().cloned()).ok()?;
     let stopped = session.failure.as_ref()?.fault.pc;
     let check = assertion.checks[stops.iter().position(|&stop| stop == stopped)?];
+    if assertion.statement.moment == Moment::Endings && !check.is_at_choice && !whole.has_ended() {
+        return None;
+    }
 
     let machine = &session.machine;
     let slots = assertion
@@ -54,8 +54,7 @@ pub(super) fn witness(
         .map(|(name, value)| (name, Literal::of(value, &program, &machine.heap)));
 
     // A check at a choice runs once some choice is taken, but any would do.
-    let is_before_choice =
-        assertion.statement.moment == Moment::Choices && program.game.variables.is_empty();
+    let is_before_choice = check.is_at_choice && program.game.variables.is_empty();
     let taken = session
         .turns
         .iter()

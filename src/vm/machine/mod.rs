@@ -148,8 +148,17 @@ impl<'p> Machine<'p> {
     }
 
     pub fn choose(&mut self, choice: Parked) {
-        let pc = self.program.offer_at(choice.pc).pc;
-        self.control.begin_turn(pc, choice.calls);
+        let offer = self.program.offer_at(choice.pc);
+        self.control.begin_turn(offer.pc, choice.calls);
+        match self.program.role(choice.pc) {
+            super::Role::Only => self.control.last_text = offer.lines.last().copied(),
+            role => self.control.has_quit = role == super::Role::Quit,
+        }
+    }
+
+    /// Whether all that is on offer is to play again or to quit.
+    pub fn is_over(&self) -> bool {
+        (self.choices()).all(|choice| self.program.role(choice.pc).closes())
     }
 
     pub fn save(&mut self) -> Saved {

@@ -152,6 +152,9 @@ impl<'p> Machine<'p> {
 
             Op::Show(line) => {
                 observer.event(Event::Reached(line));
+                if self.program.closings.has_text(line) {
+                    self.control.last_text = Some(line);
+                }
                 if self.control.last_line.replace(line) != Some(line) {
                     self.control.excuse = self.control.excuse.saturating_sub(1);
                 }
