@@ -21,6 +21,8 @@ inputs:
     description: Files to write, one FORMAT=FILE on each line, such as sarif=ink.sarif
   arguments:
     description: More arguments for inkcheck, one on each line, such as --entry=shop.*
+  working-directory:
+    description: The folder that stories, baseline and reports start at, such as the path given to actions/checkout
   binary:
     description: An inkcheck that is already installed. By default the action builds and caches its own
 
@@ -63,4 +65,5 @@ runs:
         INPUT_BASELINE_REF: ${{ inputs.baseline-ref }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_BINARY: ${{ inputs.binary || format('{0}/inkcheck/bin/inkcheck', runner.temp) }}

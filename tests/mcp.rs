@@ -60,6 +60,89 @@ async fn tools_are_typed_and_read_only() {
 }
 
 #[tokio::test]
+async fn schemas_keep_to_what_gemini_accepts() {
+    fn check(schema: &Value, is_argument: bool) {
+        let mut known = vec![
+            "type",
+            "description",
+            "properties",
+            "required",
+            "items",
+            "anyOf",
+            "enum",
+            "minimum",
+            "default",
+        ];
+        known.extend((!is_argument).then_some("additionalProperties"));
+        let object = schema.as_object().expect("no bare true or false");
+        assert!(object.keys().all(|key| known.contains(&&**key)), "{schema}");
+        let is_typed = schema["type"].is_string() || schema["anyOf"].is_array();
+        assert!(
+            is_typed || !is_argument && schema["type"].is_null(),
+            "{schema}"
+        );
+        assert!(!schema["type"].is_array(), "{schema}");
+        assert_eq!(schema["type"] == "array", object.contains_key("items"));
+        let properties = schema["properties"].as_object().into_iter();
+        (properties.flat_map(|properties| properties.values()))
+            .chain(schema["anyOf"].as_array().into_iter().flatten())
+            .chain(object.get("items"))
+            .chain(object.get("additionalProperties"))
+            .for_each(|inner| check(inner, is_argument));
+    }
+    let agent = Agent::start("* [Wave] -> END\n").await;
+    for tool in agent.client.list_all_tools().await.unwrap() {
+        check(&json!(tool.input_schema), true);
+        check(&json!(tool.output_schema), false);
+        if tool.name == "playtest_story" {
+            let inputs =
+                json!([0, "Wave", { "external": null }, { "set": { "a": 1 }, "after": 1 }]);
+            let arguments = json!({ "file": "story.ink", "inputs": inputs });
+            jsonschema::validate(&json!(tool.input_schema), &arguments).unwrap();
+        }
+    }
+    let nulls = json!({ "inputs": null, "choices": null, "only": null });
+    assert_eq!(agent.ask("playtest_story", nulls).await["ended"], false);
+}
+
+#[tokio::test]
+async fn an_error_quotes_little_of_a_huge_argument() {
+    let agent = Agent::start("* [Wave] -> END\n").await;
+    let huge = "é".repeat(100_000);
+    for (arguments, cause) in [
+        (json!({ "file": huge }), "is not a file"),
+        (json!({ "seed": huge }), "expected u64"),
+        (json!({ "inputs": [{ "random": huge }] }), "needs a number"),
+    ] {
+        let refusal = agent.refusal("playtest_story", arguments).await;
+        assert!(refusal.len() < 4000 && refusal.contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_line_that_is_not_json_gets_a_parse_error() {
+    let mut wire = Wire::searching();
+    for line in [&b"{\"id\": 3,\n"[..], b"\r\n\"\xFF\"\r\n"] {
+        wire.server.stdin.as_mut().unwrap().write_all(line).unwrap();
+        let reply = wire.receive_until(|message| message.get("error").is_some());
+        assert_eq!(reply["error"]["code"], -32700);
+    }
+    wire.send(json!({ "id": 4, "method": "x".repeat(100_000) }));
+    let reply = wire.receive_until(|message| message.get("error").is_some());
+    assert_eq!(reply["id"], 4);
+    assert!(reply.to_string().len() < 4000);
+}
+
+#[test]
+fn a_parse_error_needs_no_session() {
+    let folder = folder_with("Not JSON.");
+    let input = std::fs::File::open(folder.path().join("story.ink")).unwrap();
+    let output = server(&folder).stdin(input).output().unwrap();
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(reply["error"]["code"], -32700);
+}
+
+#[tokio::test]
 async fn a_repro_replays_to_its_fault() {
     let agent = Agent::start("").await;
     let explored = agent

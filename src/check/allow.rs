@@ -30,9 +30,11 @@ pub fn apply(story: &Story, findings: &mut Vec<Finding>) -> Vec<Allow> {
 }
 
 fn survives(finding: &mut Finding, allows: &mut [Allow]) -> bool {
-    let rule = finding.rule;
+    let rules = [finding.rule, finding.alias.unwrap_or(finding.rule)];
     let mut is_allowed = |place: Place| {
-        let covering = allows.iter_mut().filter(|allow| allow.covers(rule, place));
+        let covering = allows
+            .iter_mut()
+            .filter(|allow| rules.iter().any(|&rule| allow.covers(rule, place)));
         covering.map(|allow| allow.is_used = true).count() > 0
     };
     let before = finding.lines.len();

@@ -42,7 +42,7 @@ pub enum Command {
 #[derive(Args, Debug)]
 pub struct CompilerFlag {
     /// Which compiler to use [default: auto]
-    #[arg(long, value_enum, env = "INKCHECK_COMPILER")]
+    #[arg(long, value_enum, env = Compiler::variable())]
     compiler: Option<Compiler>,
 }
 

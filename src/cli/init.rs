@@ -24,5 +24,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         "Wrote {}. Its suggestions are commented out: keep those that fit.\n",
         path.display()
     );
-    output::print_verbatim(&message).map(|()| Exit::Fine)
+    output::print(&message).map(|()| Exit::Fine)
 }

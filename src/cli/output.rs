@@ -8,12 +8,12 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::check::Checked;
-use crate::report::json_line;
+use crate::report::{defuse, json_line};
 use crate::source::identity;
 
 /// Strips colour unless standard output is a terminal that wants it.
 pub fn print(text: &str) -> Result<()> {
-    write_out(anstream::stdout().lock(), text)
+    write_out(anstream::stdout().lock(), &defuse(text))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -38,13 +38,14 @@ fn write_out(mut stream: impl Write, text: &str) -> Result<()> {
 }
 
 pub fn complain(message: &str) {
+    let message = defuse(message);
     let style = AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{style}error:{style:#} {message}");
 }
 
 /// For what is no part of a report.
 pub fn remark(message: &str) {
-    _ = writeln!(anstream::stderr(), "{message}");
+    _ = writeln!(anstream::stderr(), "{}", defuse(message));
 }
 
 /// Fails if writing to `path` would destroy a file of the story.

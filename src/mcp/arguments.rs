@@ -40,6 +40,8 @@ pub struct Playtest {
     /// In place of `choices`: the `inputs` of a finding, an ending or `explain_line`, unchanged.
     /// An item is a choice's index or text, or an object such as {"random": 4}, {"external": true},
     /// {"enter": "knot"} or {"set": {"gold": 3}}.
+    #[serde(default)]
+    #[schemars(schema_with = "super::schema::inputs")]
     inputs: Option<Vec<Value>>,
     /// Seeds the draws that the inputs don't give.
     #[serde(default)]
@@ -164,9 +166,8 @@ impl<T: JsonSchema> JsonSchema for Strict<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let mut schema = T::json_schema(generator);
-        schema.insert("additionalProperties".into(), false.into());
-        schema
+        // Without `additionalProperties: false`, which Gemini's clients refuse.
+        T::json_schema(generator)
     }
 }
 

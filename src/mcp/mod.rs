@@ -1,23 +1,23 @@
 //! The MCP server for coding agents, on standard input and output. It only calls the core.
 
 mod arguments;
-mod input;
 mod job;
 mod page;
 mod replies;
 mod schema;
 mod tools;
+mod transport;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use self::input::WatchedInput;
 #[cfg(test)]
 pub use self::tools::INSTRUCTIONS;
 pub use self::tools::Server;
+use self::transport::{Stdio, abridge};
 use crate::settings::Flags;
 
 /// How long calls may still answer once the input has closed.
@@ -29,10 +29,10 @@ pub fn serve(flags: Flags) -> Result<()> {
         .enable_time()
         .build()
         .context("can't start the MCP server")?;
-    let (input, closed) = WatchedInput::new();
     let served = runtime.block_on(async {
+        let (transport, closed) = Stdio::start();
         tokio::select! {
-            served = answer(Server::new(flags), input) => served,
+            served = answer(Server::new(flags), transport) => served,
             () = async { _ = closed.await; tokio::time::sleep(GRACE).await } => Ok(()),
         }
     });
@@ -41,11 +41,14 @@ pub fn serve(flags: Flags) -> Result<()> {
     served
 }
 
-async fn answer(server: Server, input: WatchedInput) -> Result<()> {
-    match server.serve((input, tokio::io::stdout())).await {
+async fn answer(server: Server, transport: Stdio) -> Result<()> {
+    match server.serve(transport).await {
         Ok(running) => _ = running.waiting().await?,
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
-        Err(error) => return Err(error).context("the client didn't open an MCP session"),
+        Err(error) => bail!(
+            "the client didn't open an MCP session: {}",
+            abridge(&error.to_string())
+        ),
     }
     Ok(())
 }

@@ -37,7 +37,7 @@ impl Server {
     pub fn new(flags: Flags) -> Self {
         let mut router = Self::tool_router();
         for route in router.map.values_mut() {
-            schema::drop_number_formats(&mut route.attr);
+            schema::simplify(&mut route.attr);
         }
         Self { flags, router }
     }

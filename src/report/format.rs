@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::log_commands::{defuse, defuse_hashes};
 use super::{Run, github, html, human, junit, lcov, markdown, sarif, spreadsheet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -28,28 +29,30 @@ pub enum Format {
 }
 
 impl Format {
+    /// Any format may be printed to a CI log, so each breaks log commands in its own way.
     pub fn render(self, run: &Run) -> Result<String> {
         Ok(match self {
-            Self::Human => human::render_run(run),
+            Self::Human => defuse(&human::render_run(run)),
             Self::Json => (run.stories.iter())
                 .map(|checked| Ok(json_line(&checked.report)?))
                 .collect::<Result<_>>()?,
-            Self::Github => github::render(run),
+            Self::Github => defuse_hashes(&github::render(run), "# ").into(),
             Self::Sarif => sarif::render(run)?,
-            Self::Junit => junit::render(run)?,
-            Self::Lcov => lcov::render(run),
-            Self::Markdown => markdown::render(run),
-            Self::Csv => spreadsheet::render(run)?,
-            Self::Html => html::render(run)?,
+            Self::Junit => defuse_hashes(&junit::render(run)?, "&#35;").into(),
+            Self::Lcov => defuse(&lcov::render(run)),
+            Self::Markdown => defuse(&markdown::render(run)),
+            Self::Csv => defuse(&spreadsheet::render(run)?),
+            Self::Html => defuse_hashes(&html::render(run)?, "&#35;").into(),
         })
     }
 }
 
 /// JSON may hold the controls from U+007F to U+009F as they are, but some terminals act on them.
+/// A CI service acts on its log commands, so those are escaped too.
 pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
     let json = serde_json::to_string(value)?;
     let mut line = String::with_capacity(json.len() + 1);
-    for c in json.chars() {
+    for c in defuse_hashes(&json, r"\u0023").chars() {
         match c.is_control() {
             true => line += &format!("\\u{:04x}", c as u32),
             false => line.push(c),

@@ -21,12 +21,7 @@ pub fn render(run: &Run) -> String {
                 "::error title=--require-proof::{}",
                 data(&summary)
             ),
-            // The runner also obeys `##[command]`, anywhere in a line that is no command itself.
-            false => writeln!(
-                commands,
-                "inkcheck: {}",
-                plain(&summary).replace("##[", "## [")
-            ),
+            false => writeln!(commands, "inkcheck: {}", plain(&summary)),
         };
     }
     commands
@@ -41,9 +36,11 @@ fn annotation(run: &Run, checked: &Checked, finding: &Finding) -> String {
     let file = property(&run.path(checked, finding.at.file.as_deref()));
     let line = (finding.at.line).map_or(String::new(), |line| format!(",line={line}"));
     let repro = finding.repro(run.shows_all);
+    // The log shows the text alone, so the place is in it too.
     format!(
-        "::{command} file={file}{line},title={}::{}{}\n",
+        "::{command} file={file}{line},title={}::{}: {}{}\n",
         property(&finding.rule),
+        data(&run.describe(checked, &finding.at)),
         data(&finding.message),
         repro.map_or(String::new(), |repro| format!("%0Arepro: {}", data(&repro)))
     )

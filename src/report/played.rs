@@ -50,6 +50,7 @@ pub fn played(story: &Story, session: &Session) -> Played {
         choices_unavailable: asides(&turn.unavailable),
         choices_skipped: asides(&turn.skipped),
         choice_taken: turn.taken.map(|index| turn.choices[index].text.clone()),
+        choice_index: turn.taken,
     });
     let failure = session
         .failure

@@ -62,11 +62,19 @@ pub struct CoveredFile<'a> {
 impl<'a> Run<'a> {
     pub fn new(stories: &'a [Checked], shows_all: bool, working_folder: &Path) -> Self {
         let here = identity(working_folder);
-        let repository = here.ancestors().find(|folder| folder.join(".git").exists());
+        // A CI job may check the repository out below its working folder.
+        let checkout = || {
+            let mut tops = (stories.iter())
+                .map(|checked| repository_of(&identity(Path::new(&checked.report.story))));
+            let first = tops.next()??;
+            let is_shared = tops.all(|top| top.as_ref() == Some(&first));
+            (is_shared && first.starts_with(&here)).then_some(first)
+        };
+        let repository = repository_of(&here).or_else(checkout);
         Self {
             stories,
             shows_all,
-            repository: repository.unwrap_or(&here).to_owned(),
+            repository: repository.unwrap_or(here),
         }
     }
 
@@ -109,6 +117,11 @@ impl<'a> Run<'a> {
         }
         files
     }
+}
+
+fn repository_of(path: &Path) -> Option<PathBuf> {
+    let top = path.ancestors().find(|folder| folder.join(".git").exists());
+    top.map(Path::to_owned)
 }
 
 impl Finding {

@@ -1,13 +1,16 @@
 //! SARIF 2.1.0, with each repro as a code flow.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::build::location;
 use super::format::json_line;
 use super::human::plain;
+use super::line_hash::line_hashes;
 use super::{Checked, Finding, Location, Run};
 use crate::rules::Repro;
 use crate::settings::Rule;
+use crate::source::read_bytes;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -17,7 +20,13 @@ const MAX_FLOW_STEPS: usize = 1000;
 pub fn render(run: &Run) -> serde_json::Result<String> {
     let results = run.stories.iter().flat_map(|checked| {
         let findings = checked.report.findings.iter().zip(&checked.findings);
-        findings.map(move |(finding, found)| result(run, checked, finding, found.repro.as_ref()))
+        let mut hashes = LineHashes::default();
+        findings.map(move |(finding, found)| {
+            let mut result = result(run, checked, finding, found.repro.as_ref());
+            result["partialFingerprints"]["primaryLocationLineHash"] =
+                hashes.of(checked, finding).into();
+            result
+        })
     });
     let has_run = (run.stories.iter()).all(|checked| checked.report.error.is_none());
     json_line(&json!({
@@ -33,6 +42,26 @@ pub fn render(run: &Run) -> serde_json::Result<String> {
             "results": results.collect::<Value>(),
         }],
     }))
+}
+
+/// By the name of each file of a story. `None` is the story itself.
+#[derive(Default)]
+struct LineHashes<'a>(FxHashMap<Option<&'a str>, Vec<String>>);
+
+impl<'a> LineHashes<'a> {
+    /// The finding's id serves where there is no line to read, as with a compiled story.
+    fn of(&mut self, checked: &Checked, finding: &'a Finding) -> String {
+        let file = finding.at.file.as_deref();
+        let hashes = self.0.entry(file).or_insert_with(|| {
+            let path = match file {
+                Some(name) => checked.story.sources.folder.join(name),
+                None => checked.report.story.clone().into(),
+            };
+            read_bytes(&path).map_or(Vec::new(), |saved| line_hashes(&saved))
+        });
+        let hash = (finding.at.line).and_then(|line| hashes.get(line.saturating_sub(1) as usize));
+        hash.cloned().unwrap_or_else(|| format!("{}:1", finding.id))
+    }
 }
 
 fn rule(rule: Rule) -> Value {

@@ -281,6 +281,9 @@ pub struct PlayedTurn {
     /// The text of the choice that was taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice_taken: Option<String>,
+    /// Its index in `choicesOffered`, since two choices can read alike.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice_index: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

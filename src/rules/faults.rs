@@ -16,10 +16,12 @@ const STEPS_INTO_RUNAWAY: u64 = 200_000;
 
 pub fn findings(view: &View) -> Vec<Finding> {
     // One line can hold several instructions that fail, and it needs only its best path.
-    let mut best: BTreeMap<(bool, Result<Place, Pc>), (Cursor, Event)> = BTreeMap::new();
+    // Options that a game may skip are kept apart, so that they hide no error on their line.
+    let mut best: BTreeMap<_, (Cursor, Event)> = BTreeMap::new();
     for (&find, &cursor) in &view.outcome.paths {
         if let Find::Event(event @ (Event::Failed(pc) | Event::Unset(pc))) = find {
-            let key = (event == Event::Unset(pc), view.program.place(pc).ok_or(pc));
+            let place = view.program.place(pc).ok_or(pc);
+            let key = (event == Event::Unset(pc), place, game_may_skip(view, pc));
             let known = best.entry(key).or_insert((cursor, event));
             *known = (*known).min((cursor, event));
         }
@@ -96,9 +98,21 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
         None if failure.fault.kind.is_runaway() => {
             Finding::new(Rule::InfiniteLoop, Level::Error, place, message)
         }
+        None if game_may_skip(view, pc) => Finding {
+            alias: Some(Rule::RuntimeError),
+            ..Finding::new(Rule::AssumedFault, Level::Warning, place, message)
+        },
         None => Finding::new(Rule::RuntimeError, Level::Error, place, message),
     };
     Some(finding.shown_by(repro))
+}
+
+/// Whether the fault is that of Yarn options which the game chose not to skip.
+fn game_may_skip(view: &View, pc: Pc) -> bool {
+    matches!(
+        view.program.ops.get(..=pc as usize),
+        Some([.., Op::AskSkip, Op::JumpIf(_), Op::Fail(_)])
+    )
 }
 
 fn warning(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {

@@ -11,6 +11,8 @@ use crate::story::Story;
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: Rule,
+    /// Another rule by which baselines, configs and allow comments know it. Its id is made from that.
+    pub alias: Option<Rule>,
     pub level: Level,
     pub message: String,
     pub place: Option<Place>,
@@ -37,6 +39,7 @@ impl Finding {
     pub fn new(rule: Rule, level: Level, place: Option<Place>, message: impl Into<String>) -> Self {
         Self {
             rule,
+            alias: None,
             level,
             message: message.into(),
             place,
@@ -84,7 +87,8 @@ pub fn assign_ids(findings: &mut [Finding], story: &Story) {
                 story.sources.line(place).trim(),
             )
         });
-        let key = [finding.rule.name(), file, section, text, &finding.subject].join("\n");
+        let rule = finding.alias.unwrap_or(finding.rule);
+        let key = [rule.name(), file, section, text, &finding.subject].join("\n");
         let hash =
             XxHash3_64::oneshot(format!("{key}\n{}", repeats.get(&key).unwrap_or(&0)).as_bytes());
         *repeats.entry(key).or_default() += 1;

@@ -56,9 +56,8 @@ pub fn about_reach(view: &View, causes: &Causes) -> Vec<Finding> {
 /// Gives findings their configured levels, their order and their ids.
 pub fn settle(mut findings: Vec<Finding>, story: &Story, settings: &Settings) -> Vec<Finding> {
     findings.retain_mut(|finding| {
-        let level = settings
-            .levels
-            .get(&finding.rule)
+        let level = (settings.levels.get(&finding.rule))
+            .or_else(|| settings.levels.get(&finding.alias?))
             .copied()
             .unwrap_or(Some(finding.level));
         level.map(|level| finding.level = level).is_some()

@@ -19,6 +19,15 @@ pub enum Compiler {
     Official,
 }
 
+impl Compiler {
+    /// The environment variable that stands for the flag, unless it is empty. CI systems pass an
+    /// unset input that way.
+    pub fn variable() -> Option<&'static str> {
+        Some("INKCHECK_COMPILER")
+            .filter(|name| std::env::var_os(name).is_none_or(|value| !value.is_empty()))
+    }
+}
+
 #[derive(Args, Clone, Debug, Default)]
 pub struct Flags {
     /// Where the game may jump in: a knot, `*` for every knot, `shop.*` for the stitches of one
@@ -57,7 +66,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Budget")]
     pub no_min_repro: bool,
     /// Which compiler to use [default: auto]
-    #[arg(long, value_enum, env = "INKCHECK_COMPILER")]
+    #[arg(long, value_enum, env = Compiler::variable())]
     pub compiler: Option<Compiler>,
 }
 

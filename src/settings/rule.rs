@@ -47,7 +47,7 @@ rules! {
     Assertion = "assertion", "An assertion that some path breaks, or a goal that none can meet";
     Softlock = "softlock", "The player still has choices, but none can lead to an ending";
     RuntimeWarning = "runtime-warning", "A warning on some path, such as a temp read before it is set";
-    AssumedFault = "assumed-fault", "A fault that needs an entry or a value which inkcheck guessed for the game";
+    AssumedFault = "assumed-fault", "A fault that needs an entry, a value or a setting which inkcheck guessed for the game";
     NoStart = "no-start", "The top leads to little or none of the story, and no entries are given";
     UnboundExternal = "unbound-external", "A call to an external that the config doesn't list and that has no fallback";
     Portability = "portability", "Works here, but not with the official compiler on every system";

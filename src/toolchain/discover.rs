@@ -16,7 +16,7 @@ pub(super) fn discover(tool: &Tool, environment: &Environment) -> Result<Option<
             .filter(|folder| !folder.as_os_str().is_empty())
             .chain(tool.cache_folder(environment))
             .map(|folder| folder.join(tool.file_name()))
-            .find(|program| is_program(program)),
+            .find(|program| is_program(program) && namesake_at(tool, program).is_none()),
     };
     Ok(found.map(path::absolute).transpose()?)
 }
@@ -27,10 +27,11 @@ fn named_program(tool: &Tool, named: &Path) -> Result<PathBuf> {
     } else {
         named.to_owned()
     };
-    if is_program(&program) {
+    let problem = if let Some(namesake) = namesake_at(tool, &program) {
+        format!("that is {namesake}")
+    } else if is_program(&program) {
         return Ok(program);
-    }
-    let problem = if program.exists() {
+    } else if program.exists() {
         format!("{} is not an executable file", program.display())
     } else if named.is_dir() {
         format!("that folder holds no {}", tool.file_name())
@@ -42,6 +43,11 @@ fn named_program(tool: &Tool, named: &Path) -> Result<PathBuf> {
         tool.path_variable,
         named.display()
     )
+}
+
+fn namesake_at<'a>(tool: &Tool<'a>, program: &Path) -> Option<&'a str> {
+    let namesake = tool.namesake?;
+    (program.is_file() && (namesake.is_at)(program)).then_some(namesake.description)
 }
 
 pub(super) fn is_program(path: &Path) -> bool {

@@ -9,7 +9,7 @@ mod run;
 mod tests;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -30,6 +30,15 @@ pub struct Tool<'a> {
     /// A sentence on how to get by without the tool, which ends each failure to get it.
     pub alternative: &'a str,
     pub release: Option<Release<'a>>,
+    pub namesake: Option<Namesake<'a>>,
+}
+
+/// Another program that goes by the tool's name, and can't stand in for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Namesake<'a> {
+    /// Ends the sentence "that is …".
+    pub description: &'a str,
+    pub is_at: fn(&Path) -> bool,
 }
 
 /// The version of a tool that inkcheck can download.

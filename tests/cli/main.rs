@@ -5,6 +5,7 @@ mod baseline;
 mod formats;
 #[cfg(target_os = "linux")]
 mod limits;
+mod other_tools;
 mod own_rules;
 mod readme;
 mod saved;

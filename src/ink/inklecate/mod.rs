@@ -1,5 +1,6 @@
 //! The official ink compiler: where to get it, and how to run it.
 
+mod npm;
 mod output;
 mod reconcile;
 mod source_map;
@@ -49,6 +50,7 @@ const INKLECATE: Tool = Tool {
             },
         ],
     }),
+    namesake: Some(npm::WRAPPER),
 };
 
 /// The inklecate on this computer. With `download` a missing one is fetched, so `None` can't come.

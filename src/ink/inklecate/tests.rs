@@ -175,3 +175,31 @@ fn a_download_is_tried_only_when_asked_for() {
     assert_eq!(find(false).unwrap(), None);
     assert!(find(true).unwrap_err().to_string().ends_with(USE_BUILTIN));
 }
+
+#[test]
+fn the_wrapper_from_npm_is_not_taken_for_it() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    for (name, script) in [
+        ("lib/node_modules/inklecate/cli.js", "#!/usr/bin/env node"),
+        ("pnpm/inklecate", "#!/bin/sh\nexec node x/inklecate/cli.js"),
+        ("real/inklecate", "#!/bin/sh\nexec mono inklecate.exe"),
+    ] {
+        fs::create_dir_all(at(name).parent().unwrap()).unwrap();
+        fs::write(at(name), script).unwrap();
+        fs::set_permissions(at(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    symlink(at("lib/node_modules/inklecate/cli.js"), at("inklecate")).unwrap();
+    let find_by = |variable, folders: &[&str]| {
+        let folders = std::env::join_paths(folders.iter().map(|name| at(name))).unwrap();
+        INKLECATE.find(&Environment::empty().with(variable, folders))
+    };
+    assert_eq!(find_by("PATH", &["", "pnpm"]).unwrap(), None);
+    assert_eq!(
+        find_by("PATH", &["", "pnpm", "real"]).unwrap(),
+        Some(at("real/inklecate"))
+    );
+    let refusal = find_by("INKLECATE_PATH", &["pnpm"]).unwrap_err();
+    assert!(refusal.to_string().contains("npm's"), "{refusal}");
+}

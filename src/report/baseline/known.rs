@@ -51,12 +51,11 @@ pub fn novelties<'a>(
                 continue;
             }
             let same = candidates.iter().position(|old| {
-                old.rule == finding.rule
-                    && old.severity <= finding.severity
+                old.severity <= finding.severity
                     && if by_id {
                         old.id == finding.id
                     } else {
-                        same_line(old, finding)
+                        old.rule == finding.rule && same_line(old, finding)
                     }
             });
             if let Some(index) = same {

@@ -29,6 +29,7 @@ pub fn render(run: &Run) -> askama::Result<String> {
     };
     // Only `<` can end a script element.
     let data = stories.to_string().replace('<', "\\u003c");
+    let data = super::log_commands::defuse_hashes(&data, r"\u0023").into_owned();
     let script = include_str!("../../../templates/report.js");
     Page {
         title,

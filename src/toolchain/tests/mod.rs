@@ -11,6 +11,7 @@ const TOOL: Tool = Tool {
     path_variable: "QUILL_PATH",
     alternative: "Or use a pencil.",
     release: None,
+    namesake: None,
 };
 
 #[track_caller]

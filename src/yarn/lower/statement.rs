@@ -11,6 +11,9 @@ use crate::yarn::program::{self as yarn, NodeKind};
 
 const NO_OPTION: &str = "none of these options is available, so the player is stuck \
     unless the game skips them; add one without a condition";
+const NO_OPTION_OR_SKIP: &str = "none of these options is available. Yarn Spinner for Unity 3.1 \
+    and later skips them by default; in a game that doesn't, the player is stuck unless you add \
+    one without a condition";
 
 /// An option or a member of a group, until its list is complete.
 struct Pending {
@@ -143,10 +146,11 @@ impl Lowering<'_> {
         self.out.emit(Op::Done);
         self.out.bind(stuck);
         // Games differ here, and what follows a skip must not be called dead.
-        if let Some(otherwise) = otherwise {
-            self.out.emit_all([Op::AskSkip, Op::JumpIf(otherwise)]);
-        }
-        self.out.emit_failure(NO_OPTION);
+        let Some(otherwise) = otherwise else {
+            return self.out.emit_failure(NO_OPTION);
+        };
+        self.out.emit_all([Op::AskSkip, Op::JumpIf(otherwise)]);
+        self.out.emit_failure(NO_OPTION_OR_SKIP);
     }
 
     /// Changes no playthrough. A report blames a dead line on the first impossible branch that

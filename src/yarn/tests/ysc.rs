@@ -13,10 +13,10 @@ fn arguments_name_the_files_and_the_output() {
     let project = Project::find(&["-o.yarn"]).unwrap();
     let arguments = ysc::arguments(&project, Path::new("out"));
     assert_eq!(Path::new(&arguments[1]), Path::new("./-o.yarn"));
-    assert_eq!(arguments[2..], ["-o", "out", "-n", "Output"]);
+    assert_eq!(arguments[2..], ["-o", "out", "-n", "Program"]);
     assert_eq!(
         ysc::output_file(Path::new("out")),
-        Path::new("out/Output.yarnc")
+        Path::new("out/Program.yarnc")
     );
 }
 

@@ -16,7 +16,12 @@ pub use run::{compile, find};
 use super::project::{Project, ProjectFile};
 use crate::source::{Diagnostic, FileId, Place, Severity, Sources};
 
-const OUTPUT_NAME: &str = "Output";
+/// Not `Output`: `ysc` takes that for no name, and then names its files after a single input.
+const OUTPUT_NAME: &str = "Program";
+/// Printed as an error after the real ones.
+const CLOSING_LINE: &str = "Not compiling files because errors were encountered.";
+/// Printed as an error when the compiler itself throws, with the exception on the next line.
+const CRASH_LINE: &str = "Failed to compile because of the following error:";
 
 /// The arguments that compile the project into the folder `output`, from the current directory.
 pub fn arguments(project: &Project, output: &Path) -> Vec<OsString> {
@@ -46,6 +51,7 @@ pub fn diagnostics(printed: &str, sources: &mut Sources) -> Vec<Diagnostic> {
     printed
         .lines()
         .filter_map(|line| diagnostic(line, sources))
+        .filter(|found| ![CLOSING_LINE, CRASH_LINE].contains(&&*found.message))
         .collect()
 }
 

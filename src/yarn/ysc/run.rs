@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{arguments, diagnostics, output_file, with_places};
+use super::{CRASH_LINE, arguments, diagnostics, output_file, with_places};
 use crate::source::{Diagnostic, Severity, Sources};
 use crate::toolchain::{self, Environment, Finished, RunLimits, Tool};
 use crate::yarn::project::Project;
@@ -18,6 +18,7 @@ const YSC: Tool = Tool {
     path_variable: "YSC_PATH",
     alternative: USE_BUILTIN,
     release: None,
+    namesake: None,
 };
 
 /// The `ysc` on this computer. If it `is_required`, `None` can't come.
@@ -80,7 +81,7 @@ pub fn read_answer(finished: &Finished, written: &Path) -> Result<Compiled> {
 
 fn unexplained(finished: &Finished) -> String {
     let mut lines = finished.stderr.lines().chain(finished.stdout.lines());
-    let said = match lines.find(|line| !line.trim().is_empty()) {
+    let said = match lines.find(|line| !line.trim().is_empty() && !line.contains(CRASH_LINE)) {
         Some(line) => format!("said: {}", line.chars().take(300).collect::<String>()),
         None => "printed nothing".into(),
     };

@@ -12,8 +12,11 @@ use crate::yarn::project::Project;
 use crate::yarn::yarnc::tests::{assemble, encode};
 use crate::yarn::{Compiled, compile_project};
 
-/// Copies the files that `ysc` would have made into the folder after `-o`.
-const SUCCEED: &str = r#"test "$1" = compile && test -f "$2" && cp "$(dirname "$0")"/Output* "$4""#;
+/// Copies the files that `ysc` would have made of one input, under the names that it would give.
+const SUCCEED: &str = r#"test "$1" = compile && test -f "$2" || exit 1
+name=$6
+if [ "$name" = Output ]; then name=$(basename "$2" .yarn); fi
+for end in .yarnc -Lines.csv -Metadata.csv; do cp "$(dirname "$0")/Output$end" "$4/$name$end"; done"#;
 
 fn compile_with(script: &str, should_stop: bool) -> Result<Compiled> {
     let folder = tempfile::tempdir()?;
@@ -68,7 +71,9 @@ fn its_program_and_warnings_are_what_is_checked() {
 
 #[test]
 fn its_errors_are_diagnostics() {
-    let compiled = compile_with(r#"echo "! ERROR: $2: 2:0 Bad"; exit 1"#, false).unwrap();
+    let script = r#"echo "! ERROR: $2: 2:0 Bad"
+        echo "! ERROR: Not compiling files because errors were encountered."; exit 1"#;
+    let compiled = compile_with(script, false).unwrap();
     assert_eq!(
         only_diagnostic(&compiled),
         (Severity::Error, "a boat.yarn:3".into())
@@ -82,6 +87,10 @@ fn a_failure_of_its_own_is_no_finding() {
         (
             "echo 'Unhandled exception' >&2; exit 3",
             "said: Unhandled exception",
+        ),
+        (
+            "echo '! ERROR: Failed to compile because of the following error:'; echo Overflow; exit 1",
+            "said: Overflow",
         ),
         ("exit 1", "printed nothing"),
         ("exit 0", "it reported success"),

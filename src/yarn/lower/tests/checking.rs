@@ -157,7 +157,7 @@ fn a_computed_jump_goes_where_its_value_can() {
 
 #[test]
 fn what_follows_unavailable_options_is_not_dead() {
-    start("-> Pay <<if dice(2) == 1>> // fault\n    <<stop>>\nSkipped");
+    start("-> Pay <<if dice(2) == 1>>\n    <<stop>>\nSkipped");
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn the_example_shows_its_two_slips() {
         .unwrap()
         .iter()
         .map(|found| &found["rule"]);
-    assert_eq!(rules.collect::<Vec<_>>(), ["runtime-error", "dead-content"]);
+    assert_eq!(rules.collect::<Vec<_>>(), ["assumed-fault", "dead-content"]);
     let message = &report.findings[1].message;
     assert!(
         message.contains("`$knows_captain` is only ever false"),
