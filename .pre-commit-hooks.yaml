@@ -5,7 +5,7 @@
   language: rust
   entry: inkcheck
   args: [.]
-  files: &stories (?i)(\.(ink|yarn|yarnproject)|(^|/)inkcheck\.toml)$
+  files: &stories (?i)(\.(ink|yarn|yarn\.txt|yarnproject|ysls\.json)|(^|/)inkcheck\.toml)$
   pass_filenames: false
 
 - id: inkcheck-system

@@ -20,7 +20,9 @@ const MAX_LISTED_VALUES: usize = 12;
 
 /// Writes in the working folder, or beside a story that lies outside it.
 pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
-    let target = target.unwrap_or(Path::new("."));
+    let matched = target.filter(|it| roots::is_pattern(it)).map(roots::only);
+    let matched = matched.transpose()?;
+    let target = matched.as_deref().or(target).unwrap_or(Path::new("."));
     let real = target
         .canonicalize()
         .with_context(|| format!("can't read {}", target.display()))?;
@@ -43,7 +45,7 @@ pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
         );
     }
     let mut seen = Seen::default();
-    for Root { path, .. } in roots::find(&[target.to_owned()])? {
+    for Root { path, .. } in roots::find(&[target.to_owned()], |_| {})? {
         let mut story = Story::load(&path, &settings, &())?;
         story.meet_game(&settings)?;
         seen.add(playable(&story).with_context(|| path.display().to_string())?);

@@ -1,5 +1,6 @@
 //! `inkcheck STORY`
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -7,19 +8,21 @@ use clap::Args;
 
 use super::destinations::Destinations;
 use super::exit::Exit;
+use super::overwrite::{Inputs, Product};
 use super::progress::{Terminal, is_interrupted};
 use super::{output, watch};
 use crate::check::{self, Checked};
 use crate::report::Baseline;
 use crate::report::human::plain;
-use crate::roots::{self, Root};
+use crate::roots::{self, Includes, Root};
 use crate::settings::{self, Flags};
+use crate::source::has_extension;
 
 #[derive(Args, Debug)]
 #[group(id = "check")]
 pub struct Arguments {
-    /// A root .ink file, a compiled .json, a .yarn, .yarnproject or .yarnc, or a folder of stories
-    /// [default: those in inkcheck.toml]
+    /// A root .ink file, a compiled .json or story.js, a .yarn, .yarnproject or .yarnc, a folder of
+    /// stories, or a pattern such as npcs/*.ink [default: those in inkcheck.toml]
     #[arg(value_name = "STORY")]
     stories: Vec<PathBuf>,
     /// Check again whenever a story is saved
@@ -36,17 +39,27 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let given = given_paths(arguments)?;
-    arguments.destinations.validate()?;
     let baseline = arguments
         .baseline
         .as_deref()
         .map(Baseline::read)
         .transpose()?;
     let check = |stories: &[Root]| check_once(arguments, stories, baseline.as_ref());
-    match arguments.watch {
-        true => watch::run(&given, |stories| Ok(check(stories)?.1)),
-        false => Ok(check(&roots::find(&given)?)?.0),
+    if !arguments.watch {
+        return Ok(check(&roots::find(&given, note)?)?.0);
     }
+    // A watch outlasts mistakes in the stories, but no save can mend one in the flags.
+    vet_outputs(arguments, &roots::find(&given, |_| {}).unwrap_or_default())?;
+    watch::run(&given, |stories| Ok(check(stories)?.1))
+}
+
+pub fn note(text: &str) {
+    output::remark(&plain(&format!("note: {text}")));
+}
+
+fn vet_outputs(arguments: &Arguments, stories: &[Root]) -> Result<()> {
+    let inputs = LazyCell::new(|| Inputs::of(stories, arguments.baseline.as_deref()));
+    (arguments.destinations).validate(|path| inputs.spare(path, Product::Report))
 }
 
 fn given_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
@@ -71,6 +84,7 @@ fn check_once(
     stories: &[Root],
     baseline: Option<&Baseline>,
 ) -> Result<(Exit, Vec<Checked>)> {
+    vet_outputs(arguments, stories)?;
     let mut checked = check::check_all(stories, &arguments.flags, &Terminal::new())?;
     let paths: Vec<PathBuf> = stories.iter().map(|root| root.path.clone()).collect();
     for checked in &mut checked {
@@ -82,14 +96,16 @@ fn check_once(
         }
     }
     let written = arguments.destinations.write(&checked);
+    let mut includes = Includes::default();
     for (root, checked) in stories.iter().zip(&checked) {
         if !checked.report.compile.success
-            && let Some(includer) = roots::includer_of(&root.path)
+            && has_extension(&root.path, "ink")
+            && let Some(includer) = includes.includer_of(&root.path)
         {
             let (file, includer) = (root.path.display(), includer.display());
-            output::remark(&plain(&format!(
-                "note: {file} is included by {includer}. Check that file, since a part seldom compiles alone."
-            )));
+            note(&format!(
+                "{file} is included by {includer}. Check that file, since a part seldom compiles alone."
+            ));
         }
     }
     let exit = match is_interrupted() {

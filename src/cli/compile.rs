@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::args::CompilerFlag;
 use super::exit::Exit;
 use super::output;
+use super::overwrite::{Inputs, Product};
 use super::progress::Terminal;
 use crate::check;
 use crate::report::{Compile, Stats, human};
@@ -43,10 +44,12 @@ struct Compiled<'a> {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let path = crate::roots::only(&arguments.story)?;
     let settings = Settings::load(&path, &arguments.compiler.flags())?;
+    if let Some(output) = &arguments.output {
+        Inputs::of(&[path.as_path().into()], None).spare(output, Product::CompiledStory)?;
+    }
     let checked = check::compile(&path, &settings, &Terminal::new())?;
     let (story, report) = (&checked.story, &checked.report);
     if let Some(path) = arguments.output.as_ref().filter(|_| report.compile.success) {
-        output::spare_story(path, &checked)?;
         let tree = story
             .tree
             .as_ref()

@@ -1,6 +1,5 @@
 //! Which reports a check writes, and where.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -8,6 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::exit::Exit;
 use super::output;
+use super::overwrite::is_same_file;
 use crate::check::Checked;
 use crate::report::{Format, Run};
 use crate::source::{append_to_file, identity, write_file};
@@ -36,8 +36,8 @@ pub struct Destinations {
 
 impl Destinations {
     /// Finds what can be found before a long search.
-    pub fn validate(&self) -> Result<()> {
-        let mut known = BTreeSet::new();
+    pub fn validate(&self, spare_inputs: impl Fn(&Path) -> Result<()>) -> Result<()> {
+        let mut known = Vec::<PathBuf>::new();
         for (_, path) in self.files() {
             let (name, file) = (path.display(), identity(path));
             ensure!(!file.is_dir(), "can't write {name}: it is a folder");
@@ -45,7 +45,12 @@ impl Destinations {
                 file.parent().is_none_or(Path::is_dir),
                 "can't write {name}: there is no such folder"
             );
-            ensure!(known.insert(file), "two reports would both go to {name}");
+            ensure!(
+                !known.iter().any(|other| is_same_file(other, &file)),
+                "two reports would both go to {name}"
+            );
+            spare_inputs(path)?;
+            known.push(file);
         }
         Ok(())
     }
@@ -77,9 +82,6 @@ fn print(format: Format, run: &Run) -> Result<()> {
 }
 
 fn save(format: Format, path: &Path, run: &Run) -> Result<()> {
-    for checked in run.stories {
-        output::spare_story(path, checked)?;
-    }
     let mut text = format.render(run)?;
     if format == Format::Human {
         text = anstream::adapter::strip_str(&text).to_string();

@@ -7,6 +7,7 @@ mod destinations;
 mod exit;
 mod init;
 mod output;
+mod overwrite;
 mod play;
 mod progress;
 mod watch;

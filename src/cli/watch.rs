@@ -14,7 +14,7 @@ use super::output;
 use super::progress::is_interrupted;
 use crate::check::Checked;
 use crate::roots::{self, Root};
-use crate::source::{has_extension, identity};
+use crate::source::{has_extension, identity, is_story_source, pattern_base};
 
 /// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
@@ -24,6 +24,11 @@ const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -> Result<Exit> {
     let mut saves = Saves::new()?;
     for path in given {
+        if roots::is_pattern(path) {
+            roots::find(std::slice::from_ref(path), |_| {})?;
+            saves.watch_given(&identity(pattern_base(path)))?;
+            continue;
+        }
         if !path.exists() {
             bail!("can't watch {}: there is no such file", path.display());
         }
@@ -33,7 +38,7 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -
         if std::io::stdout().is_terminal() {
             output::print_verbatim(CLEAR_SCREEN)?;
         }
-        let checked = roots::find(given).and_then(|stories| {
+        let checked = roots::find(given, super::check::note).and_then(|stories| {
             // Before the check, so that a save during it isn't missed.
             saves.watch_files(stories.iter().flat_map(Root::files))?;
             check(&stories)
@@ -73,7 +78,7 @@ impl Saves {
     }
 
     fn watch_given(&mut self, path: &Path) -> Result<()> {
-        let is_project = path.extension().is_some_and(|end| end == "yarnproject");
+        let is_project = has_extension(path, "yarnproject");
         let tree = if is_project {
             path.parent()
         } else {
@@ -132,12 +137,9 @@ impl Saves {
 
     fn matters(&self, event: Option<&Event>) -> bool {
         let concerns_story = |path: &PathBuf| {
-            let is_story = ["ink", "yarn", "yarnproject"]
-                .iter()
-                .any(|end| has_extension(path, end));
             self.files.contains(path)
                 || path.ends_with("inkcheck.toml")
-                || is_story && self.is_in_tree(path)
+                || is_story_source(path) && self.is_in_tree(path)
         };
         let makes_folder_of_story =
             |path: &PathBuf| self.files.iter().any(|file| file.starts_with(path));

@@ -9,6 +9,6 @@ mod watch;
 
 #[cfg(test)]
 pub use compile::compile_text;
-pub use compile::{Compiled, compile};
+pub use compile::{Compiled, Locator, compile};
 pub use syntax::{includes_of, line_comments};
 pub use watch::{Anchor, Watch, lower_watched};

@@ -68,10 +68,12 @@ pub(super) fn by_file(
 }
 
 fn compile(story: &Story) -> Compile {
-    let official = story
-        .diagnostics
-        .iter()
-        .filter(|said| said.kind == DiagnosticKind::Compile);
+    let official = story.diagnostics.iter().filter(|said| {
+        matches!(
+            said.kind,
+            DiagnosticKind::Compile | DiagnosticKind::FalseAlarm
+        )
+    });
     let issues = official.map(|said| {
         let (severity, label) = match said.severity {
             Severity::Error => (IssueSeverity::Error, "ERROR"),

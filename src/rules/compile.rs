@@ -6,13 +6,14 @@ use crate::source::{DiagnosticKind, Severity};
 use crate::story::Story;
 
 pub fn findings(story: &Story) -> Vec<Finding> {
-    let findings = story.diagnostics.iter().map(|said| {
+    let findings = story.diagnostics.iter().filter_map(|said| {
         let rule = match said.kind {
             DiagnosticKind::Compile => Rule::Compile,
+            DiagnosticKind::FalseAlarm => return None,
             DiagnosticKind::Portability => Rule::Portability,
             DiagnosticKind::Lookalike => Rule::Lookalike,
         };
-        match said.severity {
+        Some(match said.severity {
             Severity::Error => Finding::new(rule, Level::Error, said.place, &said.message),
             Severity::Warning => Finding::new(rule, Level::Warning, said.place, &said.message),
             Severity::Todo => Finding::new(
@@ -21,7 +22,7 @@ pub fn findings(story: &Story) -> Vec<Finding> {
                 said.place,
                 format!("TODO: {}", said.message),
             ),
-        }
+        })
     });
     findings.collect()
 }

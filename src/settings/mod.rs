@@ -24,7 +24,7 @@ pub use self::file::{AssertAt, Carriers};
 use self::file::{EVERY_TAG_RULE, Spanned};
 pub use self::flags::{Compiler, Flags};
 pub use self::rule::{Level, Rule};
-pub use self::stories::{configured_stories, files_under};
+pub use self::stories::{configured_files, configured_stories, files_under};
 pub use self::string_table::StringTable;
 pub use self::supply::Supply;
 pub use self::tags::{Requirement, TagRules};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::config::{Config, Given};
-use crate::source::{closest_name, did_you_mean};
+use crate::source::{Listing, closest_name, did_you_mean};
 
 /// The files and folders under `stories` in the nearest config, if there is one.
 pub fn configured_stories(working_folder: &Path) -> Result<Vec<PathBuf>> {
@@ -53,14 +53,21 @@ pub fn path_pattern(pattern: &Given<String>) -> Result<GlobMatcher> {
     Ok(glob.compile_matcher())
 }
 
-/// Relative to the folder and sorted, without those that git ignores.
+/// The project's own, relative to the folder and sorted.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let root = Path::new(".").join(folder);
-    let entries = ignore::Walk::new(&root).flatten();
-    let mut files: Vec<PathBuf> = entries
-        .filter(|entry| entry.path().is_file())
-        .filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.to_owned()))
-        .collect();
-    files.sort();
+    let mut files = Listing::of(folder).files;
+    files.retain(|file| folder.join(file).is_file());
     files
+}
+
+/// The config that serves a file or folder, then the string tables that it names. Nothing if the
+/// config can't be read.
+pub fn configured_files(path: &Path) -> Vec<PathBuf> {
+    let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
+    let Ok(Some(config)) = Config::find(folder) else {
+        return Vec::new();
+    };
+    let tables = config.file.localisation.iter().flat_map(|it| &it.tables);
+    let tables = tables.map(|table| config.folder().join(table.value.replace('\\', "/")));
+    std::iter::once(config.path.clone()).chain(tables).collect()
 }

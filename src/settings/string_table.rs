@@ -32,6 +32,11 @@ pub struct StringTable {
 type Row = (u64, Vec<String>);
 
 impl StringTable {
+    /// Whether the text has a column of ids under one of the usual headings.
+    pub fn is_in(text: &str) -> bool {
+        ids(text, None).is_ok()
+    }
+
     pub fn read(folder: &Path, name: &str, id_column: Option<&str>) -> Result<Self> {
         let text = read_text(&folder.join(name))?.text;
         Ok(Self {

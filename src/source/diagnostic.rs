@@ -13,6 +13,8 @@ pub enum Severity {
 pub enum DiagnosticKind {
     /// The official compiler reports it too.
     Compile,
+    /// The official compiler reports it too, but nothing is wrong.
+    FalseAlarm,
     /// Works here, but not with the official compiler on every system.
     Portability,
     /// A character that looks like syntax but is read as text.

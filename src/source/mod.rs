@@ -2,20 +2,24 @@
 
 mod diagnostic;
 mod directive;
+mod kinds;
 mod outline;
 mod paths;
 mod read;
 mod spelling;
+mod walk;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use directive::directive;
+pub use kinds::{has_extensions, is_story_source, is_yarn_script};
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
 pub use paths::{has_extension, identity};
 pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text, with_line_feeds};
 pub use spelling::{MAX_SUGGESTIONS, closest_name, did_you_mean};
+pub use walk::{Listing, expand_pattern, pattern_base};
 pub use write::{append_to_file, write_file, write_new_file};
 
 /// A file's index in [`Sources`].

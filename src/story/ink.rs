@@ -14,7 +14,7 @@ use crate::vm::Program;
 
 pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<Story> {
     let cannot_read = || format!("can't read {}", path.display());
-    if has_extension(path, "json") {
+    if has_extension(path, "json") || has_extension(path, "js") {
         return load_json(path).with_context(cannot_read);
     }
     let builtin = ink::compile(path).with_context(cannot_read)?;
@@ -40,10 +40,17 @@ pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<St
 }
 
 fn load_json(path: &Path) -> Result<Story> {
+    let text = read_text(path)?.text;
+    let json = match has_extension(path, "js") {
+        true => ink::json::in_web_export(&text).context(
+            "it isn't the story of Inky's web export, which starts with `var storyContent =`",
+        )?,
+        false => &text,
+    };
     let compiled = Compiled {
         sources: Sources::new(path.parent().unwrap_or(Path::new(""))),
         diagnostics: Vec::new(),
-        story: Some(ink::json::read(&read_text(path)?.text)?),
+        story: Some(ink::json::read(json)?),
         counts: Counts::default(),
         outline: Outline::default(),
     };

@@ -13,7 +13,7 @@ use anyhow::Result;
 
 pub use self::entries::Start;
 pub use self::neighbours::Neighbours;
-pub use self::yarn::{is_yarn, yarn_folder_of, yarn_project_in};
+pub use self::yarn::{is_yarn, yarn_files_of, yarn_folder_of};
 use crate::assertions::{Assertion, instrument};
 use crate::explore::Monitor;
 use crate::settings::Settings;

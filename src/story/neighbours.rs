@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::settings::{Given, files_under};
-use crate::source::{Sources, has_extension, read_text};
+use crate::source::{Sources, has_extension, is_yarn_script, read_text};
 
 /// Reading declarations by their look spares compiling every story for each of the others.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -56,7 +56,7 @@ impl<'a> Neighbours<'a> {
                 .filter_map(|path| path.canonicalize().ok())
                 .collect();
             let is_other = |file: &PathBuf| {
-                (has_extension(file, "ink") || has_extension(file, "yarn"))
+                (has_extension(file, "ink") || is_yarn_script(file))
                     && project
                         .join(file)
                         .canonicalize()
@@ -101,7 +101,7 @@ fn declared(file: &Path, text: &str) -> Vec<String> {
                 .map(|name| name.as_str().to_owned()),
         });
     }
-    if has_extension(file, "yarn") {
+    if is_yarn_script(file) {
         names.extend(
             CALL.captures_iter(text)
                 .map(|call| format!("{}()", &call[1])),

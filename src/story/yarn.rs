@@ -6,21 +6,25 @@ use anyhow::{Context, Result};
 
 use super::{Language, Story};
 use crate::settings::Compiler;
-use crate::source::has_extension;
+use crate::source::{Listing, has_extension, is_yarn_script};
 use crate::toolchain::Environment;
 use crate::yarn::project::Project;
 use crate::yarn::{self, Compiled, ysc};
 
 /// Whether a file's name says that it is Yarn.
 pub fn is_yarn(path: &Path) -> bool {
-    ["yarn", "yarnproject", "yarnc"]
-        .iter()
-        .any(|extension| has_extension(path, extension))
+    is_yarn_script(path) || has_extension(path, "yarnproject") || has_extension(path, "yarnc")
 }
 
-/// What to give to [`Story::load`] for the folder's Yarn project, if it holds one.
-pub fn yarn_project_in(folder: &Path) -> Result<Option<PathBuf>> {
-    Ok(Project::in_folder(folder)?.map(|project| project.path()))
+/// The scripts and definitions that a file or folder stands for. If its project can't be read, that
+/// may be any script below it.
+pub fn yarn_files_of(path: &Path) -> Vec<PathBuf> {
+    let scripts_below = |_| {
+        let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
+        let names = Listing::of(folder).distinct(folder, is_yarn_script);
+        names.iter().map(|name| folder.join(name)).collect()
+    };
+    Project::find(&[path]).map_or_else(scripts_below, |project| project.paths())
 }
 
 /// The folder that the names of these `.yarn` files are relative to.
@@ -59,6 +63,7 @@ fn compile(
     let builtin = yarn::compile_project(&project)?;
     let official = match compiler {
         Compiler::Builtin => None,
+        _ if builtin.is_version_1 => None,
         _ => ysc::find(compiler == Compiler::Official, environment)?,
     };
     Ok(match official {

@@ -11,6 +11,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod version_1;
 mod yarnc;
 pub mod ysc;
 
@@ -20,8 +21,8 @@ pub use compile::{Expression, compile_expression};
 pub use lower::lower;
 pub use program::Program;
 
-use crate::source::{Counts, Diagnostic, FileId, Outline, Sources};
-use project::{Dialect, Project};
+use crate::source::{Counts, Diagnostic, DiagnosticKind, FileId, Outline, Severity, Sources};
+use project::{Definition, Dialect, Project};
 use report::Report;
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ pub struct Compiled {
     pub program: Option<Program>,
     pub counts: Counts,
     pub outline: Outline,
+    /// Its one diagnostic then says so, which no other compiler would.
+    pub is_version_1: bool,
 }
 
 /// Fails only if the files can't be read. Mistakes in them are diagnostics.
@@ -42,7 +45,9 @@ pub fn compile_project(project: &Project) -> anyhow::Result<Compiled> {
     Ok(compile_sources(
         sources,
         declarations,
+        &project.read_definitions()?,
         project.dialect,
+        project.project_file.is_some(),
         report,
     ))
 }
@@ -55,7 +60,7 @@ pub fn compile_text(name: &str, text: &str) -> Compiled {
         name,
         crate::source::with_line_feeds(text.trim_start_matches('\u{FEFF}')),
     );
-    compile_sources(sources, None, Dialect::Yarn3, Report::default())
+    compile_sources(sources, None, &[], Dialect::Yarn3, false, Report::default())
 }
 
 /// Loads `NAME.yarnc`, with `NAME-Lines.csv` and `NAME-Metadata.csv` beside it.
@@ -68,7 +73,9 @@ pub fn load(path: &Path) -> anyhow::Result<Compiled> {
 fn compile_sources(
     sources: Sources,
     declarations: Option<FileId>,
+    definitions: &[Definition],
     dialect: Dialect,
+    has_project_file: bool,
     mut report: Report,
 ) -> Compiled {
     let mut script = syntax::tree::Script::default();
@@ -80,7 +87,21 @@ fn compile_sources(
             script.lines.truncate(lines);
         }
     }
-    let program = compile::program(&script, &sources, dialect, &mut report);
+    match version_1::first_link(&script, &sources) {
+        // Yarn Spinner 1 had no project files, so this is only a leftover.
+        Some(link) if has_project_file => {
+            report.remark(DiagnosticKind::Lookalike, link, version_1::ADVICE);
+        }
+        Some(link) => {
+            let refusal = Diagnostic::compile(Severity::Error, Some(link), version_1::ADVICE);
+            return Compiled {
+                is_version_1: true,
+                ..Compiled::new(sources, vec![refusal], None)
+            };
+        }
+        None => {}
+    }
+    let program = compile::program(&script, &sources, definitions, dialect, &mut report);
     Compiled::new(sources, report.finish(), program)
 }
 
@@ -92,6 +113,7 @@ impl Compiled {
             counts: program.as_ref().map(outline::counts).unwrap_or_default(),
             outline: program.as_ref().map(outline::outline).unwrap_or_default(),
             program,
+            is_version_1: false,
         }
     }
 }

@@ -21,6 +21,7 @@ mod tests;
 
 use std::path::Path;
 
+pub use self::locate::Locator;
 use super::json::tree::Story;
 use super::syntax::ast::Script;
 use super::syntax::lookalike;

@@ -1,9 +1,11 @@
 //! The compiled form of an ink story, and its JSON.
 
+mod export;
 mod read;
 pub mod tree;
 mod write;
 
+pub use export::{in_web_export, is_web_export};
 pub use read::read;
 pub use write::write;
 
@@ -16,6 +18,16 @@ const OLDEST_VERSION: i64 = 18;
 /// How deep containers may nest in a story, whether it is read or compiled. Real games stay under
 /// 100; this leaves room to drop a tree on a small stack.
 pub const MAX_CONTAINER_DEPTH: usize = 2_000;
+
+/// Whether the text is a compiled story, even one that can't be played.
+pub fn is_compiled(text: &str) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Marked {
+        #[serde(rename = "inkVersion")]
+        _version: serde::de::IgnoredAny,
+    }
+    text.trim_start().starts_with('{') && serde_json::from_str::<Marked>(text).is_ok()
+}
 
 /// Runs one level of a recursive walk, on a fresh stack if this one is running low.
 pub(crate) fn with_stack<T>(level: impl FnOnce() -> T) -> T {

@@ -9,6 +9,7 @@ use super::smart;
 use crate::source::{Place, Sources};
 use crate::yarn::library::Operator;
 use crate::yarn::program::{Enum, External, Op, Type, Value, Variable};
+use crate::yarn::project::Definition;
 use crate::yarn::report::Report;
 use crate::yarn::syntax::tree::{Expression, ExpressionId, Role, Script, Term};
 
@@ -30,7 +31,12 @@ pub struct Declared<'a> {
     pub holds: Option<Type>,
 }
 
-pub fn check<'a>(script: &'a Script, sources: &Sources, report: &mut Report) -> Checked<'a> {
+pub fn check<'a>(
+    script: &'a Script,
+    sources: &Sources,
+    definitions: &[Definition],
+    report: &mut Report,
+) -> Checked<'a> {
     let had_syntax_errors = report.has_errors();
     let mut checker = Checker {
         expressions: &script.expressions,
@@ -41,6 +47,9 @@ pub fn check<'a>(script: &'a Script, sources: &Sources, report: &mut Report) -> 
     };
     let (stored, smart) = checker.declarations(sources);
     checker.infer_all(stored.iter().chain(&smart));
+    for definition in definitions {
+        checker.scope.hold_to(definition, checker.report);
+    }
     let code = checker.code();
     let mut variables = checker.stored_variables(&stored, &code);
     // A declaration may have been lost with its line.

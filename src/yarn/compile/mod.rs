@@ -17,7 +17,7 @@ mod visits;
 pub use assertion::{Expression, compile_expression};
 
 use super::program::Program;
-use super::project::Dialect;
+use super::project::{Definition, Dialect};
 use super::report::Report;
 use super::syntax::tree::Script;
 use crate::source::{DiagnosticKind, Sources};
@@ -25,10 +25,11 @@ use crate::source::{DiagnosticKind, Sources};
 pub fn program(
     script: &Script,
     sources: &Sources,
+    definitions: &[Definition],
     dialect: Dialect,
     report: &mut Report,
 ) -> Option<Program> {
-    let checked = check::check(script, sources, report);
+    let checked = check::check(script, sources, definitions, report);
     let names = titles::names(script, sources, report);
     let lines = lines::table(script, sources, report);
     if dialect == Dialect::Yarn2 {

@@ -10,6 +10,7 @@ use super::slots::{Slot, Slots};
 use crate::source::Place;
 use crate::yarn::library::{Family, Operator, Standard};
 use crate::yarn::program::{External, Op, Type};
+use crate::yarn::project::Definition;
 use crate::yarn::report::Report;
 use crate::yarn::syntax::tree::Term;
 
@@ -68,6 +69,35 @@ impl Scope {
             first_call: external.place,
         };
         self.functions.insert(external.name.clone(), signature);
+    }
+
+    /// Gives a function the types that its calls left open, and reports calls that don't fit.
+    pub fn hold_to(&mut self, definition: &Definition, report: &mut Report) {
+        let Definition { name, file, .. } = definition;
+        let Some(used) = self.functions.get(name) else {
+            return;
+        };
+        let (defined, given) = (definition.parameters.len(), used.parameters.len());
+        if definition.has_fixed_count && defined != given {
+            let message = format!("`{name}` takes {} in {file}, not {given}.", values(defined));
+            return report.error(used.first_call, message);
+        }
+        let parameters = (1..).zip(used.parameters.iter().zip(&definition.parameters));
+        let parts = parameters
+            .map(|(number, (&slot, &defined))| (format!("Value {number}"), slot, defined))
+            .chain([("The result".into(), used.returns, definition.returns)]);
+        for (part, slot, defined) in parts {
+            if let Some(defined) = defined
+                && let Err(found) = self.slots.require(slot, defined)
+                && self.enums.plain_type(found) != defined
+            {
+                let (defined, found) = (self.enums.describe(defined), self.enums.describe(found));
+                let message = format!(
+                    "{part} of `{name}` is {defined} in {file}, but the story has it as {found}."
+                );
+                report.error(used.first_call, message);
+            }
+        }
     }
 
     pub fn externals(&self) -> Vec<External> {

@@ -6,10 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
-use super::{Dialect, Project, ProjectFile, name_in, patterns};
-use crate::source::{has_extension, read_text};
+use super::{Dialect, Project, ProjectFile, definitions, name_in, patterns};
+use crate::source::read_text;
 
 const ALL_SCRIPTS: &str = "**/*.yarn";
+
+/// The latest `projectFileVersion`, that of Yarn Spinner 3.2.
+const NEWEST_VERSION: i64 = 4;
 
 pub fn read(path: &Path) -> Result<Project> {
     let project = parse(path).with_context(|| format!("can't read {}", path.display()))?;
@@ -34,6 +37,7 @@ fn parse(path: &Path) -> Result<Project> {
                 .map_or_else(|| patterns::matching(&folder, &[ALL_SCRIPTS], &[]), Ok)?,
             folder,
             project_file: Some(ProjectFile::Script(name)),
+            definitions: Vec::new(),
             dialect: Dialect::Yarn2,
         });
     }
@@ -41,9 +45,18 @@ fn parse(path: &Path) -> Result<Project> {
         serde_json::from_str(&json).context("it isn't valid JSON")?;
     let included = pattern_list(&settings, "sourceFiles")?.unwrap_or(vec![ALL_SCRIPTS]);
     let excluded = pattern_list(&settings, "excludeFiles")?.unwrap_or_default();
-    let is_yarn_2 = setting(&settings, "projectFileVersion").and_then(Value::as_u64) == Some(2);
+    let is_yarn_2 = version(&settings)? == 2;
+    ensure!(
+        setting(&settings, "baseLanguage").is_some(),
+        "Yarn Spinner refuses a project without `baseLanguage`. Add one, such as \"baseLanguage\": \"en\""
+    );
+    let defined = match setting(&settings, "definitions") {
+        Some(Value::String(only)) => vec![only.as_str()],
+        _ => pattern_list(&settings, "definitions")?.unwrap_or_default(),
+    };
     Ok(Project {
         files: patterns::matching(&folder, &included, &excluded)?,
+        definitions: definitions::find(&folder, &defined)?,
         folder,
         project_file: Some(ProjectFile::Json(name)),
         dialect: if is_yarn_2 {
@@ -52,6 +65,19 @@ fn parse(path: &Path) -> Result<Project> {
             Dialect::Yarn3
         },
     })
+}
+
+fn version(settings: &Map<String, Value>) -> Result<i64> {
+    let version = setting(settings, "projectFileVersion").and_then(Value::as_i64);
+    let version = version.context(
+        "Yarn Spinner refuses a project without a whole number as its `projectFileVersion`. \
+         Write \"projectFileVersion\": 3, or 2 for Yarn Spinner 2",
+    )?;
+    ensure!(
+        version <= NEWEST_VERSION,
+        "its `projectFileVersion` is {version}, and the newest version that inkcheck knows is {NEWEST_VERSION}"
+    );
+    Ok(version)
 }
 
 fn setting<'a>(settings: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
@@ -126,11 +152,12 @@ fn listed_by_unity(folder: &Path, project: &Path) -> Option<Vec<String>> {
     let is_listed = |path: &Path| {
         unity_meta(path).is_some_and(|meta| unity_id(&meta).is_some_and(|id| ids.contains(id)))
     };
-    let scripts = patterns::visible_files(assets)
+    let scripts = patterns::matching(assets, &[ALL_SCRIPTS], &[])
+        .ok()?
         .into_iter()
         .map(|name| assets.join(name));
     let files: Vec<_> = scripts
-        .filter(|path| has_extension(path, "yarn") && is_listed(path))
+        .filter(|path| is_listed(path))
         .map(|path| name_in(&folder, &path))
         .collect();
     (!files.is_empty()).then_some(files)

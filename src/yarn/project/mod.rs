@@ -1,5 +1,6 @@
 //! Which files make up a story, and reading them.
 
+mod definitions;
 mod file;
 mod patterns;
 
@@ -7,9 +8,11 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use self::definitions::Definition;
 use super::report::Report;
 use crate::source::{
-    DiagnosticKind, Encoding, FileId, Place, Sources, has_extension, read_text, with_line_feeds,
+    DiagnosticKind, Encoding, FileId, Listing, Place, Sources, has_extension, is_yarn_script,
+    read_text, with_line_feeds,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +29,8 @@ pub struct Project {
     /// Its `.yarn` files, with `/`, sorted.
     pub files: Vec<String>,
     pub project_file: Option<ProjectFile>,
+    /// The `.ysls.json` files that the project file names.
+    pub definitions: Vec<PathBuf>,
     pub dialect: Dialect,
 }
 
@@ -51,20 +56,16 @@ impl Project {
     }
 
     /// The folder's `.yarnproject`, or else all its `.yarn` files, or `None` if it has neither.
-    pub fn in_folder(folder: &Path) -> Result<Option<Self>> {
-        let found = patterns::visible_files(folder);
-        let named = |extension| {
-            found
-                .iter()
-                .filter(move |name| has_extension(Path::new(name), extension))
+    fn in_folder(folder: &Path) -> Result<Option<Self>> {
+        let listing = Listing::of(folder);
+        let named = |is_wanted: fn(&Path) -> bool| -> Vec<String> {
+            let names = listing.distinct(folder, is_wanted);
+            (names.iter().map(|name| name_in(Path::new(""), name))).collect()
         };
-        let mut projects: Vec<_> = named("yarnproject").map(String::as_str).collect();
-        if projects.iter().any(|name| !name.contains('/')) {
-            projects.retain(|name| !name.contains('/'));
-        }
-        match projects[..] {
+        let projects = named(|name| has_extension(name, "yarnproject"));
+        match &projects[..] {
             [] => {
-                let files: Vec<_> = named("yarn").cloned().collect();
+                let files = named(is_yarn_script);
                 Ok((!files.is_empty()).then(|| Self::without_project_file(folder, files)))
             }
             [name] => file::read(&folder.join(name)).map(Some),
@@ -76,12 +77,15 @@ impl Project {
         }
     }
 
-    /// The project file, or without one the folder.
-    pub fn path(&self) -> PathBuf {
-        match &self.project_file {
-            Some(ProjectFile::Json(name) | ProjectFile::Script(name)) => self.folder.join(name),
-            None => self.folder.clone(),
-        }
+    /// Its scripts and definitions.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let scripts = self.files.iter().map(|name| self.folder.join(name));
+        scripts.chain(self.definitions.clone()).collect()
+    }
+
+    pub(super) fn read_definitions(&self) -> Result<Vec<Definition>> {
+        let files = self.definitions.iter().map(|path| definitions::read(path));
+        Ok(files.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn of_files(paths: &[&Path]) -> Result<Self> {
@@ -121,6 +125,7 @@ impl Project {
             folder: folder.to_owned(),
             files,
             project_file: None,
+            definitions: Vec::new(),
             dialect: Dialect::Yarn3,
         }
     }

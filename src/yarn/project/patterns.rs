@@ -34,17 +34,6 @@ pub fn matching(folder: &Path, included: &[&str], excluded: &[&str]) -> Result<V
     Ok(names.into_iter().collect())
 }
 
-/// Every file under the folder, except in hidden folders and in those that Unity and npm keep.
-pub fn visible_files(folder: &Path) -> Vec<String> {
-    let mut walk = walker(folder);
-    walk.hidden(true).filter_entry(|entry| {
-        let path = entry.path();
-        let is_skipped = path.ends_with("node_modules") || path.ends_with("Library/PackageCache");
-        !is_skipped && !entry.file_name().to_string_lossy().ends_with('~')
-    });
-    files(folder, &walk)
-}
-
 fn included_by(folder: &Path, pattern: &str) -> Result<Vec<String>> {
     let segments = segments(pattern);
     // Start at the last folder that the pattern spells out, so that `../Shared/*` searches only there.

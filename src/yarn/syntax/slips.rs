@@ -8,6 +8,27 @@ use crate::source::DiagnosticKind;
 /// What word processors make of `->`.
 const FALSE_ARROWS: [&str; 4] = ["–>", "—>", "−>", "→"];
 
+/// The rich-text tags of Unity that need neither a value nor a closing tag.
+const BARE_TAGS: [&str; 14] = [
+    "allcaps",
+    "b",
+    "br",
+    "i",
+    "lowercase",
+    "mark",
+    "nobr",
+    "noparse",
+    "s",
+    "smallcaps",
+    "sub",
+    "sup",
+    "u",
+    "uppercase",
+];
+
+/// Those that may take named values, as in `<sprite name="coin">`.
+const TAGS_WITH_ATTRIBUTES: [&str; 5] = ["a", "font", "mark", "quad", "sprite"];
+
 impl Reader<'_> {
     /// `written` is a line's text as it stands in the file.
     pub(super) fn warn_of_slips(&mut self, written: &str, follows_command: bool) {
@@ -26,7 +47,11 @@ impl Reader<'_> {
             let message = format!(
                 "This line will be shown as dialogue, but {problem}. A command goes between `<<` and `>>`."
             );
-            self.report.warning(self.place, message);
+            let kind = match is_rich_text(text) {
+                true => DiagnosticKind::FalseAlarm,
+                false => DiagnosticKind::Compile,
+            };
+            self.report.remark(kind, self.place, message);
         }
     }
 }
@@ -40,6 +65,20 @@ fn half_command(text: &str) -> Option<&'static str> {
         (0, 0) if is_bare_command(text) => Some("it reads like a command"),
         _ => None,
     }
+}
+
+/// Whether the line opens with a tag for the game's text box, such as `<i>` or `<color=red>`.
+fn is_rich_text(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let Some((tag, after)) = text.strip_prefix('<').and_then(|rest| rest.split_once('>')) else {
+        return false;
+    };
+    let (name, values) = tag.split_at(tag.find([' ', '=']).unwrap_or(tag.len()));
+    let is_whole = name.starts_with('/')
+        || values.starts_with('=')
+        || values.is_empty() && BARE_TAGS.contains(&name)
+        || values.contains('=') && TAGS_WITH_ATTRIBUTES.contains(&name);
+    !text.ends_with(">>") && (is_whole || after.contains(&format!("</{name}>")))
 }
 
 fn is_bare_command(text: &str) -> bool {

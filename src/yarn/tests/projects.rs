@@ -34,6 +34,7 @@ fn a_project_includes_and_excludes() {
     let project = r#"{
         // "sourceFiles": [],
         "SourceFiles": ["**/*.yarn", "..\\shared/*.yarn", /* soon */],
+        "projectFileVersion": 3, "baseLanguage": "en",
         "excludeFiles": ["**/*~/*", "./Drafts [old]"],
     }"#;
     let folder = folder(&[
@@ -96,7 +97,10 @@ fn the_older_form_takes_the_scripts_that_unity_lists() {
 #[test]
 fn newer_syntax_in_a_yarn_2_project_is_a_warning() {
     let folder = folder(&[
-        ("Game.yarnproject", r#"{"projectFileVersion": 2}"#),
+        (
+            "Game.yarnproject",
+            r#"{"projectFileVersion": 2, "baseLanguage": "en"}"#,
+        ),
         ("a.yarn", "title: Start\n---\n=> Hi\n===\n"),
     ]);
     let compiled = compile(&[folder.path()]).unwrap();
@@ -133,7 +137,13 @@ fn what_cannot_be_read_is_named() {
     let cases: [(&[(&str, &str)], &str); 6] = [
         (&[], "has no .yarnproject"),
         (&[("a.yarn", "\0")], "binary"),
-        (&[("A.yarnproject", "{}")], "includes no .yarn files"),
+        (
+            &[(
+                "A.yarnproject",
+                r#"{"projectFileVersion": 3, "baseLanguage": "en"}"#,
+            )],
+            "includes no .yarn files",
+        ),
         (
             &[
                 ("A.yarnproject", "{\n\"sourceFiles\" []}"),

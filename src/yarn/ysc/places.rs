@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::file_named;
-use crate::source::Place;
+use crate::source::{DiagnosticKind, Place, Severity};
 use crate::yarn::Compiled;
 use crate::yarn::program::{GENERATED_PREFIX, Instruction, Node, NodeKind, Op, Program};
 
@@ -25,6 +25,16 @@ pub fn with_places(official: Compiled, builtin: Compiled) -> Compiled {
         .flatten()
     {
         place.file = files[place.file.0 as usize];
+    }
+    let false_alarms =
+        (builtin.diagnostics.iter()).filter(|ours| ours.kind == DiagnosticKind::FalseAlarm);
+    for ours in false_alarms {
+        // Of several warnings on one line, it can't be told which is the false one.
+        let mut theirs = (diagnostics.iter_mut())
+            .filter(|said| said.place == ours.place && said.severity == Severity::Warning);
+        if let (Some(only), None) = (theirs.next(), theirs.next()) {
+            only.kind = DiagnosticKind::FalseAlarm;
+        }
     }
     if let (Some(official), Some(builtin)) = (&mut program, &builtin.program) {
         copy_node_places(official, builtin);
