@@ -11,7 +11,7 @@ use crate::check::playable;
 use crate::roots::{self, Root};
 use crate::rules::{Survey, looks_like_ids};
 use crate::settings::{FILE_NAME, Flags, Settings, toml_key, toml_string};
-use crate::source::write_new_file;
+use crate::source::{Slashed, write_new_file};
 use crate::story::Story;
 use crate::vm::{Op, Program, Type, Value};
 
@@ -25,7 +25,7 @@ pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
     let target = matched.as_deref().or(target).unwrap_or(Path::new("."));
     let real = target
         .canonicalize()
-        .with_context(|| format!("can't read {}", target.display()))?;
+        .with_context(|| format!("can't read {}", target.slashed()))?;
     let working = Path::new(".").canonicalize()?;
     let (folder, name) = match real.strip_prefix(&working) {
         Ok(name) => (Path::new(""), name),
@@ -41,14 +41,14 @@ pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
         let existing = project.join(FILE_NAME);
         bail!(
             "{} already exists; edit it, or delete it to start afresh",
-            existing.display()
+            existing.slashed()
         );
     }
     let mut seen = Seen::default();
     for Root { path, .. } in roots::find(&[target.to_owned()], |_| {})? {
         let mut story = Story::load(&path, &settings, &())?;
         story.meet_game(&settings)?;
-        seen.add(playable(&story).with_context(|| path.display().to_string())?);
+        seen.add(playable(&story).with_context(|| path.slashed())?);
     }
     let name = name.to_string_lossy().replace('\\', "/");
     let text = seen.config(if name.is_empty() { "." } else { &name });

@@ -26,7 +26,7 @@ impl Blocks {
                 || facts.possible.contains(Event::Looped(pc))
                 || match program.op(pc) {
                     Op::External(_) | Op::AskSkip => true,
-                    Op::Load(_) | Op::LoadTemp(_) => asks_game,
+                    Op::Load(_) | Op::LoadTemp(_) | Op::Newline => asks_game,
                     op => op.is_draw(),
                 };
             let runs_on = match flow.before(pc) {

@@ -3,6 +3,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::vague::COUNTING_STEP;
 use super::{Dependence, Facts};
 use crate::vm::{Binary, Op, Pc, SlotKind, Unary, Value};
 
@@ -105,16 +106,22 @@ impl Uses {
             Op::Binary(op) => op,
             _ => return None,
         };
-        let other = graph
-            .facts
-            .set(graph.facts.trace.operands.get(&user)?[usize::from(1 - operand)]);
+        let operands = graph.facts.trace.operands.get(&user)?;
+        let [own, other] =
+            [operand, 1 - operand].map(|index| graph.facts.set(operands[usize::from(index)]));
         if matches!(op, Binary::And | Binary::Or) {
             return Some(());
         }
         let (low, high) = other.bounds()?;
         match op {
             Binary::Min => (self.highest, self.bars_below) = (self.highest.max(high), true),
-            Binary::Remainder if operand == 0 && low == high && low >= 1.0 && other.only_ints() => {
+            Binary::Remainder
+                if operand == 0
+                    && low == high
+                    && low >= 1.0
+                    && other.only_ints()
+                    && own.only_ints() =>
+            {
                 let length = low as i64;
                 self.period = (1..=MAX_PERIOD / self.period)
                     .map(|k| k * self.period)
@@ -129,9 +136,8 @@ impl Uses {
                 };
                 self.rises |= high > 0.0;
                 self.falls |= low < 0.0;
-                // A float would lose the place in the cycle.
-                self.bars_above |= !other.only_ints()
-                    && graph.program.ops.contains(&Op::Binary(Binary::Remainder));
+                let is_counting = low.abs().max(high.abs()) <= COUNTING_STEP && !own.may_wrap();
+                (is_counting || own.int_span().is_none()).then_some(())?;
             }
             _ if op.is_comparison() => {
                 (self.lowest, self.highest) = (self.lowest.min(low), self.highest.max(high))

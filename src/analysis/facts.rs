@@ -55,10 +55,7 @@ impl Facts {
     }
 
     pub fn var(program: &Program, variable: Variable) -> Var {
-        match variable {
-            Variable::Slot(slot) => slot,
-            Variable::Temp(temp, _) => Self::temp_var(program, temp),
-        }
+        program.number_of(variable)
     }
 
     pub fn set(&self, value: Value) -> Vague {

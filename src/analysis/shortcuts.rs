@@ -14,16 +14,16 @@ const MAX_CALL_DEPTH: usize = 12;
 /// `seen` keeps in what hasn't run yet, since a search learns where it has been from that.
 pub fn shortcuts(graph: &Dependence, slice: &Slice, goals: &[Event], seen: &Events) -> Vec<Op> {
     let program = graph.program;
+    // Where line ends matter, text is no longer the reader's alone.
+    if slice.tells_lines() {
+        return program.ops.clone();
+    }
     let mut finder = Finder {
         graph,
         slice,
         seen,
         goal_sites: goals.iter().flat_map(|&goal| graph.sites(goal)).collect(),
         functions: FxHashMap::default(),
-        // Whether running out is excused depends on the lines shown.
-        counts_lines: program
-            .numbered_ops()
-            .any(|(pc, op)| op == Op::RunOut && graph.facts.possible.contains(Event::Ended(pc))),
     };
     let mut ops = program.ops.clone();
     for block in 0..graph.blocks.count() as u32 - 1 {
@@ -53,7 +53,6 @@ struct Finder<'a> {
     goal_sites: FxHashSet<Pc>,
     /// For each function that has been looked at, what a call does to the stack if it has no effect.
     functions: FxHashMap<Pc, Option<isize>>,
-    counts_lines: bool,
 }
 
 impl Finder<'_> {
@@ -139,16 +138,14 @@ impl Finder<'_> {
             // Proofs take the game's values to be of a usable type, but a guess may not be.
             Op::Unary(_) | Op::Binary(_) => !graph.facts.takes_anything(pc),
             Op::ReferTemp(_) | Op::VisitsOf | Op::AgeOf => true,
-            // Reading one of the game's variables settles it until the next line.
-            Op::Load(_) | Op::LoadTemp(_) => !self.slice.tells_lines(),
+            Op::Load(_) | Op::LoadTemp(_) | Op::BeginLabel | Op::EndLabel => true,
             Op::Random | Op::DrawItem | Op::Reach(_) => true,
-            Op::BeginLabel | Op::EndLabel => !self.slice.tells_lines(),
             Op::JumpIf(_) => [false, true]
                 .into_iter()
                 .any(|holds| self.seen.contains(Event::Tested(pc, holds))),
-            Op::Show(line) => !self.counts_lines && !self.slice.may_be_last(line),
+            Op::Show(line) => !self.slice.may_be_last(line),
             Op::Text(_) | Op::Print | Op::Newline | Op::Glue | Op::BeginTag | Op::EndTag => {
-                !self.slice.tells_lines() && !graph.may_be_in_string(pc)
+                !graph.may_be_in_string(pc)
             }
             Op::Count(slot) | Op::Shuffle(slot, _) => {
                 matches!(

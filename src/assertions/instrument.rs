@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use super::{Assertion, Check, Claim, Routine, Site, Statement, sites};
+use super::{Assertion, Check, Claim, Moment, Routine, Site, Statement, sites};
 use crate::vm::{Binary, Builder, Label, Op, Pc, Program, Slot, SlotKind, Value};
 
 /// Each statement comes with its code, and with the sites that the story's language found for it.
@@ -12,7 +12,12 @@ pub fn instrument(
     compiled: Vec<(Statement, Routine, Vec<Site>)>,
 ) -> Vec<Assertion> {
     let mut writer = Writer::default();
-    for (index, (statement, routine, anchored)) in compiled.into_iter().enumerate() {
+    for (index, (statement, mut routine, anchored)) in compiled.into_iter().enumerate() {
+        if statement.moment == Moment::Choices && routine.counts_offers {
+            routine.count_offers_in(*writer.offered.get_or_insert_with(|| {
+                program.add_slot("CHOICE_COUNT()", SlotKind::Hidden, Value::Int(0), None)
+            }));
+        }
         if !matches!(statement.claim, Claim::Endings(_)) {
             for site in sites::of(&statement.moment, &routine, &anchored, program) {
                 writer.sites.entry(site).or_default().push(index);
@@ -22,6 +27,7 @@ pub fn instrument(
             statement,
             checks: Vec::new(),
             code: Vec::new(),
+            functions: 0..0,
             reads: routine.reads.iter().copied().collect(),
             temps: routine.temps.iter().copied().collect(),
         });
@@ -40,6 +46,8 @@ struct Writer {
     assertions: Vec<Assertion>,
     /// Counts the threads that wait, since `Done` ends the story only when there is none.
     threads: Option<Slot>,
+    /// Keeps how many choices the last turn offered, for the checks that run once one is taken.
+    offered: Option<Slot>,
 }
 
 impl Writer {
@@ -71,6 +79,9 @@ impl Writer {
             self.out.bind(pc);
             self.check(Site::Before(pc));
             self.check_ending(pc, op);
+            if let (Op::Done | Op::RunOut, Some(offered)) = (op, self.offered) {
+                self.out.emit_all([Op::CountOffers, Op::Store(offered)]);
+            }
             match (op, self.threads) {
                 (Op::Thread(resume), Some(threads)) => {
                     let label = self.out.label();
@@ -114,7 +125,7 @@ impl Writer {
         for (routine, assertion) in self.routines.iter().zip(&mut self.assertions) {
             let start = next_pc(&self.out);
             routine.write_functions(&mut self.out);
-            assertion.code.push(start..next_pc(&self.out));
+            assertion.functions = start..next_pc(&self.out);
         }
     }
 

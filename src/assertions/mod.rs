@@ -22,8 +22,10 @@ use crate::vm::{Pc, Slot, TempId};
 pub struct Assertion {
     pub statement: Statement,
     pub checks: Vec<Check>,
-    /// The instructions that work it out.
+    /// The instructions that work it out at each check. They hold no loop.
     pub code: Vec<Range<Pc>>,
+    /// Its copies of the functions that it calls.
+    pub functions: Range<Pc>,
     pub reads: Vec<Slot>,
     pub temps: Vec<TempId>,
 }

@@ -15,11 +15,13 @@ pub struct Routine {
     copies: BTreeMap<Slot, Slot>,
     labels: BTreeMap<Pc, Label>,
     builds_text: bool,
+    pub(super) counts_offers: bool,
 }
 
 impl Routine {
     /// Fails, with the reason, for code that can't run unnoticed.
-    pub fn at(program: &Program, entry: Pc) -> Result<Self, String> {
+    /// `lends_temp` says that a copy of a temp stands in for a reference to it.
+    pub fn at(program: &Program, entry: Pc, lends_temp: bool) -> Result<Self, String> {
         let body = reachable(program, vec![entry], false)?;
         let callees = body.values().filter_map(|&op| match op {
             Op::Call(_, callee) => Some(callee),
@@ -43,8 +45,31 @@ impl Routine {
             Op::LoadTemp(temp) => Some(temp),
             _ => None,
         });
+        let temps: Vec<TempId> = temps.collect();
+        // A temp may be a `ref` parameter, and so another name for what is read or written here.
+        let is_lent = |slot: &Slot| program.ops.contains(&Op::Push(Value::Global(*slot)));
+        let changes_temp =
+            lends_temp && functions.values().any(|op| matches!(op, Op::StoreTemp(_)));
+        let section_of = |(&pc, &op): (&Pc, &Op)| {
+            program
+                .section_at(pc)
+                .filter(|_| matches!(op, Op::Store(_) | Op::StoreTemp(_)))
+        };
+        if (changes_temp && (temps.len() > 1 || reads.iter().any(is_lent))
+            || !temps.is_empty() && writes.iter().any(is_lent))
+            && let Some(section) = functions.iter().find_map(section_of)
+        {
+            return Err(format!(
+                "`{}` changes a variable that may have another name here, through `ref`, which an assertion can't follow",
+                section.name
+            ));
+        }
         Ok(Self {
-            temps: temps.collect(),
+            temps: temps.into_iter().collect(),
+            counts_offers: body
+                .values()
+                .chain(functions.values())
+                .any(|&op| op == Op::CountOffers),
             copies: reads
                 .intersection(&writes)
                 .map(|&slot| (slot, slot))
@@ -55,6 +80,13 @@ impl Routine {
             functions,
             reads,
         })
+    }
+
+    /// Lets it read the choices that were on offer from a slot.
+    pub(super) fn count_offers_in(&mut self, slot: Slot) {
+        let ops = self.body.values_mut().chain(self.functions.values_mut());
+        ops.filter(|op| **op == Op::CountOffers)
+            .for_each(|op| *op = Op::Load(slot));
     }
 
     /// Comes before anything is written.

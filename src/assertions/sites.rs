@@ -27,6 +27,9 @@ pub fn of(
     program: &Program,
 ) -> BTreeSet<Site> {
     let sites = match moment {
+        Moment::Always if routine.counts_offers => {
+            [changes(&routine.reads, program), offer_changes(program)].concat()
+        }
         Moment::Always => changes(&routine.reads, program),
         Moment::Choices => choices(program).collect(),
         Moment::Endings => endings(program),
@@ -73,6 +76,18 @@ fn changes(reads: &BTreeSet<Slot>, program: &Program) -> Vec<Site> {
         sites.extend(choices(program));
     }
     sites
+}
+
+/// Where the number of choices on offer rises, or starts again.
+fn offer_changes(program: &Program) -> Vec<Site> {
+    let offered = program.numbered_ops().flat_map(|(pc, op)| match op {
+        Op::Offer(id) => vec![Site::After(pc), Site::Taken(id)],
+        _ => Vec::new(),
+    });
+    let entries = program.game.entries.iter();
+    offered
+        .chain(entries.map(|entry| Site::Entry(entry.section)))
+        .collect()
 }
 
 fn choices(program: &Program) -> impl Iterator<Item = Site> {

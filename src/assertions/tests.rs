@@ -168,7 +168,7 @@ fn the_end_of_a_thread_is_no_ending() {
 #[test]
 fn what_the_game_sets_is_checked_after_every_line() {
     let config = "assertions = ['a + b < 2']\n[game.variables]\nb = [0, 1]";
-    let story = "VAR a = 0\nVAR b = 0\n~ b = 0\n~ a = 1\nLine.\n~ a = 0\n";
+    let story = "VAR a = 0\nVAR b = 0\n~ b = 0\n~ a = 1\nLine.\n~ a = 0\nMore.\n";
     let checked = check_text(story, &Settings::from_toml(config).unwrap());
     assert_eq!(results(&checked)[0].standing, Broken);
     assert!(

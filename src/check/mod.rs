@@ -8,6 +8,7 @@ mod watchdog;
 mod why;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 
@@ -64,11 +65,16 @@ pub fn compile(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Resul
 }
 
 pub fn check(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Checked> {
-    Ok(load_and_search(&path.into(), settings, monitor)?.judge_alone())
+    Ok(load_and_search(&path.into(), settings, Instant::now(), monitor)?.judge_alone())
 }
 
-fn load_and_search(root: &Root, settings: &Settings, monitor: &dyn Monitor) -> Result<Searched> {
-    let watchdog = Watchdog::new(settings, monitor);
+fn load_and_search(
+    root: &Root,
+    settings: &Settings,
+    started: Instant,
+    monitor: &dyn Monitor,
+) -> Result<Searched> {
+    let watchdog = Watchdog::since(started, settings, monitor);
     search(
         &root.path,
         root.load(settings, monitor)?,

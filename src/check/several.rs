@@ -1,5 +1,7 @@
 //! Checks several stories as one project.
 
+use std::time::Instant;
+
 use anyhow::Result;
 
 use super::judge::judge;
@@ -14,13 +16,14 @@ use crate::story::Story;
 pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result<Vec<Checked>> {
     let mut stories = Vec::new();
     let mut finished = 0;
+    let started = Instant::now();
     for root in roots {
         if !stories.is_empty() && monitor.should_stop() {
             stories.push(unchecked(root, flags, "interrupted".into()));
             continue;
         }
         let searched = Settings::load(&root.path, flags)
-            .and_then(|settings| load_and_search(root, &settings, monitor));
+            .and_then(|settings| load_and_search(root, &settings, started, monitor));
         stories.push(match searched {
             Ok(searched) => searched,
             Err(error) if roots.len() == 1 => return Err(error),

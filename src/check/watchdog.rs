@@ -21,10 +21,15 @@ pub struct Watchdog<'a> {
 
 impl<'a> Watchdog<'a> {
     pub fn new(settings: &'a Settings, caller: &'a dyn Monitor) -> Self {
+        Self::since(Instant::now(), settings, caller)
+    }
+
+    /// For one story of a run that began earlier, as `--max-time` bounds the whole run.
+    pub fn since(started: Instant, settings: &'a Settings, caller: &'a dyn Monitor) -> Self {
         Self {
             settings,
             caller,
-            started: Instant::now(),
+            started,
             next_memory_check: AtomicU64::new(MS_BETWEEN_MEMORY_CHECKS),
             reason: OnceLock::new(),
         }

@@ -9,14 +9,14 @@ use clap::Args;
 use super::destinations::Destinations;
 use super::exit::Exit;
 use super::overwrite::{Inputs, Product};
-use super::progress::{Terminal, is_interrupted};
+use super::progress::{IsOutdated, Terminal, is_interrupted};
 use super::{output, watch};
 use crate::check::{self, Checked};
 use crate::report::Baseline;
 use crate::report::human::plain;
 use crate::roots::{self, Includes, Root};
 use crate::settings::{self, Flags};
-use crate::source::has_extension;
+use crate::source::{Slashed, has_extension};
 
 #[derive(Args, Debug)]
 #[group(id = "check")]
@@ -44,13 +44,17 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         .as_deref()
         .map(Baseline::read)
         .transpose()?;
-    let check = |stories: &[Root]| check_once(arguments, stories, baseline.as_ref());
+    let check = |stories: &[Root], is_outdated: &IsOutdated| {
+        check_once(arguments, stories, baseline.as_ref(), is_outdated)
+    };
     if !arguments.watch {
-        return Ok(check(&roots::find(&given, note)?)?.0);
+        return Ok(check(&roots::find(&given, note)?, &|| false)?.0);
     }
     // A watch outlasts mistakes in the stories, but no save can mend one in the flags.
     vet_outputs(arguments, &roots::find(&given, |_| {}).unwrap_or_default())?;
-    watch::run(&given, |stories| Ok(check(stories)?.1))
+    watch::run(&given, |stories, is_outdated| {
+        Ok(check(stories, is_outdated)?.1)
+    })
 }
 
 pub fn note(text: &str) {
@@ -83,9 +87,13 @@ fn check_once(
     arguments: &Arguments,
     stories: &[Root],
     baseline: Option<&Baseline>,
+    is_outdated: &IsOutdated,
 ) -> Result<(Exit, Vec<Checked>)> {
     vet_outputs(arguments, stories)?;
-    let mut checked = check::check_all(stories, &arguments.flags, &Terminal::new())?;
+    let mut checked = check::check_all(stories, &arguments.flags, &Terminal::until(is_outdated))?;
+    if is_outdated() {
+        return Ok((Exit::Interrupted, checked));
+    }
     let paths: Vec<PathBuf> = stories.iter().map(|root| root.path.clone()).collect();
     for checked in &mut checked {
         if let Some(baseline) = baseline {
@@ -95,14 +103,15 @@ fn check_once(
             output::complain(&plain(error));
         }
     }
-    let written = arguments.destinations.write(&checked);
+    let unchecked = is_interrupted().then(|| stories.len() - checked.len());
+    let written = arguments.destinations.write(&checked, unchecked);
     let mut includes = Includes::default();
     for (root, checked) in stories.iter().zip(&checked) {
         if !checked.report.compile.success
             && has_extension(&root.path, "ink")
             && let Some(includer) = includes.includer_of(&root.path)
         {
-            let (file, includer) = (root.path.display(), includer.display());
+            let (file, includer) = (root.path.slashed(), includer.slashed());
             note(&format!(
                 "{file} is included by {includer}. Check that file, since a part seldom compiles alone."
             ));

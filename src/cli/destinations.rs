@@ -10,7 +10,7 @@ use super::output;
 use super::overwrite::is_same_file;
 use crate::check::Checked;
 use crate::report::{Format, Run};
-use crate::source::{append_to_file, identity, write_file};
+use crate::source::{Slashed, append_to_file, identity, write_file};
 
 /// GitHub drops a job summary of more than 1 MiB.
 const MAX_SUMMARY_BYTES: usize = 1_000_000;
@@ -39,7 +39,7 @@ impl Destinations {
     pub fn validate(&self, spare_inputs: impl Fn(&Path) -> Result<()>) -> Result<()> {
         let mut known = Vec::<PathBuf>::new();
         for (_, path) in self.files() {
-            let (name, file) = (path.display(), identity(path));
+            let (name, file) = (path.slashed(), identity(path));
             ensure!(!file.is_dir(), "can't write {name}: it is a folder");
             ensure!(
                 file.parent().is_none_or(Path::is_dir),
@@ -56,8 +56,9 @@ impl Destinations {
     }
 
     /// One report that can't be written doesn't stop the others.
-    pub fn write(&self, stories: &[Checked]) -> Exit {
-        let run = Run::new(stories, self.all, Path::new("."));
+    pub fn write(&self, stories: &[Checked], unchecked: Option<usize>) -> Exit {
+        let mut run = Run::new(stories, self.all, Path::new("."));
+        run.unchecked = unchecked;
         let printed = if self.json { Format::Json } else { self.format };
         let mut results = vec![print(printed, &run)];
         results.extend(self.files().map(|(format, path)| save(format, path, &run)));

@@ -8,6 +8,7 @@ use clap::Args;
 use super::args::CompilerFlag;
 use super::exit::Exit;
 use super::output;
+use crate::source::Slashed;
 
 #[derive(Args, Debug)]
 #[group(id = "init")]
@@ -22,7 +23,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let path = crate::init::run(arguments.story.as_deref(), &arguments.compiler.flags())?;
     let message = format!(
         "Wrote {}. Its suggestions are commented out: keep those that fit.\n",
-        path.display()
+        path.slashed()
     );
     output::print(&message).map(|()| Exit::Fine)
 }

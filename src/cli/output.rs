@@ -1,15 +1,12 @@
 //! Writing to the terminal and to files.
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
 
 use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::check::Checked;
 use crate::report::{defuse, json_line};
-use crate::source::identity;
 
 /// Strips colour unless standard output is a terminal that wants it.
 pub fn print(text: &str) -> Result<()> {
@@ -46,20 +43,4 @@ pub fn complain(message: &str) {
 /// For what is no part of a report.
 pub fn remark(message: &str) {
     _ = writeln!(anstream::stderr(), "{}", defuse(message));
-}
-
-/// Fails if writing to `path` would destroy a file of the story.
-pub fn spare_story(path: &Path, checked: &Checked) -> Result<()> {
-    let target = identity(path);
-    let mut files = checked
-        .story
-        .sources
-        .paths()
-        .chain([checked.report.story.clone().into()]);
-    anyhow::ensure!(
-        !files.any(|file| identity(&file) == target),
-        "that would overwrite {}, which is part of the story",
-        path.display()
-    );
-    Ok(())
 }

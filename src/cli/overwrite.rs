@@ -10,7 +10,7 @@ use crate::ink::json::is_web_export;
 use crate::report::Baseline;
 use crate::roots::{Includes, Root};
 use crate::settings::{FILE_NAME, StringTable, configured_files};
-use crate::source::{has_extension, has_extensions, identity, is_story_source, read_text};
+use crate::source::{Slashed, has_extension, has_extensions, identity, is_story_source, read_text};
 
 const CSV_REPORT_START: &str = "file,line,knot,status,";
 
@@ -52,7 +52,7 @@ impl Inputs {
         match what {
             Some(what) => bail!(
                 "won't overwrite {}, which is {what}. Give the output another name",
-                path.display()
+                path.slashed()
             ),
             None => Ok(()),
         }

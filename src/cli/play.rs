@@ -21,7 +21,7 @@ use crate::story::Story;
 pub struct Arguments {
     /// The story's root file, or a folder with one story
     story: PathBuf,
-    /// A JSON array of inputs, as reports give them, or @FILE to read one
+    /// A JSON array of inputs, as reports give them, or @FILE to read one. ' may stand for every "
     #[arg(long, value_name = "JSON|@FILE", conflicts_with = "choices")]
     inputs: Option<String>,
     /// The choices to take, counted from 0
@@ -76,8 +76,10 @@ fn read_inputs(argument: &str) -> Result<Vec<Input>> {
         }
         None => argument.to_owned(),
     };
-    let items: Vec<_> = serde_json::from_str(&text)
-        .context("--inputs needs a JSON array, like [0, \"Climb\", {\"random\": 4}]")?;
+    let items = report::unquote_inputs(&text).context(
+        "--inputs needs a JSON array, or @FILE. In any shell you can write it as \
+         --inputs \"[0, 'Climb', {'random': 4}]\"",
+    )?;
     report::parse_inputs(&items)
 }
 

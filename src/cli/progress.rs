@@ -1,10 +1,12 @@
 //! The progress bar, and Ctrl-C.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Once, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::exit::Exit;
 use crate::check::{Monitor, Progress};
@@ -13,28 +15,39 @@ use crate::check::{Monitor, Progress};
 const QUIET_TIME: Duration = Duration::from_millis(400);
 const BAR_STEPS: u64 = 1000;
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// From its first use on, Ctrl-C or SIGTERM stops the search instead of the process. A second one
+/// stops that too.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        let code = Exit::Interrupted as i32;
+        _ = flag::register_conditional_shutdown(signal, code, is_interrupted.clone());
+        _ = flag::register(signal, is_interrupted.clone());
+    }
+    is_interrupted
+});
+
+/// Whether a story has been saved since the check began.
+pub type IsOutdated<'a> = dyn Fn() -> bool + Sync + 'a;
 
 /// Draws on standard error, if that is a terminal.
-pub struct Terminal {
+pub struct Terminal<'a> {
     started: Instant,
     bar: OnceLock<ProgressBar>,
+    is_outdated: &'a IsOutdated<'a>,
 }
 
-impl Terminal {
-    /// From here on, Ctrl-C stops the search instead of the process. A second one stops that too.
+impl<'a> Terminal<'a> {
     pub fn new() -> Self {
-        static HANDLER: Once = Once::new();
-        HANDLER.call_once(|| {
-            _ = ctrlc::set_handler(|| {
-                if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-                    std::process::exit(Exit::Interrupted as i32);
-                }
-            });
-        });
+        Self::until(&|| false)
+    }
+
+    pub fn until(is_outdated: &'a IsOutdated<'a>) -> Self {
+        LazyLock::force(&IS_INTERRUPTED);
         Self {
             started: Instant::now(),
             bar: OnceLock::new(),
+            is_outdated,
         }
     }
 }
@@ -43,9 +56,9 @@ pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(Ordering::Relaxed)
 }
 
-impl Monitor for Terminal {
+impl Monitor for Terminal<'_> {
     fn should_stop(&self) -> bool {
-        is_interrupted()
+        is_interrupted() || (self.is_outdated)()
     }
 
     fn progress(&self, progress: Progress) {
@@ -82,7 +95,7 @@ impl Monitor for Terminal {
     }
 }
 
-impl Drop for Terminal {
+impl Drop for Terminal<'_> {
     fn drop(&mut self) {
         self.bar
             .get()

@@ -3,25 +3,30 @@
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::exit::Exit;
 use super::output;
-use super::progress::is_interrupted;
+use super::progress::{IsOutdated, is_interrupted};
 use crate::check::Checked;
 use crate::roots::{self, Root};
-use crate::source::{has_extension, identity, is_story_source, pattern_base};
+use crate::source::{Slashed, has_extension, identity, is_story_source, pattern_base};
 
 /// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// Goes on until Ctrl-C, whatever a check finds or fails on.
-pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -> Result<Exit> {
+pub fn run(
+    given: &[PathBuf],
+    check: impl Fn(&[Root], &IsOutdated) -> Result<Vec<Checked>>,
+) -> Result<Exit> {
     let mut saves = Saves::new()?;
     for path in given {
         if roots::is_pattern(path) {
@@ -30,7 +35,7 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -
             continue;
         }
         if !path.exists() {
-            bail!("can't watch {}: there is no such file", path.display());
+            bail!("can't watch {}: there is no such file", path.slashed());
         }
         saves.watch_given(&identity(path))?;
     }
@@ -41,7 +46,7 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -
         let checked = roots::find(given, super::check::note).and_then(|stories| {
             // Before the check, so that a save during it isn't missed.
             saves.watch_files(stories.iter().flat_map(Root::files))?;
-            check(&stories)
+            check(&stories, &|| saves.has_one())
         });
         for checked in checked
             .inspect_err(|error| _ = Exit::after(error))
@@ -50,7 +55,9 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -
             let files = checked.story.sources.paths();
             saves.watch_files(files.map(|file| identity(&file)))?;
         }
-        output::remark("watching for changes; Ctrl-C stops");
+        if !saves.has_one() {
+            output::remark("watching for changes; Ctrl-C stops");
+        }
         saves.wait()?;
     }
     Ok(Exit::Interrupted)
@@ -58,7 +65,9 @@ pub fn run(given: &[PathBuf], check: impl Fn(&[Root]) -> Result<Vec<Checked>>) -
 
 struct Saves {
     watcher: RecommendedWatcher,
-    events: Receiver<notify::Result<Event>>,
+    events: Mutex<Receiver<notify::Result<Event>>>,
+    /// A save came while the check was running.
+    is_pending: AtomicBool,
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
     /// Folders where a new story may turn up, at any depth.
@@ -70,7 +79,8 @@ impl Saves {
         let (sender, events) = channel();
         Ok(Self {
             watcher: notify::recommended_watcher(sender).context("can't watch for changes")?,
-            events,
+            events: Mutex::new(events),
+            is_pending: AtomicBool::new(false),
             files: BTreeSet::new(),
             folders: BTreeSet::new(),
             trees: Vec::new(),
@@ -108,22 +118,34 @@ impl Saves {
 
     fn watch(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
         (self.watcher.watch(folder, mode))
-            .with_context(|| format!("can't watch {}", folder.display()))
+            .with_context(|| format!("can't watch {}", folder.slashed()))
     }
 
     fn is_in_tree(&self, path: &Path) -> bool {
         self.trees.iter().any(|tree| path.starts_with(tree))
     }
 
-    fn wait(&mut self) -> Result<()> {
-        let mut saved_at = None;
-        while !is_interrupted()
-            && saved_at.is_none_or(|at: std::time::Instant| at.elapsed() < SETTLING_TIME)
+    /// Polled by every thread of a search, so it never waits.
+    fn has_one(&self) -> bool {
+        if let Ok(events) = self.events.try_lock()
+            && events
+                .try_iter()
+                .any(|event| self.matters(event.as_ref().ok()))
         {
-            match self.events.recv_timeout(SETTLING_TIME) {
-                Ok(event) if self.matters(event.as_ref().ok()) => {
-                    saved_at = Some(std::time::Instant::now())
-                }
+            self.is_pending.store(true, Ordering::Relaxed);
+        }
+        self.is_pending.load(Ordering::Relaxed)
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        let mut saved_at = std::mem::take(self.is_pending.get_mut()).then(Instant::now);
+        while !is_interrupted() && saved_at.is_none_or(|at| at.elapsed() < SETTLING_TIME) {
+            let events = self
+                .events
+                .get_mut()
+                .unwrap_or_else(PoisonError::into_inner);
+            match events.recv_timeout(SETTLING_TIME) {
+                Ok(event) if self.matters(event.as_ref().ok()) => saved_at = Some(Instant::now()),
                 Ok(_) | Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     bail!("the system stopped reporting changes")

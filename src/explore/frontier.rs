@@ -43,7 +43,7 @@ pub fn gates(graph: &Dependence, knowledge: &Knowledge, goals: &[Event]) -> Vec<
             let is_offer = matches!(
                 (goal, graph.program.op(pc)),
                 (Event::Reached(_), crate::vm::Op::Offer(_))
-            );
+            ) && !knowledge.seen.contains(Event::Tested(pc, true));
             add(
                 if is_offer {
                     Event::Tested(pc, true)

@@ -125,7 +125,9 @@ impl Player<'_> {
         slice
             .continuations(program, control)
             .for_each(|pc| unite(&mut keys.live, slice.live(pc)));
-        keys.write(u64::from(control.pc) | 1 << 63 | u64::from(control.excuse) << 32);
+        keys.write(
+            u64::from(control.pc) | 1 << 63 | u64::from(control.progress.is_excused()) << 32,
+        );
         keys.write(
             control
                 .last_line
@@ -148,8 +150,8 @@ impl Player<'_> {
                 other => std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, other),
             });
         }
-        if !program.game.variables.is_empty() {
-            keys.write(u64::from(control.line_has_text) | u64::from(control.in_label) << 1);
+        if slice.tells_lines() {
+            keys.write(control.progress.bits() << 1 | u64::from(control.in_label));
             control
                 .settled
                 .iter()

@@ -2,7 +2,7 @@
 
 use super::Step;
 use super::player::{Halt, Player};
-use crate::vm::{Ask, Domain, Heap, Type, Value};
+use crate::vm::{Ask, Domain, Heap, Op, Type, Value};
 
 /// A range with more numbers than this is only sampled.
 const MAX_ENUMERATED: u32 = 128;
@@ -25,7 +25,11 @@ impl Player<'_> {
         let matters = match ask {
             Ask::External(_) => slice.matters(pc) || slice.fallback_matters(pc),
             // The answer stands until the next line, and a later read may matter.
-            Ask::Variable(slot) => slice.follows(slot),
+            Ask::Variable(slot) => {
+                // A line end may ask for several, which only their order tells apart.
+                slice.follows(slot)
+                    || slice.tells_lines() && self.setting.program.op(pc) == Op::Newline
+            }
             _ => slice.matters(pc),
         };
         matters || self.keys.is_scripted(pc)

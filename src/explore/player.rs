@@ -245,8 +245,10 @@ impl<'a> Player<'a> {
 
     #[inline]
     fn begin_turn(&mut self, step: Step) {
+        let may_bury = self.machine.control.calls.frames.len() > MAX_FRAMES_CARRIED
+            && !self.machine.has_empty_list_in_temp();
         let control = &mut self.machine.control;
-        if control.calls.frames.len() > MAX_FRAMES_CARRIED && control.stack.is_empty() {
+        if may_bury && control.stack.is_empty() {
             control.calls_mut().bury(MAX_FRAMES_CARRIED / 3);
         }
         self.scout.event(Event::Landed(control.pc));

@@ -1,8 +1,8 @@
 //! Plays a path on the unreduced machine, and writes it down as the inputs that `play` takes.
 
 use super::{Step, turns};
-use crate::play::{Input, Literal};
-use crate::vm::{Ask, Heap, MAX_TURN_STEPS, Machine, Observer, Program, Stop, Value};
+use crate::play::{Delay, Input, Literal};
+use crate::vm::{Ask, Heap, LineEnd, MAX_TURN_STEPS, Machine, Observer, Program, Stop, Value};
 
 /// Sees every decision of a replay, default answers included.
 pub trait Witness: Observer {
@@ -113,17 +113,22 @@ pub fn to_inputs(program: &Program, heap: &Heap, steps: &[Step], patience: u64) 
 #[derive(Default)]
 struct Scribe {
     decisions: Vec<(Step, Option<Input>)>,
-    /// Lines since the last decision.
-    lines: u32,
-    /// The last moment when the game could set a variable: before which decision, and how many
-    /// lines after the one before that.
-    opening: (usize, u32),
+    /// Since the last decision, and since the last opening if that came after it.
+    delay: Delay,
+    since_opening: Delay,
+    /// The last moment when the game could set a variable: before which decision, and how long
+    /// after the one before that.
+    opening: (usize, Delay),
 }
 
 impl Observer for Scribe {
-    fn line_ended(&mut self) -> bool {
-        self.lines += 1;
-        self.opening = (self.decisions.len(), self.lines);
+    fn line_ended(&mut self, end: LineEnd, is_opening: bool) -> bool {
+        self.delay.extend(end);
+        self.since_opening.extend(end);
+        if is_opening {
+            self.opening = (self.decisions.len(), self.delay);
+            self.since_opening = Delay::default();
+        }
         false
     }
 }
@@ -141,11 +146,11 @@ impl Witness for Scribe {
                 let setting = vec![(program.slots[slot as usize].name.clone(), literal)];
                 let (before, after) = self.opening;
                 if before == self.decisions.len() {
-                    self.lines -= after;
+                    self.delay = self.since_opening;
                 }
                 self.decisions
                     .insert(before, (step, Some(Input::Set(setting, after))));
-                self.opening = (before + 1, 0);
+                self.opening = (before + 1, Delay::default());
                 return;
             }
             Some(Ask::Number(..) | Ask::Fraction) => Some(Input::Random(number)),
@@ -172,9 +177,9 @@ impl Witness for Scribe {
             top.1 = Some(Input::Enter(String::new()));
         }
         self.decisions.push((step, input));
-        self.lines = 0;
+        (self.delay, self.since_opening) = Default::default();
         if ask.is_none() {
-            self.opening = (self.decisions.len(), 0);
+            self.opening = (self.decisions.len(), Delay::default());
         }
     }
 }

@@ -26,6 +26,8 @@ pub enum Anchor<'a> {
 pub struct Watched {
     /// Pushes the value and returns. It reads temps of the frame that it runs in.
     pub routine: Pc,
+    /// It passes a copy of a temp to a `ref` parameter.
+    pub lends_temp: bool,
     /// The instructions after which flow is at the anchor.
     pub after: Vec<Pc>,
 }

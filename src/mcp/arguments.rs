@@ -15,7 +15,7 @@ use crate::play::Input;
 use crate::report::parse_inputs;
 use crate::roots;
 use crate::settings::{Flags, Rule, Settings};
-use crate::source::{closest_name, did_you_mean};
+use crate::source::{Slashed, closest_name, did_you_mean};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct StoryFile {
@@ -96,8 +96,8 @@ impl StoryFile {
         ensure!(
             self.file.is_file() || self.file.is_dir(),
             "`{}` is not a file; give the path of the story's root file, either absolute or from {}",
-            self.file.display(),
-            std::env::current_dir().unwrap_or_default().display()
+            self.file.slashed(),
+            std::env::current_dir().unwrap_or_default().slashed()
         );
         let root = roots::only(&self.file)?;
         let settings = Settings::load(&root, flags)?;

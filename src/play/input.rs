@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::source::closest_name;
-use crate::vm::{Heap, ItemId, List, Program, Value};
+use crate::vm::{Heap, ItemId, LineEnd, List, Program, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -19,8 +19,32 @@ pub enum Input {
     Skip,
     /// An empty name stands for the top of the story.
     Enter(String),
-    /// The game sets variables once so many more lines have shown.
-    Set(Vec<(String, Literal)>, u32),
+    /// The game sets variables.
+    Set(Vec<(String, Literal)>, Delay),
+}
+
+/// How long the game waits before it sets variables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Delay {
+    pub lines: u32,
+    /// Line breaks after those. A line whose words came from a function ends at one.
+    pub breaks: u32,
+}
+
+impl Delay {
+    pub fn extend(&mut self, end: LineEnd) {
+        match end.is_counted {
+            true => (self.lines, self.breaks) = (self.lines + 1, 0),
+            false => self.breaks += 1,
+        }
+    }
+
+    pub(super) fn pass(&mut self, end: LineEnd) {
+        match self.lines {
+            0 => self.breaks = self.breaks.saturating_sub(1),
+            _ => self.lines -= u32::from(end.is_counted),
+        }
+    }
 }
 
 /// A value that stands on its own, without a heap.

@@ -5,5 +5,5 @@ mod session;
 #[cfg(test)]
 mod tests;
 
-pub use input::{Input, Literal};
+pub use input::{Delay, Input, Literal};
 pub use session::Session;

@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, VecDeque};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::input::find_item;
-use super::{Input, Literal};
+use super::{Delay, Input, Literal};
 use crate::source::{closest_name, did_you_mean};
 use crate::vm::{
-    Aside, Ask, Composed, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Machine, MarkId,
+    Aside, Ask, Composed, Event, Fault, FaultKind, Limit, LineEnd, MAX_TURN_STEPS, Machine, MarkId,
     Observer, Pc, Piece, Program, Runaway, Shown, Slot, Stop, Value, compose,
 };
 
@@ -30,8 +30,8 @@ pub struct Session<'p> {
     stop: Option<Stop>,
     inputs: VecDeque<Input>,
     random: fastrand::Rng,
-    /// What the game is about to set, and after how many more lines.
-    pending: VecDeque<(Vec<(Slot, Value)>, u32)>,
+    /// What the game is about to set, and when.
+    pending: VecDeque<(Vec<(Slot, Value)>, Delay)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,7 +56,7 @@ struct Reader {
     reached: BTreeSet<MarkId>,
     warnings: BTreeSet<Pc>,
     counts_lines: bool,
-    has_ended_line: bool,
+    line_end: Option<LineEnd>,
 }
 
 impl Observer for Reader {
@@ -75,8 +75,8 @@ impl Observer for Reader {
         self.pieces.push(piece);
     }
 
-    fn line_ended(&mut self) -> bool {
-        self.has_ended_line = self.counts_lines;
+    fn line_ended(&mut self, end: LineEnd, _: bool) -> bool {
+        self.line_end = self.counts_lines.then_some(end);
         self.counts_lines
     }
 }
@@ -242,7 +242,10 @@ impl<'p> Session<'p> {
             self.pending.push_back((resolved, *after));
             self.inputs.pop_front();
         }
-        while let Some((values, _)) = self.pending.pop_front_if(|setting| setting.1 == 0) {
+        while let Some((values, _)) = self
+            .pending
+            .pop_front_if(|setting| setting.1 == Delay::default())
+        {
             values
                 .into_iter()
                 .for_each(|(slot, value)| self.machine.set_variable(slot, value));
@@ -269,10 +272,11 @@ impl<'p> Session<'p> {
                         kind: FaultKind::Limit(Limit::Steps),
                     });
                 }
-                Stop::Paused if std::mem::take(&mut reader.has_ended_line) => {
-                    self.pending[0].1 -= 1
+                Stop::Paused => {
+                    if let Some(end) = reader.line_end.take() {
+                        self.pending[0].1.pass(end);
+                    }
                 }
-                Stop::Paused => {}
                 Stop::Ask(ask) => {
                     let answer = self.answer(ask)?;
                     self.machine.answer_aloud(ask, answer, &mut reader);

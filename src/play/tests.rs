@@ -132,7 +132,13 @@ fn an_external_runs_its_fallback_unless_given_a_result() {
 #[test]
 fn the_game_sets_a_variable_after_some_lines_and_jumps_in() {
     let source = "VAR x = 0\nTop.\n=== k ===\nA{x}\nB{x}\nC{x}\n-> DONE\n";
-    let set = Input::Set(vec![("x".into(), Literal::Int(5))], 2);
+    let set = Input::Set(
+        vec![("x".into(), Literal::Int(5))],
+        super::Delay {
+            lines: 2,
+            breaks: 0,
+        },
+    );
     assert_eq!(
         play(source, &[Input::Enter("k".into()), set]),
         "A0\nB0\nC5\n"

@@ -9,7 +9,7 @@ use super::inputs::{write_inputs, write_literal};
 use super::wire::*;
 use crate::play::Literal;
 use crate::rules::{self};
-use crate::source::{DiagnosticKind, Place, Severity};
+use crate::source::{DiagnosticKind, Place, Severity, Slashed};
 use crate::story::Story;
 
 pub fn build(
@@ -33,7 +33,7 @@ pub fn build(
         stats: story.program.is_some().then_some(stats),
         explore,
         findings: findings.iter().map(|found| finding(story, found)).collect(),
-        story: path.display().to_string(),
+        story: path.slashed(),
         schema_version: SCHEMA_VERSION,
         error: None,
         reported_elsewhere: 0,

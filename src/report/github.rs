@@ -11,10 +11,8 @@ pub fn render(run: &Run) -> String {
         for finding in checked.report.counted_findings() {
             commands += &annotation(run, checked, finding);
         }
-        let Some(explore) = &checked.report.explore else {
-            continue;
-        };
-        let summary = format!("{}: {}", run.path(checked, None), explore.summary());
+
+        let summary = format!("{}: {}", run.path(checked, None), checked.summary());
         _ = match checked.lacks_proof() {
             true => writeln!(
                 commands,
@@ -23,6 +21,9 @@ pub fn render(run: &Run) -> String {
             ),
             false => writeln!(commands, "inkcheck: {}", plain(&summary)),
         };
+    }
+    if let Some(conclusion) = run.conclusion() {
+        _ = writeln!(commands, "inkcheck: {}", conclusion.text);
     }
     commands
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use crate::play::{Input, Literal};
+use crate::play::{Delay, Input, Literal};
 
 pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
     let write = |input: &Input| match input {
@@ -19,16 +19,18 @@ pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
         Input::Pick(member) => json!({ "pick": member }),
         Input::Skip => json!({ "skip": true }),
         Input::Enter(name) => json!({ "enter": name }),
-        Input::Set(values, after) => {
+        Input::Set(values, delay) => {
             let values: serde_json::Map<_, _> = values
                 .iter()
                 .map(|(name, value)| (name.clone(), write_literal(value)))
                 .collect();
-            if *after == 0 {
-                json!({ "set": values })
-            } else {
-                json!({ "set": values, "after": after })
+            let mut input = json!({ "set": values });
+            for (key, count) in [("after", delay.lines), ("breaks", delay.breaks)] {
+                if count > 0 {
+                    input[key] = count.into();
+                }
             }
+            input
         }
     };
     inputs.iter().map(write).collect()
@@ -72,9 +74,9 @@ fn parse_input(item: &Value) -> Result<Input> {
         Value::Object(object) => object,
         _ => return Ok(Input::Choice(index(item)? as usize)),
     };
-    let mut keys = object
-        .iter()
-        .filter(|(key, _)| *key != "after" || !object.contains_key("set"));
+    let mut keys = object.iter().filter(|(key, _)| {
+        !["after", "breaks"].contains(&key.as_str()) || !object.contains_key("set")
+    });
     let (Some((key, value)), None) = (keys.next(), keys.next()) else {
         bail!("it needs exactly one key, such as \"random\" or \"enter\"");
     };
@@ -97,7 +99,10 @@ fn parse_input(item: &Value) -> Result<Input> {
             let values = values.map(|(name, value)| Ok((name.clone(), parse_literal(value)?)));
             Input::Set(
                 values.collect::<Result<_>>()?,
-                object.get("after").map_or(Ok(0), index)?,
+                Delay {
+                    lines: object.get("after").map_or(Ok(0), index)?,
+                    breaks: object.get("breaks").map_or(Ok(0), index)?,
+                },
             )
         }
         _ => bail!("the keys are random, shuffle, list, external, pick, skip, enter and set"),

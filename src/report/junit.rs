@@ -19,16 +19,19 @@ pub fn render(run: &Run) -> Result<String> {
         }
         report.add_test_suite(suite);
     }
+    if run.unchecked.is_some() {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message("the check was interrupted");
+        let mut suite = TestSuite::new("inkcheck");
+        suite.add_test_case(TestCase::new("finished", status));
+        report.add_test_suite(suite);
+    }
     Ok(report.to_string()?)
 }
 
 /// Also gives a story without findings something to pass.
 fn verdict(checked: &Checked) -> Option<TestCase> {
-    let summary = checked
-        .report
-        .explore
-        .as_ref()
-        .map(|explore| explore.summary());
+    let summary = checked.report.explore.as_ref().map(|_| checked.summary());
     let has_errors = (checked.report.findings.iter()).any(|finding| checked.fails_on(finding));
     if summary.is_none() && has_errors {
         return None;

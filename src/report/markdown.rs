@@ -12,18 +12,17 @@ pub fn render(run: &Run) -> String {
     for checked in run.stories {
         story(&mut page, run, checked);
     }
+    if let Some(conclusion) = run.conclusion() {
+        _ = writeln!(page, "\n**{conclusion}**");
+    }
     page
 }
 
 fn story(page: &mut String, run: &Run, checked: &Checked) {
     let report = &checked.report;
-    let sign = if checked.fails() { '✗' } else { '✓' };
+    let sign = checked.conclusion().tone.sign();
     _ = writeln!(page, "\n### {sign} {}\n", text(&run.path(checked, None)));
-    _ = match (&report.explore, &report.error) {
-        (Some(explore), _) => writeln!(page, "Verdict: {}.", explore.summary()),
-        (None, Some(_)) => writeln!(page, "It could not be checked."),
-        (None, None) => writeln!(page, "It doesn't compile."),
-    };
+    _ = writeln!(page, "{}", checked.summary());
     let findings = report.counted_findings().map(|finding| {
         let repro = finding.repro(run.shows_all);
         format!(

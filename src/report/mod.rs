@@ -2,6 +2,7 @@
 
 mod baseline;
 mod build;
+mod conclusion;
 mod explored;
 mod format;
 mod github;
@@ -14,6 +15,7 @@ mod line_hash;
 mod log_commands;
 mod markdown;
 mod played;
+mod quoting;
 mod run;
 mod sarif;
 mod spreadsheet;
@@ -27,5 +29,6 @@ pub use self::format::{Format, json_line};
 pub use self::inputs::parse_inputs;
 pub use self::log_commands::defuse;
 pub use self::played::{explained, played};
+pub use self::quoting::unquote_inputs;
 pub use self::run::{Checked, Run};
 pub use self::wire::*;

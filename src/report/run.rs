@@ -7,7 +7,7 @@ use super::{Finding, Level, LineStatus, Location, Report};
 use crate::explore::Outcome;
 use crate::rules;
 use crate::settings::Settings;
-use crate::source::{FileId, identity};
+use crate::source::{FileId, Slashed, identity};
 use crate::story::Story;
 
 /// A story, and all that is known about it.
@@ -48,6 +48,8 @@ pub struct Run<'a> {
     pub stories: &'a [Checked],
     /// No list or path is cut.
     pub shows_all: bool,
+    /// Present if the run was interrupted: how many stories it never came to.
+    pub unchecked: Option<usize>,
     /// What paths are relative to.
     repository: PathBuf,
 }
@@ -74,6 +76,7 @@ impl<'a> Run<'a> {
         Self {
             stories,
             shows_all,
+            unchecked: None,
             repository: repository.unwrap_or(here),
         }
     }
@@ -85,9 +88,9 @@ impl<'a> Run<'a> {
             None => PathBuf::from(&checked.report.story),
         });
         let relative = path.strip_prefix(&self.repository).unwrap_or(&path);
-        match relative.to_string_lossy() {
+        match relative.slashed() {
             text if text.is_empty() => ".".into(),
-            text => text.replace(std::path::MAIN_SEPARATOR, "/"),
+            text => text,
         }
     }
 
@@ -165,13 +168,13 @@ impl super::Explore {
         proven.map(|judged| &*judged.assertion).collect()
     }
 
-    /// "proven — 12 line(s) reached, 1 dead, 0 undecided"
+    /// "search complete — 12 line(s) reached, 1 dead, 0 undecided"
     pub fn summary(&self) -> String {
         let counts = self.line_counts();
         let [reached, dead, undecided] = counts.map(|n| super::human::thousands(n as u64));
         let verdict = match self.verdict {
-            super::Verdict::Proven => "proven",
-            super::Verdict::Partial => "partial",
+            super::Verdict::Proven => "search complete",
+            super::Verdict::Partial => "search partial",
         };
         match self.lines.is_empty() {
             true => format!("{verdict} — no lines of text to count"),

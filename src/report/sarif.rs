@@ -28,7 +28,8 @@ pub fn render(run: &Run) -> serde_json::Result<String> {
             result
         })
     });
-    let has_run = (run.stories.iter()).all(|checked| checked.report.error.is_none());
+    let has_run = run.unchecked.is_none()
+        && (run.stories.iter()).all(|checked| checked.report.error.is_none());
     json_line(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -12,7 +12,7 @@ use self::includes::ink_roots;
 use crate::explore::Monitor;
 use crate::ink::json::is_web_export;
 use crate::settings::Settings;
-use crate::source::{Listing, expand_pattern, has_extension, identity, is_yarn_script};
+use crate::source::{Listing, Slashed, expand_pattern, has_extension, identity, is_yarn_script};
 use crate::story::{Story, is_yarn, yarn_files_of, yarn_folder_of};
 
 /// What names one story.
@@ -71,7 +71,7 @@ pub fn find(paths: &[PathBuf], mut note: impl FnMut(&str)) -> Result<Vec<Root>> 
                 !found.is_empty() || matches.len() > 1,
                 "{} holds no .ink, .yarn or .yarnproject file, other than hidden ones, those that \
                  git ignores and those of packages",
-                path.display()
+                path.slashed()
             );
             stories.extend(found);
         }
@@ -97,17 +97,14 @@ pub fn only(path: &Path) -> Result<PathBuf> {
     match &find(&[path.to_owned()], |_| {})?[..] {
         [story] if !story.scripts.is_empty() => bail!(
             "{} matches several Yarn files; name one of them, their folder or their project",
-            path.display()
+            path.slashed()
         ),
         [story] => Ok(story.path.clone()),
         stories => {
-            let listed: Vec<_> = stories
-                .iter()
-                .map(|s| s.path.display().to_string())
-                .collect();
+            let listed: Vec<_> = stories.iter().map(|s| s.path.slashed()).collect();
             bail!(
                 "{} holds {} stories; name one of them: {}",
-                path.display(),
+                path.slashed(),
                 stories.len(),
                 listed.join(", ")
             )
@@ -127,6 +124,11 @@ pub fn is_pattern(path: &Path) -> bool {
 }
 
 fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+    ensure!(
+        path.exists() || !path.slashed().contains('"'),
+        "there is no such file as {}. On Windows, `\\\"` doesn't close a quotation: leave out the `\\` at the end of a folder's name",
+        path.slashed()
+    );
     if !is_pattern(path) {
         return Ok(vec![path.to_owned()]);
     }
@@ -134,13 +136,13 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     ensure!(
         !matches.is_empty(),
         "there is no such file as {}, and none that matches it",
-        path.display()
+        path.slashed()
     );
     Ok(matches)
 }
 
 fn in_folder(folder: &Path, note: &mut impl FnMut(&str)) -> Result<Vec<PathBuf>> {
-    (folder.read_dir()).with_context(|| format!("can't search {}", folder.display()))?;
+    (folder.read_dir()).with_context(|| format!("can't search {}", folder.slashed()))?;
     let listing = Listing::of(folder);
     listing.left_out.iter().for_each(|place| note(place));
     let files = |is_wanted: &dyn Fn(&Path) -> bool| -> Vec<PathBuf> {
@@ -177,7 +179,7 @@ fn describe_strays(scripts: &[PathBuf], projects: &[PathBuf]) -> Option<String> 
         let taken: BTreeSet<_> = taken.map(|file| identity(&file)).collect();
         strays.retain(|script| !taken.contains(&identity(script)));
     }
-    let first = strays.first()?.display();
+    let first = strays.first()?.slashed();
     Some(match strays.len() - 1 {
         0 => format!("{first} is left out: no Yarn project takes it in"),
         more => format!("{first} and {more} more are left out: no Yarn project takes them in"),

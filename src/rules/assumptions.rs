@@ -30,7 +30,7 @@ pub fn assumptions(view: &View) -> Vec<String> {
                 .map(|&slot| &program.slots[slot as usize].name),
         );
         assumptions.push(format!(
-            "The game may set {names} after any line. Only the story sets the other variables."
+            "The game may set {names} whenever the runtime hands it a line. Only the story sets the other variables."
         ));
     } else if program.variables().next().is_some() {
         assumptions.push("Only the story sets its variables.".into());
@@ -64,7 +64,10 @@ pub fn assumptions(view: &View) -> Vec<String> {
         ));
     }
     if uses(|op| matches!(op, Op::Binary(Binary::Add | Binary::Subtract))) {
-        assumptions.push("No number overflows by counting up or down.".into());
+        assumptions.push("No number overflows by counting up or down in small steps.".into());
+    }
+    if program.heap.catalog.shows_origins {
+        assumptions.push("An empty list takes on origins only when play gets there, not when the runtime looks ahead.".into());
     }
     assumptions
 }

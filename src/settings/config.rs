@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::file::{File, Spanned};
-use crate::source::{closest_name, did_you_mean, read_text, with_line_feeds};
+use crate::source::{Slashed, closest_name, did_you_mean, read_text, with_line_feeds};
 
 pub const FILE_NAME: &str = "inkcheck.toml";
 
@@ -52,7 +52,7 @@ impl Config {
             return Ok(None);
         };
         let path = path.strip_prefix(&working).unwrap_or(&path);
-        let read = read_text(path).with_context(|| format!("can't read {}", path.display()))?;
+        let read = read_text(path).with_context(|| format!("can't read {}", path.slashed()))?;
         Self::parse(path, &read.text).map(Some)
     }
 
@@ -83,7 +83,7 @@ impl Config {
     }
 
     fn origin(&self, offset: usize) -> String {
-        format!("{}:{}", self.path.display(), self.line_at(offset))
+        format!("{}:{}", self.path.slashed(), self.line_at(offset))
     }
 
     fn line_at(&self, offset: usize) -> usize {

@@ -7,7 +7,7 @@ pub fn identity(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or(path.to_owned());
     let resolved = absolute.ancestors().find_map(|ancestor| {
         let rest = absolute.strip_prefix(ancestor).ok()?;
-        let mut resolved = ancestor.canonicalize().ok()?;
+        let mut resolved = dunce::canonicalize(ancestor).ok()?;
         resolved.extend(rest);
         Some(resolved)
     });

@@ -10,10 +10,12 @@ use globset::GlobBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use ignore::{DirEntry, Error, WalkBuilder};
 
-use super::identity;
+use super::{Slashed, identity};
 
 /// What Unity generates beside `Assets` and `ProjectSettings`.
 const UNITY_OUTPUT: [&str; 6] = ["Library", "Temp", "Obj", "Logs", "Build", "Builds"];
+
+const LINKS_UPWARD: &str = "it links to a folder above";
 
 #[derive(Default)]
 pub struct Listing {
@@ -59,11 +61,14 @@ impl Listing {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
                 Ok(entry) => listing.files.push(name(entry.path())),
-                Err(error) => listing.pass_over(&error, folder, name),
+                Err(error) => match link_in_circle(&error) {
+                    Some(link) => listing.leave_out(&folder.join(name(link)), LINKS_UPWARD),
+                    None => listing.pass_over(&error, folder, name),
+                },
             }
         }
         for link in links_upward.try_iter() {
-            listing.leave_out(&folder.join(name(&link)), "it links to a folder above");
+            listing.leave_out(&folder.join(name(&link)), LINKS_UPWARD);
         }
         listing.files.sort();
         listing
@@ -84,7 +89,7 @@ impl Listing {
         names
     }
 
-    /// A link in a circle hides nothing, and a faulty `.gitignore` is git's business.
+    /// A faulty `.gitignore` is git's business.
     fn pass_over(&mut self, error: &Error, folder: &Path, name: impl Fn(&Path) -> PathBuf) {
         let (Some(path), Some(_)) = (path_of(error), error.io_error()) else {
             return;
@@ -106,7 +111,7 @@ impl Listing {
     }
 
     fn leave_out(&mut self, path: &Path, cause: &str) {
-        let shown = path.strip_prefix(".").unwrap_or(path).display();
+        let shown = path.strip_prefix(".").unwrap_or(path).slashed();
         self.left_out.push(format!("{shown} is left out: {cause}"));
     }
 }
@@ -126,7 +131,7 @@ pub fn expand_pattern(pattern: &Path) -> Result<Vec<PathBuf>> {
         .literal_separator(true)
         .case_insensitive(cfg!(windows))
         .build()
-        .with_context(|| format!("`{}` isn't a valid pattern", pattern.display()))?
+        .with_context(|| format!("`{}` isn't a valid pattern", pattern.slashed()))?
         .compile_matcher();
     let root = Path::new(".").join(base);
     let mut walk = walker(&root);
@@ -189,6 +194,14 @@ fn path_of(error: &Error) -> Option<&Path> {
     match error {
         Error::WithPath { path, .. } => Some(path),
         Error::WithDepth { err, .. } => path_of(err),
+        _ => None,
+    }
+}
+
+fn link_in_circle(error: &Error) -> Option<&Path> {
+    match error {
+        Error::Loop { child, .. } => Some(child),
+        Error::WithDepth { err, .. } => link_in_circle(err),
         _ => None,
     }
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use super::Slashed;
+
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
     let write = || {
         let existing = fs::metadata(path).ok();
@@ -58,5 +60,5 @@ fn draft_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
 }
 
 fn cannot_write(path: &Path) -> String {
-    format!("can't write {}", path.display())
+    format!("can't write {}", path.slashed())
 }

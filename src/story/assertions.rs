@@ -10,8 +10,8 @@ use crate::source::{Sources, closest_name, did_you_mean};
 use crate::vm::{Op, Pc, Program};
 use crate::yarn;
 
-/// An expression's code and the sites of its anchor, or what is wrong with it.
-type Compiled = Result<(Pc, Vec<Site>), String>;
+/// An expression's code, whether it lends a temp, and the sites of its anchor. Or what is wrong.
+type Compiled = Result<(Pc, bool, Vec<Site>), String>;
 
 /// The story lowered anew, with what each assertion needs in order to be written into it.
 pub struct Prepared {
@@ -47,9 +47,9 @@ pub fn prepare(
                 && neighbours.explain(&statement.text, |name| statement.mentions(name))
         };
         match compiled {
-            Ok((entry, sites)) => {
-                let routine =
-                    Routine::at(&program, entry).map_err(|problem| statement.mistake(&problem))?;
+            Ok((entry, lends_temp, sites)) => {
+                let routine = Routine::at(&program, entry, lends_temp)
+                    .map_err(|problem| statement.mistake(&problem))?;
                 assertions.push((statement, routine, sites));
             }
             Err(_) if is_for_another() => {}
@@ -89,6 +89,7 @@ fn in_ink(
         watched.map(|watched| {
             (
                 watched.routine,
+                watched.lends_temp,
                 watched.after.into_iter().map(Site::After).collect(),
             )
         })
@@ -121,7 +122,7 @@ fn in_yarn(
             Moment::Comment(place) => yarn_sites(&lowered.program, sources, *place)?,
             _ => Vec::new(),
         };
-        Ok((lowered.expressions[index?], sites))
+        Ok((lowered.expressions[index?], false, sites))
     });
     let compiled = compiled.collect();
     Ok((lowered.program, compiled))

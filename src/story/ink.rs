@@ -8,12 +8,14 @@ use super::{Language, Story};
 use crate::explore::{Monitor, Progress};
 use crate::ink::{self, Compiled, inklecate};
 use crate::settings::Compiler;
-use crate::source::{Counts, Outline, Section, SectionKind, Sources, has_extension, read_text};
+use crate::source::{
+    Counts, Outline, Section, SectionKind, Slashed, Sources, has_extension, read_text,
+};
 use crate::toolchain::Environment;
 use crate::vm::Program;
 
 pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<Story> {
-    let cannot_read = || format!("can't read {}", path.display());
+    let cannot_read = || format!("can't read {}", path.slashed());
     if has_extension(path, "json") || has_extension(path, "js") {
         return load_json(path).with_context(cannot_read);
     }
@@ -36,7 +38,7 @@ pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<St
         ),
         None => Story::of_ink(builtin, "builtin"),
     }
-    .with_context(|| format!("can't play {}", path.display()))
+    .with_context(|| format!("can't play {}", path.slashed()))
 }
 
 fn load_json(path: &Path) -> Result<Story> {

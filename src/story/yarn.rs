@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Language, Story};
 use crate::settings::Compiler;
-use crate::source::{Listing, has_extension, is_yarn_script};
+use crate::source::{Listing, Slashed, has_extension, is_yarn_script};
 use crate::toolchain::Environment;
 use crate::yarn::project::Project;
 use crate::yarn::{self, Compiled, ysc};
@@ -50,7 +50,7 @@ pub fn load(
     } else {
         compile(paths, compiler, environment, should_stop)?
     };
-    Story::of_yarn(compiled, compiler).with_context(|| format!("can't play {}", path.display()))
+    Story::of_yarn(compiled, compiler).with_context(|| format!("can't play {}", path.slashed()))
 }
 
 fn compile(

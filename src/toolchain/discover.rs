@@ -6,6 +6,7 @@ use std::{env, fs};
 use anyhow::{Result, bail};
 
 use super::{Environment, Tool};
+use crate::source::Slashed;
 
 pub(super) fn discover(tool: &Tool, environment: &Environment) -> Result<Option<PathBuf>> {
     let found = match environment.variable(tool.path_variable) {
@@ -32,7 +33,7 @@ fn named_program(tool: &Tool, named: &Path) -> Result<PathBuf> {
     } else if is_program(&program) {
         return Ok(program);
     } else if program.exists() {
-        format!("{} is not an executable file", program.display())
+        format!("{} is not an executable file", program.slashed())
     } else if named.is_dir() {
         format!("that folder holds no {}", tool.file_name())
     } else {
@@ -41,7 +42,7 @@ fn named_program(tool: &Tool, named: &Path) -> Result<PathBuf> {
     bail!(
         "{} is set to {}, but {problem}. Correct the variable or unset it.",
         tool.path_variable,
-        named.display()
+        named.slashed()
     )
 }
 

@@ -14,6 +14,7 @@ use zip::ZipArchive;
 
 use super::discover::is_program;
 use super::{DownloadLimits, POLL_INTERVAL, Stopped};
+use crate::source::Slashed;
 
 /// A tool's folder in the cache.
 pub(super) struct Destination {
@@ -28,7 +29,7 @@ impl Destination {
         let cache = folder.parent().unwrap_or(&folder);
         let lock = fs::create_dir_all(cache)
             .and_then(|()| File::create(folder.with_added_extension("lock")))
-            .with_context(|| format!("the cache {} can't be written", cache.display()))?;
+            .with_context(|| format!("the cache {} can't be written", cache.slashed()))?;
         Ok(Self {
             folder,
             program_name,
@@ -51,7 +52,7 @@ impl Destination {
         let installed = self.replace_folder(zip, &staging, limits);
         // Whatever stays behind is removed by the next install.
         let _ = remove_folder(&staging);
-        installed.with_context(|| format!("unpacking into {} failed", self.folder.display()))?;
+        installed.with_context(|| format!("unpacking into {} failed", self.folder.slashed()))?;
         Ok(program)
     }
 
@@ -62,7 +63,7 @@ impl Destination {
                 Ok(()) => return Ok(()),
                 Err(TryLockError::WouldBlock) => thread::sleep(POLL_INTERVAL),
                 Err(TryLockError::Error(error)) => {
-                    bail!("{} can't be locked: {error}", self.folder.display())
+                    bail!("{} can't be locked: {error}", self.folder.slashed())
                 }
             }
             ensure!(!should_stop(), Stopped);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Mark, MarkId, Offer, Op, Pc, Program, SectionId, Slot, SlotInfo, SlotKind, Value};
+use super::{Mark, MarkId, Offer, Op, Pc, Program, SectionId, Slot, SlotKind, Value};
 use crate::source::Place;
 
 /// Stands for an address in instructions and tables until [`Builder::finish`].
@@ -67,13 +67,7 @@ impl Builder {
     }
 
     pub fn add_slot(&mut self, name: &str, kind: SlotKind, initial: Value) -> Slot {
-        self.program.slots.push(SlotInfo {
-            name: name.to_owned(),
-            kind,
-            initial,
-            place: self.place,
-        });
-        self.program.slots.len() as Slot - 1
+        self.program.add_slot(name, kind, initial, self.place)
     }
 
     pub fn add_mark(&mut self, is_line: bool) -> MarkId {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 use twox_hash::XxHash3_128;
 
-use super::{MarkId, Pc, Piece, Slot, TempId, Value};
+use super::{LineProgress, MarkId, Pc, Piece, Slot, TempId, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Control {
@@ -27,9 +27,7 @@ pub struct Control {
     pub last_text: Option<MarkId>,
     /// The turn began by declining to play again, so the ending lies before it.
     pub has_quit: bool,
-    /// After `Done` and a fallback choice, running out is excused for this many more lines, plus one.
-    pub excuse: u8,
-    pub line_has_text: bool,
+    pub progress: LineProgress,
     pub in_label: bool,
 }
 
@@ -85,8 +83,8 @@ impl Control {
         (self.last_text, self.has_quit) = (other.last_text, other.has_quit);
         self.building.clone_from(&other.building);
         self.settled.clone_from(&other.settled);
-        (self.last_line, self.excuse) = (other.last_line, other.excuse);
-        (self.line_has_text, self.in_label) = (other.line_has_text, other.in_label);
+        (self.last_line, self.progress) = (other.last_line, other.progress);
+        self.in_label = other.in_label;
     }
 
     pub(super) fn begin_turn(&mut self, pc: Pc, calls: Rc<CallStack>) {
@@ -96,8 +94,8 @@ impl Control {
         (self.last_text, self.has_quit) = (None, false);
         self.building.clear();
         self.settled.clear();
-        (self.last_line, self.excuse) = (None, 0);
-        (self.line_has_text, self.in_label) = (false, false);
+        (self.last_line, self.progress) = (None, LineProgress::default());
+        self.in_label = false;
     }
 
     #[inline]

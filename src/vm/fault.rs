@@ -30,6 +30,9 @@ pub enum FaultKind {
     WrongReturn(FrameKind),
     BadRandom(Value, Value),
     NotAList(Type),
+    BadSeed(Value),
+    /// Two items of this list have one value, and are moved onto the same item.
+    ItemsCollide(Value),
     UndeclaredTemp,
     /// A `ref` parameter has taken the place of the temp that it refers to.
     CircularReference,
@@ -121,6 +124,13 @@ impl Fault {
             FaultKind::NotAList(kind) => {
                 format!("LIST_RANDOM needs a list, not {}", kind.describe())
             }
+            FaultKind::BadSeed(value) => {
+                format!("SEED_RANDOM needs a whole number, not {}", show(value))
+            }
+            FaultKind::ItemsCollide(list) => format!(
+                "two items of {} have the same value, so adding or subtracting a number moves both onto one item, which crashes the official runtime",
+                show(list)
+            ),
             FaultKind::UndeclaredTemp => format!(
                 "`{}` is changed, but its `~ temp` line hasn't run on this path",
                 temp_name(program, self.pc)

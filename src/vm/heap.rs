@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::value::print_float;
-use super::{Binary, Catalog, List, ListId, Native, Program, Slot, Unary, Value};
+use super::{Binary, Catalog, Identity, List, ListId, Native, Program, Unary, Value};
 
 const RECENT_RESULTS: usize = 2048;
 
@@ -64,45 +64,53 @@ impl Heap {
         &self.lists[id as usize]
     }
 
-    /// An empty list that is stored over another list takes on that list's origins. The official
-    /// runtime does that in place, so the global that the empty list came from changes as well.
+    /// The value, if it is an empty list whose origins the story can tell.
+    #[inline]
+    pub fn empty_list(&self, value: Value) -> Option<&List> {
+        match value {
+            Value::List(id) if self.catalog.shows_origins => {
+                Some(self.list(id)).filter(|list| list.items.is_empty())
+            }
+            _ => None,
+        }
+    }
+
+    /// An empty list that is stored over another list takes on that list's origins.
     #[inline]
     pub fn assigned(&mut self, old: Value, new: Value) -> Value {
-        let (Value::List(old_id), Value::List(new_id)) = (old, new) else {
+        let (Value::List(old), Some(empty)) = (old, self.empty_list(new)) else {
             return new;
         };
-        if !self.list(new_id).items.is_empty() {
-            return new;
+        let (old, mut list) = (self.list(old), empty.clone());
+        let origins = self.catalog.origins(old);
+        list.is_nameless = old.is_nameless || origins.is_empty();
+        if !list.is_nameless {
+            list.remembered = origins;
         }
-        let remembered = self.catalog.origins(self.list(old_id));
-        match remembered.is_empty() || remembered == self.list(new_id).remembered {
-            true => new,
-            false => self.add_list(List {
-                remembered,
-                ..self.list(new_id).clone()
-            }),
+        if list == *empty {
+            new
+        } else {
+            self.add_list(list)
         }
     }
 
-    /// The global that a value is the very same empty list as.
-    pub fn home(&self, value: Value) -> Option<Slot> {
-        let Value::List(id) = value else { return None };
-        self.list(id).home
-    }
-
-    /// The value as a global holds it.
+    /// Whether the value is an empty list that no variable has held yet.
     #[inline]
-    pub fn housed(&mut self, value: Value, slot: Slot) -> Value {
-        match value {
-            Value::List(id)
-                if self.list(id).items.is_empty() && self.list(id).home != Some(slot) =>
-            {
-                self.add_list(List {
-                    home: Some(slot),
-                    ..self.list(id).clone()
-                })
-            }
-            _ => value,
+    pub fn lacks_identity(&self, value: Value) -> bool {
+        self.empty_list(value)
+            .is_some_and(|list| list.identity.is_none())
+    }
+
+    pub fn identified(&mut self, value: Value, identity: Identity) -> Value {
+        match self
+            .empty_list(value)
+            .filter(|list| list.identity.is_none())
+        {
+            Some(list) => self.add_list(List {
+                identity: Some(identity),
+                ..list.clone()
+            }),
+            None => value,
         }
     }
 

@@ -1,9 +1,7 @@
 //! Lists: sets of named items, each with a number and the list that declared it (its origin).
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-
-use super::Slot;
 
 /// Items are numbered in the order that they print: by value, then by origin.
 pub type ItemId = u32;
@@ -15,6 +13,10 @@ pub struct Catalog {
     origins: Vec<Origin>,
     by_name: FxHashMap<String, ItemId>,
     order: ItemOrder,
+    /// The story can tell the origins of an empty list.
+    pub shows_origins: bool,
+    /// Some origin has two items of one value.
+    has_ties: bool,
 }
 
 /// How much of the order in which items were added a story can observe. Keeping no more than
@@ -48,8 +50,19 @@ pub struct List {
     pub items: SmallVec<[ItemId; 4]>,
     /// Where an empty list's items came from. Empty while it has items.
     pub remembered: SmallVec<[u32; 2]>,
-    /// The global that an empty list was read from. See [`Heap::assigned`](super::Heap::assigned).
-    pub home: Option<Slot>,
+    /// It has `remembered` for `LIST_ALL`, but passes none on to a list that is stored over it.
+    pub is_nameless: bool,
+    /// Which object an empty list is, once it has been stored.
+    pub identity: Option<Identity>,
+}
+
+/// The official runtime changes an empty list in place, so all who hold that object see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The variable that it was first stored in, with temps numbered after the slots.
+    pub home: u32,
+    /// Tells it from older objects of that home which are still held.
+    pub generation: u32,
 }
 
 impl Catalog {
@@ -89,6 +102,8 @@ impl Catalog {
             catalog.by_name.insert(item.name.clone(), id);
             catalog.by_name.insert(catalog.full_name(id), id);
         }
+        let key = |item: &Item| (item.value, item.origin);
+        catalog.has_ties = (catalog.items.windows(2)).any(|pair| key(&pair[0]) == key(&pair[1]));
         catalog
     }
 
@@ -143,6 +158,17 @@ impl Catalog {
         self.item_with_value(self.origin(item), self.value(item).wrapping_add(by))
     }
 
+    /// Whether two of the items would be shifted onto one, which the official runtime fails on.
+    /// Without `by`, whether any shift would.
+    pub fn collide(&self, items: impl Iterator<Item = ItemId>, by: Option<i32>) -> bool {
+        if !self.has_ties {
+            return false;
+        }
+        let mut met = FxHashSet::default();
+        let mut shifted = items.filter_map(|item| self.shifted(item, by.unwrap_or(0)));
+        shifted.any(|item| !met.insert(item))
+    }
+
     pub fn origins(&self, list: &List) -> SmallVec<[u32; 2]> {
         let mut origins = list.remembered.clone();
         for &item in &list.items {
@@ -155,9 +181,10 @@ impl Catalog {
 
     /// Forgets the part of a list's history that the story can't observe.
     pub(super) fn normalise(&self, list: &mut List) {
-        if !list.items.is_empty() {
+        if !list.items.is_empty() || !self.shows_origins {
             list.remembered.clear();
         }
+        list.is_nameless &= !list.remembered.is_empty();
         let mixed = |items: &[ItemId]| {
             items
                 .iter()
@@ -210,6 +237,7 @@ impl Catalog {
     pub fn filter(&self, list: &List, keep: impl Fn(ItemId) -> bool) -> List {
         List {
             remembered: self.origins(list),
+            is_nameless: list.is_nameless,
             ..List::of(list.items.iter().copied().filter(|&item| keep(item)))
         }
     }
@@ -240,7 +268,7 @@ impl List {
 
     pub fn with(&self, more: impl IntoIterator<Item = ItemId>) -> Self {
         let mut union = Self {
-            home: None,
+            identity: None,
             ..self.clone()
         };
         for item in more {

@@ -25,15 +25,15 @@ pub use control::{CallStack, Control, FrameKind, Parked};
 pub use fault::{Fault, FaultKind, Limit};
 pub use game::{Domain, Entry, Game};
 pub use heap::Heap;
-pub use list::{Catalog, ItemId, ItemOrder, List};
+pub use list::{Catalog, Identity, ItemId, ItemOrder, List};
 pub use machine::{Ask, Event, Machine, Observer, Quiet, Saved, Stop, Variable};
 pub use native::{Demand, Native, NativeId};
 pub use op::{Op, Pc};
 pub use operator::{Binary, Unary, truth};
 pub use program::{
-    External, Mark, MarkId, Offer, Program, Section, SectionId, SlotInfo, SlotKind, Target, TempId,
+    External, Mark, MarkId, Offer, Program, Section, SectionId, SlotKind, Target, TempId,
 };
 pub use runaway::{MAX_TURN_STEPS, Runaway};
 pub use slots::{Merges, Slot, Slots, Snapshot};
-pub use text::{Aside, Composed, Piece, Shown, Verbatim, compose};
+pub use text::{Aside, Composed, LineEnd, LineProgress, Piece, Shown, Verbatim, compose};
 pub use value::{ListId, Type, Value, print_float, print_float_to};

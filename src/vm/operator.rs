@@ -25,6 +25,8 @@ pub enum Unary {
     ListCount,
     ListValue,
     ListInvert,
+    /// The value itself, which must be an `Int`.
+    Seed,
     Native(NativeId),
 }
 
@@ -66,6 +68,8 @@ impl Unary {
         match (self, value) {
             (Self::Truth, _) => truth(value, heap).map(Value::Bool),
             (Self::Native(id), _) => Native::call(id, [value, Value::Void], heap),
+            (Self::Seed, Value::Int(_)) => Ok(value),
+            (Self::Seed, _) => Err(FaultKind::BadSeed(value)),
             (_, Value::Int(number)) => self.on_int(number),
             (_, Value::Bool(flag)) => self.on_int(flag.into()),
             (_, Value::Float(bits)) => self.on_float(f32::from_bits(bits)),
@@ -145,6 +149,7 @@ impl Unary {
             Self::ListCount => "LIST_COUNT",
             Self::ListValue => "LIST_VALUE",
             Self::ListInvert => "LIST_INVERT",
+            Self::Seed => "SEED_RANDOM",
             Self::Native(_) => "a function",
         }
     }
@@ -172,6 +177,14 @@ impl Binary {
         let result = match (left, right) {
             (Value::Int(a), Value::Int(b)) => self.on_ints(a, b),
             (Value::Bool(a), Value::Bool(b)) => self.on_ints(a.into(), b.into()),
+            (Value::List(id), Value::Int(by))
+                if self.shift(by).is_some_and(|by| {
+                    heap.catalog
+                        .collide(heap.list(id).items.iter().copied(), Some(by))
+                }) =>
+            {
+                Some(Err(FaultKind::ItemsCollide(left)))
+            }
             (Value::List(_), _) => heap
                 .recall((Err(self), left, right), |heap| {
                     self.on_mixed(left, right, heap)?.ok()
@@ -180,6 +193,15 @@ impl Binary {
             _ => self.on_mixed(left, right, heap),
         };
         result.unwrap_or_else(|| Err(FaultKind::BadOperands(self, left.kind(), right.kind())))
+    }
+
+    /// How far it moves the items of a list, if it does.
+    fn shift(self, by: i32) -> Option<i32> {
+        match self {
+            Self::Add => Some(by),
+            Self::Subtract => Some(by.wrapping_neg()),
+            _ => None,
+        }
     }
 
     fn on_mixed(self, left: Value, right: Value, heap: &mut Heap) -> Option<Outcome> {
@@ -198,11 +220,7 @@ impl Binary {
             }
             (_, Value::List(a), Value::List(b)) => self.on_lists(a, b, heap).map(Ok),
             (Self::Add | Self::Subtract, Value::List(id), Value::Int(by)) => {
-                let by = if self == Self::Add {
-                    by
-                } else {
-                    by.wrapping_neg()
-                };
+                let by = self.shift(by)?;
                 let items = heap.list(id).items.iter();
                 let shifted =
                     List::default().with(items.filter_map(|&i| heap.catalog.shifted(i, by)));

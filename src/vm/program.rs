@@ -1,6 +1,6 @@
 //! A story as one array of instructions, with every path, variable and counter an index.
 
-use super::{Closings, Game, Heap, Op, Pc, Slot, Type, Value, Verbatim};
+use super::{Closings, Game, Heap, Op, Pc, Slot, Type, Value, Variable, Verbatim};
 use crate::source::{Place, SectionKind};
 
 pub type MarkId = u32;
@@ -22,6 +22,10 @@ pub struct Program {
     pub slots: Vec<SlotInfo>,
     /// The slots that count turns.
     pub ages: Vec<Slot>,
+    /// The slots that can hold an empty list, if the story can tell its origins.
+    pub list_holders: Vec<Slot>,
+    /// Where proofs keep the lists whose origins some empty list has taken on.
+    pub given_origins: Option<Slot>,
     pub temp_names: Vec<String>,
     /// The temps that are passed by reference, each with a slot that proofs keep its values in.
     pub shared_temps: Vec<(TempId, Slot)>,
@@ -133,6 +137,22 @@ impl Section {
 }
 
 impl Program {
+    pub fn add_slot(
+        &mut self,
+        name: &str,
+        kind: SlotKind,
+        initial: Value,
+        place: Option<Place>,
+    ) -> Slot {
+        self.slots.push(SlotInfo {
+            name: name.to_owned(),
+            kind,
+            initial,
+            place,
+        });
+        self.slots.len() as Slot - 1
+    }
+
     pub fn op(&self, pc: Pc) -> Op {
         self.ops[pc as usize]
     }
@@ -193,6 +213,14 @@ impl Program {
         match value {
             Value::Int(number) if self.has_only_floats => Value::float(number as f32),
             _ => value,
+        }
+    }
+
+    /// Numbers slots and temps in one range, with the temps last.
+    pub fn number_of(&self, variable: Variable) -> u32 {
+        match variable {
+            Variable::Slot(slot) => slot,
+            Variable::Temp(temp, _) => self.slots.len() as u32 + temp,
         }
     }
 

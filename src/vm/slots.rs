@@ -87,8 +87,15 @@ impl Slots {
         let word = &mut self.flat.changed[index / 64];
         *word &= !(1 << (index % 64));
         *word |= u64::from(value != self.initial[index]) << (index % 64);
-        if !std::mem::replace(&mut self.is_dirty[index / WIDTH], true) {
-            self.dirty.push(index / WIDTH);
+        self.touch(slot);
+    }
+
+    /// Counts a slot as written.
+    #[inline]
+    pub fn touch(&mut self, slot: Slot) {
+        let leaf = slot as usize / WIDTH;
+        if !std::mem::replace(&mut self.is_dirty[leaf], true) {
+            self.dirty.push(leaf);
         }
     }
 

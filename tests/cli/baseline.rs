@@ -48,3 +48,21 @@ fn a_file_that_is_no_report_is_refused() {
     assert_eq!(ran.code, 2);
     assert!(ran.err.contains("can't use base.json as a baseline"));
 }
+
+#[test]
+fn a_baseline_with_windows_paths_excuses_each_story() {
+    let other = STORY.replace("attic", "cellar");
+    let project = Project::new(&[("a/main.ink", STORY), ("b/main.ink", &other)]);
+    let reports = project.run("a b --json").reports();
+    for start in ["", r".\", r"C:\Game\", r"\\?\C:\Game\", r"\\nas\game\"] {
+        let from_windows = reports.iter().cloned().map(|mut report| {
+            let story = report["story"].as_str().unwrap().replace('/', r"\");
+            report["story"] = json!(format!("{start}{story}"));
+            format!("{report}\r\n")
+        });
+        project.write("base.json", &from_windows.collect::<String>());
+        let ran = project.run("a b --json --strict --baseline base.json");
+        assert_eq!((ran.code, ran.findings()), (0, vec![]), "{start}");
+        assert_eq!(ran.reports()[1]["baseline"]["knownFindings"], 1);
+    }
+}

@@ -2,14 +2,21 @@
 
 mod allow;
 mod baseline;
+mod conclusion;
+mod endings;
 mod formats;
 #[cfg(target_os = "linux")]
 mod limits;
+mod messages;
 mod other_tools;
+mod overwrite;
 mod own_rules;
 mod readme;
+mod roots;
 mod saved;
 mod several;
+mod shells;
+mod soundness;
 mod watch;
 
 use std::process::Command;

@@ -25,7 +25,11 @@ fn assert_spared(project: &Project, arguments: &str, file: &str) {
     let before = project.read(file);
     let ran = project.run(arguments);
     assert_eq!((ran.code, &*ran.out), (2, ""), "{arguments}: {}", ran.err);
-    assert!(ran.err.contains("won't overwrite"), "{arguments}: {}", ran.err);
+    assert!(
+        ran.err.contains("won't overwrite"),
+        "{arguments}: {}",
+        ran.err
+    );
     assert_eq!(project.read(file), before, "{arguments}");
 }
 
@@ -59,7 +63,9 @@ fn other_spellings_are_the_same_file() {
 fn a_refusal_writes_no_other_report() {
     let project = Project::new(&FILES);
     for second in ["saga.ink", "y/../first.md", "FIRST.md"] {
-        let ran = project.run(&format!("tale.ink --output markdown=first.md --html {second}"));
+        let ran = project.run(&format!(
+            "tale.ink --output markdown=first.md --html {second}"
+        ));
         assert_eq!(ran.code, 2);
         assert!(!project.0.path().join("first.md").exists());
     }
@@ -71,7 +77,10 @@ fn baselines_and_compiled_stories_are_inputs_too() {
     project.write("base.json", &project.run("tale.ink --json").out);
     assert_eq!(project.run("compile tale.ink -o tale.json").code, 0);
     for (arguments, file) in [
-        ("tale.ink --baseline base.json --output json=base.json", "base.json"),
+        (
+            "tale.ink --baseline base.json --output json=base.json",
+            "base.json",
+        ),
         ("compile tale.ink -o base.json", "base.json"),
         ("tale.ink --output json=tale.json", "tale.json"),
         ("compile tale.json -o tale.json", "tale.json"),
@@ -83,10 +92,14 @@ fn baselines_and_compiled_stories_are_inputs_too() {
 #[test]
 fn earlier_outputs_are_replaced() {
     let project = Project::new(&[]);
-    let formats = ["human", "json", "github", "sarif", "junit", "lcov", "markdown", "csv", "html"];
+    let formats = [
+        "human", "json", "github", "sarif", "junit", "lcov", "markdown", "csv", "html",
+    ];
     let outputs = formats.map(|format| format!("--output {format}=out.{format}"));
     for word in ["Ebb", "Flood"] {
-        let story = format!("VAR n = 0\n-> key\n=== key ===\n{word}.\n-> END\n=== lost ===\nLost.\n-> END\n");
+        let story = format!(
+            "VAR n = 0\n-> key\n=== key ===\n{word}.\n-> END\n=== lost ===\nLost.\n-> END\n"
+        );
         project.write("tale.ink", &story);
         let ran = project.run(&format!("tale.ink {}", outputs.join(" ")));
         assert_eq!(ran.code, 0, "{}", ran.err);

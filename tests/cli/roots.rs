@@ -27,7 +27,10 @@ fn each_yarn_project_is_a_story_and_a_bad_one_stops_no_other() {
         ("a/b/b.yarn", YARN),
         ("stray.yarn", YARN),
     ]);
-    assert_eq!(passing(&project, "."), ["a/A.yarnproject", "a/b/B.yarnproject"]);
+    assert_eq!(
+        passing(&project, "."),
+        ["a/A.yarnproject", "a/b/B.yarnproject"]
+    );
     assert!(project.run("play a").err.contains("holds 2 stories"));
     project.write("a/A.yarnproject", "{");
     let ran = project.run(". --json");
@@ -38,8 +41,14 @@ fn each_yarn_project_is_a_story_and_a_bad_one_stops_no_other() {
 #[test]
 fn a_script_in_two_projects_is_dead_only_if_it_is_dead_in_both() {
     let project = Project::new(&[
-        ("A.yarnproject", &PROJECT.replace('}', r#", "excludeFiles": ["b/start.yarn"]}"#)),
-        ("start.yarn", &YARN.replace("Tide's in.", "One.\nTwo.\nThree.")),
+        (
+            "A.yarnproject",
+            &PROJECT.replace('}', r#", "excludeFiles": ["b/start.yarn"]}"#),
+        ),
+        (
+            "start.yarn",
+            &YARN.replace("Tide's in.", "One.\nTwo.\nThree."),
+        ),
         ("b/B.yarnproject", PROJECT),
         ("b/start.yarn", "title: Start\n---\n<<jump Cove>>\n===\n"),
         ("b/cove.yarn", "title: Cove\n---\nA cove.\n===\n"),
@@ -57,7 +66,10 @@ fn a_script_in_two_projects_is_dead_only_if_it_is_dead_in_both() {
 fn a_project_that_yarn_spinner_refuses_is_refused() {
     for (text, cause) in [
         (r#"{"baseLanguage": "en"}"#, "projectFileVersion"),
-        (r#"{"projectFileVersion": "3", "baseLanguage": "en"}"#, "whole number"),
+        (
+            r#"{"projectFileVersion": "3", "baseLanguage": "en"}"#,
+            "whole number",
+        ),
         (r#"{"projectFileVersion": 5, "baseLanguage": "en"}"#, "is 5"),
         (r#"{"projectFileVersion": 4}"#, "baseLanguage"),
     ] {
@@ -77,7 +89,10 @@ fn only_a_projects_patterns_take_in_what_git_ignores() {
     assert_eq!(passing(&project, "y"), ["y"]);
     assert_eq!(project.run("play y").code, 0);
     project.write("y/A.yarnproject", PROJECT);
-    assert_eq!(project.run("y --json").findings()[0], "compile a.yarn:1");
+    assert_eq!(
+        project.run("y --json").findings()[0],
+        "compile old/a.yarn:1"
+    );
 }
 
 #[test]
@@ -90,13 +105,20 @@ fn an_ignored_folder_is_checked_when_it_is_named() {
             ("out/game/old/a.ink", INK),
             ("out/game/a.yarn", YARN),
         ]);
-        assert_eq!(passing(&project, "out/game"), ["out/game/acts/a.ink", "out/game"]);
+        assert_eq!(
+            passing(&project, "out/game"),
+            ["out/game/acts/a.ink", "out/game"]
+        );
     }
 }
 
 #[test]
 fn the_rules_of_an_outer_repository_stop_at_an_inner_one() {
-    let files = [(".gitignore", "*.ink"), ("game/.git/HEAD", ""), ("game/a.ink", INK)];
+    let files = [
+        (".gitignore", "*.ink"),
+        ("game/.git/HEAD", ""),
+        ("game/a.ink", INK),
+    ];
     assert_eq!(passing(&Project::new(&files), "game"), ["game/a.ink"]);
 }
 
@@ -118,7 +140,12 @@ fn packages_and_caches_are_left_out_but_not_a_writers_library() {
 #[test]
 fn linked_folders_are_searched_once() {
     let project = Project::new(&[("game/z/a.yarn", YARN), ("far/b.ink", INK)]);
-    for (link, target) in [("acts", "../far"), ("alias", "z"), ("up", ".."), ("gone", "nowhere")] {
+    for (link, target) in [
+        ("acts", "../far"),
+        ("alias", "z"),
+        ("up", ".."),
+        ("gone", "nowhere"),
+    ] {
         std::os::unix::fs::symlink(target, project.0.path().join("game").join(link)).unwrap();
     }
     assert_eq!(passing(&project, "game"), ["game/acts/b.ink", "game"]);
@@ -139,9 +166,18 @@ fn a_folder_that_cannot_be_read_is_named_and_stops_nothing() {
     // Root reads anything, so the check runs as nobody, from a copy that nobody can reach.
     if path("a.ink").metadata().unwrap().uid() == 0 {
         let mut copy = std::process::Command::new("cp");
-        assert!(copy.arg(command.get_program()).arg(path("inkcheck")).status().unwrap().success());
+        assert!(
+            copy.arg(command.get_program())
+                .arg(path("inkcheck"))
+                .status()
+                .unwrap()
+                .success()
+        );
         command = std::process::Command::new(path("inkcheck"));
-        project.prepare(&mut command).args([".", "--json"]).uid(65534);
+        project
+            .prepare(&mut command)
+            .args([".", "--json"])
+            .uid(65534);
     }
     allow("", 0o755).and(allow("locked", 0)).unwrap();
     let ran = Ran::of(&mut command);
@@ -160,7 +196,10 @@ fn a_pattern_is_expanded_as_by_a_shell() {
         ("y/a.yarn", "title: Start\n---\n<<jump B>>\n===\n"),
         ("y/b.yarn", "title: B\n---\nBye.\n===\n"),
     ]);
-    assert_eq!(passing(&project, "cast/*.ink"), ["cast/[c].ink", "cast/b.ink"]);
+    assert_eq!(
+        passing(&project, "cast/*.ink"),
+        ["cast/[c].ink", "cast/b.ink"]
+    );
     assert_eq!(passing(&project, "cast/[c].ink"), ["cast/[c].ink"]);
     assert_eq!(passing(&project, "**/d.ink"), ["cast/deep/d.ink"]);
     assert_eq!(passing(&project, "y/?.yarn"), ["y"]);
@@ -199,26 +238,44 @@ fn a_script_may_end_in_yarn_txt() {
 
 #[test]
 fn yarn_1_gets_one_message() {
-    for link in ["[[Go|Far Shore]]", "[[Far Shore]]", "Row on. [[Go|Far Shore]]"] {
-        let text = format!("title: Start\n---\nHi.\n{link}\n{link}\n===\ntitle: Far Shore\n---\nBye.\n===\n");
+    for link in [
+        "[[Go|Far Shore]]",
+        "[[Far Shore]]",
+        "Row on. [[Go|Far Shore]]",
+    ] {
+        let text = format!(
+            "title: Start\n---\nHi.\n{link}\n{link}\n===\ntitle: Far Shore\n---\nBye.\n===\n"
+        );
         let ran = Project::new(&[("a.yarn", &text)]).run("a.yarn --json");
-        assert_eq!((ran.code, ran.findings()), (1, vec!["compile a.yarn:4".into()]));
+        assert_eq!(
+            (ran.code, ran.findings()),
+            (1, vec!["compile a.yarn:4".into()])
+        );
         assert!(ran.out.contains("Yarn Spinner 1"));
     }
     let prose = "title: Start\n---\nIt says [[sic]]. // [[Start]]\n===\n";
-    assert!(!Project::new(&[("a.yarn", prose)]).run("a.yarn").out.contains("Spinner 1"));
+    assert!(
+        !Project::new(&[("a.yarn", prose)])
+            .run("a.yarn")
+            .out
+            .contains("Spinner 1")
+    );
 }
 
 #[test]
 fn definitions_give_the_games_functions_their_types() {
-    let older = r#"{"Functions": [{"YarnName": "tide", "ReturnType": "String", "Parameters": []}]}"#;
+    let older =
+        r#"{"Functions": [{"YarnName": "tide", "ReturnType": "String", "Parameters": []}]}"#;
     let newer = r#"{"version": 2, "functions": [{"yarnName": "tide", "return": {"type": "string"}, "parameters": []}]}"#;
     for (definitions, named) in [
         (older, r#""../game.ysls.json""#),
         (newer, r#"["none.json", "${workspaceRoot}/*.ysls.json"]"#),
     ] {
         let settings = PROJECT.replace('}', &format!(r#", "definitions": {named}}}"#));
-        let project = Project::new(&[("game.ysls.json", definitions), ("y/A.yarnproject", &settings)]);
+        let project = Project::new(&[
+            ("game.ysls.json", definitions),
+            ("y/A.yarnproject", &settings),
+        ]);
         for (body, code, words) in [
             ("<<set $now = tide()>>\n{$now}", 0, ""),
             ("{tide() * 2}", 1, "is a string in game.ysls.json"),
@@ -226,7 +283,12 @@ fn definitions_give_the_games_functions_their_types() {
         ] {
             project.write("y/a.yarn", &format!("title: Start\n---\n{body}\n===\n"));
             let ran = project.run("y --json");
-            assert!(ran.code == code && ran.out.contains(words), "{}{}", ran.out, ran.err);
+            assert!(
+                ran.code == code && ran.out.contains(words),
+                "{}{}",
+                ran.out,
+                ran.err
+            );
         }
         project.write("game.ysls.json", "{");
         assert!(project.run("y").err.contains("can't read the definitions"));
@@ -235,9 +297,16 @@ fn definitions_give_the_games_functions_their_types() {
 
 #[test]
 fn rich_text_is_a_compilers_warning_but_no_finding() {
-    let lines = "<I>Hush.</I>\n<sprite=2>\n<wave>Oh</wave> <b>no</b>\n<sprite happy>\n<if $x>Hi<endif>";
+    let lines =
+        "<I>Hush.</I>\n<sprite=2>\n<wave>Oh</wave> <b>no</b>\n<sprite happy>\n<if $x>Hi<endif>";
     let project = Project::new(&[("a.yarn", &format!("title: Start\n---\n{lines}\n===\n"))]);
     let ran = project.run("a.yarn --json");
     assert_eq!(ran.findings(), ["compile a.yarn:6", "compile a.yarn:7"]);
-    assert_eq!(ran.reports()[0]["compile"]["issues"].as_array().unwrap().len(), 5);
+    assert_eq!(
+        ran.reports()[0]["compile"]["issues"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5
+    );
 }

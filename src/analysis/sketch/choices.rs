@@ -48,6 +48,12 @@ impl Sketch<'_> {
         if !self.step_machine(pc, op) {
             return false;
         }
+        if self.focus.is_some() {
+            // A smaller story may be left before the turn ends.
+            for &line in &self.program.offer_at(pc).lines {
+                self.note(Event::Reached(line));
+            }
+        }
         // The path of the player who passes plays those, so a long list needn't be played for each pick.
         if let Op::Offer(id) = op
             && !self.program.offer_at(pc).is_fallback

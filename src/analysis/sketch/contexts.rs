@@ -155,7 +155,7 @@ impl Sketch<'_> {
         let callee = self.save();
         self.machine.slots.restore(&self.blank);
         let control = &mut self.machine.control;
-        (control.pc, control.excuse) = (resume, 0);
+        (control.pc, control.progress) = (resume, Default::default());
         control.offers.clear();
         (self.path.passed, self.path.offered) = (false, Value::Int(0));
         let (caller, is_new, grew) = self.merge_into_point(&[], Some(address));
@@ -202,7 +202,7 @@ impl Sketch<'_> {
         };
         let context = &self.contexts.all[index];
         let is_thread = matches!(self.program.op(context.site), Op::Thread(_));
-        let callers = context.callers.clone();
+        let (site, callers) = (context.site, context.callers.clone());
         self.forget_terms();
         self.fork_each(callers, |sketch, id| {
             let caller = sketch.points.get(id).fork.clone();
@@ -218,6 +218,7 @@ impl Sketch<'_> {
                 sketch.path.shadows.extend(results);
                 sketch.restore_summarised();
             }
+            sketch.catch_up_on_origins(site);
             sketch.landed(sketch.machine.control.pc)
         });
     }

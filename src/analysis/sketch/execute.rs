@@ -259,7 +259,7 @@ impl Sketch<'_> {
     /// Runs the instruction again for each target that the value on top of the stack can be.
     fn fork_on_target(&mut self, pc: Pc, op: Op) -> bool {
         let set = self.vagues.get(self.top()).into_owned();
-        self.may_fail(pc, !set.is_listed() && !set.anything);
+        self.may_fail(pc, set.has_ranges());
         let every_target = (0..self.program.targets.len() as u32).map(Value::Target);
         let unknown = every_target
             .chain((op == Op::LeaveTunnel).then_some(Value::Void))

@@ -4,6 +4,7 @@
 //! Merging forgets which values go together. A [`Focus`] keeps paths apart by a few features,
 //! which brings that knowledge back for them, and pays for it by not following most variables.
 
+mod aliases;
 mod assume;
 mod choices;
 mod contexts;
@@ -173,6 +174,7 @@ struct Log {
 
 impl Observer for Log {
     const ASKS_GAME: bool = false;
+    const IS_EXACT: bool = false;
 
     fn event(&mut self, event: Event) {
         // The return address of a context is no instruction.

@@ -159,7 +159,12 @@ impl Sketch<'_> {
     /// All that must be equal for two paths to merge.
     fn describe_control(&self, key: &mut Vec<u64>) {
         let (control, path) = (&self.machine.control, &self.path);
-        let flags = [path.passed, path.hides_values, control.excuse > 0].map(u64::from);
+        let flags = [
+            path.passed,
+            path.hides_values,
+            control.progress.is_excused(),
+        ]
+        .map(u64::from);
         key.push(u64::from(control.pc) << 32 | flags[0] | flags[1] << 1 | flags[2] << 2);
         key.push(path.onward.map_or(u64::MAX, u64::from));
         key.push(

@@ -80,6 +80,13 @@ impl Sketch<'_> {
         }
     }
 
+    /// The instruction may change the value at this index of the stack, in place.
+    pub(super) fn record_change_on_stack(&mut self, pc: Pc, index: usize) {
+        if let Some(trace) = &mut self.trace {
+            trace.uses.insert((self.path.shadows[index].source, 0, pc));
+        }
+    }
+
     /// Also notes what an instruction always reads or writes, whatever the values are.
     pub(super) fn record_run(&mut self, pc: Pc, op: Op) {
         let Some(trace) = &mut self.trace else { return };

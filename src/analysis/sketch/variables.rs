@@ -97,6 +97,7 @@ impl Sketch<'_> {
         if value != self.top() {
             self.share_origins(pc, variable, old);
         }
+        value = self.identified(value, variable);
         if self.is_summary(variable) {
             value = self.vagues.join(old, value, &mut self.machine.heap);
         }
@@ -105,40 +106,6 @@ impl Sketch<'_> {
         let goes_on = self.step_machine(pc, self.program.op(pc));
         self.machine.control.settled.clear();
         goes_on
-    }
-
-    /// The empty list on top of the stack takes on the origins of `old`, and so may a global that
-    /// is the very same list.
-    fn share_origins(&mut self, pc: Pc, variable: Variable, old: Value) {
-        let is_fresh = matches!(
-            self.path.shadows.last().map(|top| &top.term),
-            Some(Term::Unary(..) | Term::Binary(..))
-        );
-        if is_fresh
-            || pc > 0 && matches!(self.program.op(pc - 1), Op::Push(_)) && !self.shape.is_point(pc)
-        {
-            return;
-        }
-        for slot in self
-            .program
-            .variables()
-            .map(|(slot, _)| slot)
-            .filter(|&slot| Variable::Slot(slot) != variable)
-        {
-            let (held, heap) = (self.machine.slots.get(slot), &mut self.machine.heap);
-            if self.vagues.may_be_same_empty_list(
-                held,
-                self.machine.control.stack[self.path.shadows.len() - 1],
-                heap,
-            ) {
-                let changed = self.vagues.assigned(old, held, heap);
-                let value = self.vagues.join(held, changed, heap);
-                self.release(|other| other == Variable::Slot(slot));
-                self.machine.slots.set(slot, value);
-                self.record_read(pc, variable, old);
-                self.record_write(pc, Variable::Slot(slot), value);
-            }
-        }
     }
 
     pub(super) fn count(&mut self, pc: Pc, slots: &[Slot], from: i32) -> bool {
@@ -160,7 +127,8 @@ impl Sketch<'_> {
             let values = Vague::from_game(domain, self.program.fixed_type(slot), self.program);
             let supplied = self.vagues.intern(values, heap).unwrap_or(old);
             let supplied = self.vagues.assigned(old, supplied, heap);
-            let value = self.vagues.join(old, supplied, heap);
+            let supplied = self.identified(supplied, Variable::Slot(slot));
+            let value = self.vagues.join(old, supplied, &mut self.machine.heap);
             self.machine.slots.set(slot, value);
             self.record_value(slot, value);
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use self::roots::{last_lines, steering};
+use self::roots::{last_lines, line_breaks, may_be_excused, steering};
 use super::caps::{self, Cap};
 use super::dependence::Vertex;
 use super::{Dependence, Facts, Var};
@@ -101,11 +101,10 @@ impl Slice {
             .game
             .variables
             .keys()
-            .any(|&slot| relevant.contains(graph.var(slot) as usize));
+            .any(|&slot| relevant.contains(graph.var(slot) as usize))
+            || may_be_excused(graph);
         if slice.tells_lines {
-            // The game sets variables after lines, so every line matters.
-            let output = program.numbered_ops().filter(|(_, op)| op.is_output());
-            relevant = closure(graph, output.map(|(pc, _)| pc).collect(), relevant);
+            relevant = closure(graph, line_breaks(graph), relevant);
         }
         for (slot, info) in program.slots.iter().enumerate() {
             let matters = relevant.contains(graph.var(slot as Var) as usize);

@@ -85,3 +85,18 @@ pub(super) fn last_lines(graph: &Dependence) -> Vec<Pc> {
     }
     lines
 }
+
+/// Whether running out of content may be excused, which depends on the lines before.
+pub(super) fn may_be_excused(graph: &Dependence) -> bool {
+    let mut ops = graph.program.numbered_ops();
+    ops.any(|(pc, op)| op == Op::RunOut && graph.facts.possible.contains(Event::Ended(pc)))
+}
+
+/// What decides where lines break, and whether the game gets control there.
+pub(super) fn line_breaks(graph: &Dependence) -> Vec<Vertex> {
+    let root = |(pc, op): (Pc, Op)| match op {
+        Op::BeginTag | Op::External(_) | Op::Return => Some(graph.runs(pc)),
+        _ => op.is_output().then_some(pc),
+    };
+    graph.program.numbered_ops().filter_map(root).collect()
+}

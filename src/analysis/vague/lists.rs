@@ -26,7 +26,7 @@ impl Lists {
             must: items.clone(),
             may: items,
             universe: bits(catalog, catalog.all(list).items),
-            has_origin: !catalog.origins(list).is_empty(),
+            has_origin: !catalog.origins(list).is_empty() && !list.is_nameless,
             fewest: list.items.len(),
             most: list.items.len(),
         }
@@ -123,7 +123,7 @@ impl Lists {
             } else {
                 &self.universe | &old.universe
             };
-            self.has_origin |= old.has_origin;
+            self.has_origin = old.has_origin;
         }
         self
     }

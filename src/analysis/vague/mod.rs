@@ -9,9 +9,13 @@ mod table;
 mod tests;
 mod transfer;
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 pub use self::lists::Lists;
+pub use self::numbers::COUNTING_STEP;
+use self::numbers::is_large;
 pub use self::table::Vagues;
 pub use self::transfer::Operation;
 use crate::vm::{Domain, Heap, Program, Type, Value};
@@ -100,6 +104,23 @@ impl Vague {
         self.parts().next().is_none()
     }
 
+    /// Whether it holds values of the story's that `exact` doesn't list.
+    pub fn has_ranges(&self) -> bool {
+        self.parts()
+            .any(|part| !matches!(part, Part::Exact(_) | Part::Anything))
+    }
+
+    /// Whether a counter with these values may pass the largest or least whole number.
+    pub fn may_wrap(&self) -> bool {
+        let near = |(low, high)| {
+            (low, high) == (i32::MIN, i32::MAX)
+                || [low, high].into_iter().any(|end| {
+                    is_large(end) && !(self.ints.is_some() && [i32::MIN, i32::MAX].contains(&end))
+                })
+        };
+        !self.anything && self.span(Type::Int).is_some_and(near)
+    }
+
     /// Whether `exact` holds all that there is.
     pub fn is_listed(&self) -> bool {
         self.parts().all(|part| matches!(part, Part::Exact(_)))
@@ -111,7 +132,24 @@ impl Vague {
         };
         match part {
             Part::Exact(value) => self.exact.push(value),
-            Part::Ints(low, high) => hull(&mut self.ints, low, high),
+            Part::Ints(low, high) => {
+                let ends = self.ints.into_iter().chain([(low, high)]);
+                let ends = ends.flat_map(<[i32; 2]>::from);
+                // Counting is assumed not to overflow, but not from so near the limit.
+                let counts_past = |limit: i32| {
+                    ends.clone().any(|end| end == limit)
+                        && ends
+                            .clone()
+                            .any(|end| end != limit && is_large(end) && (end < 0) == (limit < 0))
+                };
+                let wraps = counts_past(i32::MAX) || counts_past(i32::MIN);
+                let (low, high) = if wraps {
+                    (i32::MIN, i32::MAX)
+                } else {
+                    (low, high)
+                };
+                hull(&mut self.ints, low, high);
+            }
             Part::Floats(low, high) => hull(&mut self.floats, low, high),
             Part::AnyText => self.any_text = true,
             Part::Lists(more) => match &mut self.lists {
@@ -131,12 +169,17 @@ impl Vague {
         self.exact.sort_unstable();
         self.exact.dedup();
         if self.anything {
-            let is_misuse = |value: &Value| matches!(value, Value::Void | Value::Unset);
-            *self = Self {
-                anything: true,
-                ..Self::of(self.exact.iter().copied().filter(is_misuse))
-            };
-            return;
+            // The game is taken to supply what fits, but the story's own values may not. So their
+            // types stay, which is all that they add.
+            let kinds: Vec<Type> = self.parts().filter_map(Part::kind).collect();
+            let own = kinds
+                .into_iter()
+                .filter(|kind| !matches!(kind, Type::Nothing | Type::Target));
+            own.collect::<BTreeSet<_>>()
+                .into_iter()
+                .for_each(|kind| self.add_all(&transfer::any_of(kind, heap)));
+            self.exact.sort_unstable();
+            self.exact.dedup();
         }
         for (kind, is_summed) in [
             (Type::Int, self.ints.is_some()),
@@ -315,6 +358,17 @@ impl From<Part<'_>> for Vague {
 }
 
 impl Part<'_> {
+    fn kind(self) -> Option<Type> {
+        match self {
+            Self::Exact(value) => Some(value.kind()),
+            Self::Ints(..) => Some(Type::Int),
+            Self::Floats(..) => Some(Type::Float),
+            Self::AnyText => Some(Type::Text),
+            Self::Lists(_) => Some(Type::List),
+            Self::Anything => None,
+        }
+    }
+
     fn overlaps(self, other: Self, heap: &Heap) -> bool {
         match (self, other) {
             (Self::Anything, _) | (_, Self::Anything) | (Self::AnyText, Self::AnyText) => true,

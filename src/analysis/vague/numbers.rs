@@ -9,7 +9,12 @@ const NAN_POSITION: i32 = 0x7F80_0001;
 const INFINITY_POSITION: i32 = 0x7F80_0000;
 
 /// Adding at most this much at a time is counting, which is assumed not to overflow.
-const COUNTING_STEP: f64 = 65_536.0;
+pub const COUNTING_STEP: f64 = 65_536.0;
+
+/// From here, counting may overflow within a playthrough.
+pub fn is_large(number: i32) -> bool {
+    number.unsigned_abs() > 1 << 30
+}
 
 /// Where a float stands when all floats are put in order.
 pub fn position(number: f32) -> i32 {

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::narrow::Evidence;
 use super::transfer::as_lists;
 use super::{Lists, Operation, Part, Vague};
-use crate::vm::{Binary, Heap, List, Value};
+use crate::vm::{Binary, Heap, Identity, List, Value};
 
 /// A set of one value is that value, and the empty set is `None`.
 #[derive(Debug, Default)]
@@ -142,7 +142,7 @@ impl Vagues {
 
     /// As [`Heap::assigned`].
     pub fn assigned(&mut self, old: Value, new: Value, heap: &mut Heap) -> Value {
-        if !old.is_vague() && !new.is_vague() {
+        if !old.is_vague() && !new.is_vague() || !heap.catalog.shows_origins {
             return heap.assigned(old, new);
         }
         let (olds, news) = (self.get(old), self.get(new));
@@ -179,20 +179,60 @@ impl Vagues {
         self.intern(stored, heap).unwrap_or(new)
     }
 
-    /// Whether both can be an empty list with the same origins.
-    pub fn may_be_same_empty_list(&self, a: Value, b: Value, heap: &Heap) -> bool {
-        let (a, b) = (self.get(a), self.get(b));
-        let empties = |set: &Vague| -> Vec<Lists> {
-            set.parts()
-                .filter_map(|part| as_lists(part, heap))
-                .filter(|lists| lists.fewest == 0)
-                .map(Cow::into_owned)
-                .collect()
+    /// Gives an identity to each empty list that has none.
+    pub fn identified(&mut self, value: Value, identity: Identity, heap: &mut Heap) -> Value {
+        if !heap.catalog.shows_origins
+            || !self
+                .get(value)
+                .exact
+                .iter()
+                .any(|&one| heap.lacks_identity(one))
+        {
+            return value;
+        }
+        let mut set = self.get(value).into_owned();
+        (set.exact.iter_mut()).for_each(|one| *one = heap.identified(*one, identity));
+        self.intern(set, heap).unwrap_or(value)
+    }
+
+    /// Whether a value that is held somewhere can be the very same empty list as one being stored.
+    pub fn may_be_same_empty_list(&self, held: Value, stored: Value, heap: &Heap) -> bool {
+        let (held, stored) = (self.get(held), self.get(stored));
+        let may_be_same = |held: Part, stored: Part| {
+            let home = |part| match part {
+                Part::Exact(value) => heap
+                    .empty_list(value)
+                    .map(|list| list.identity.map(|it| it.home)),
+                _ => None,
+            };
+            let empty = |part| as_lists(part, heap).filter(|lists| lists.fewest == 0);
+            match (home(held), home(stored)) {
+                (Some(None), _) | (_, Some(None)) => false,
+                (Some(held), Some(stored)) => held == stored,
+                _ => empty(held)
+                    .zip(empty(stored))
+                    .is_some_and(|(a, b)| a.may_share_origins(&b)),
+            }
         };
-        let others = empties(&b);
-        empties(&a)
-            .iter()
-            .any(|lists| others.iter().any(|other| lists.may_share_origins(other)))
+        held.parts()
+            .any(|held| stored.parts().any(|stored| may_be_same(held, stored)))
+    }
+
+    /// The lists of a set that aren't empty are left out.
+    pub fn empty_lists(&mut self, value: Value, heap: &mut Heap) -> Option<Value> {
+        let mut empty = Vague::default();
+        for part in self.get(value).parts() {
+            match part {
+                Part::Exact(value) if heap.empty_list(value).is_some() => empty.add(part),
+                Part::Lists(lists) if lists.fewest == 0 => empty.add(part),
+                _ => {}
+            }
+        }
+        if empty.is_empty() {
+            None
+        } else {
+            self.intern(empty, heap)
+        }
     }
 
     /// What `LIST_RANDOM` can give, and whether it can fail.
@@ -240,6 +280,9 @@ impl Vagues {
         heap: &mut Heap,
     ) -> Vec<Value> {
         let set = self.get(value).into_owned();
+        if set.anything {
+            return vec![value];
+        }
         let mut pieces: Vec<Vague> = set.exact.iter().map(|&value| Vague::of([value])).collect();
         if let Some((low, high)) = set.ints {
             let inside = low.max(window.0)..=high.min(window.1);

@@ -4,10 +4,11 @@
 //! rules for ranges and lists only make that answer tighter.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::numbers::{self, Range};
 use super::{Lists, Part, Vague};
-use crate::vm::{Binary, Demand, FaultKind, Heap, List, Type, Unary, Value};
+use crate::vm::{Binary, Demand, FaultKind, Heap, ItemId, List, Type, Unary, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -62,15 +63,13 @@ impl Operation {
             results.add_all(&any_of(Type::List, heap));
             return true;
         }
-        let divides = matches!(self, Self::Binary(Binary::Divide | Binary::Remainder));
-        let divisor = Range::of(b).filter(|range| !range.is_float);
+        let may_fail = self.fails_on_some(a, b, heap);
         if matches!(a, Part::Anything) || matches!(b, Part::Anything) {
-            results.add_all(&self.on_anything(heap));
-            let is_nothing = |part| matches!(part, Part::Exact(Value::Void));
-            let zero =
-                matches!(b, Part::Anything) || divisor.is_some_and(|range| range.may_be(0.0));
-            let takes_two = matches!(self, Self::Binary(_));
-            return takes_two && (is_nothing(a) || is_nothing(b)) || divides && zero;
+            let Some(possible) = self.on_anything(a, b, heap) else {
+                return true;
+            };
+            results.add_all(&possible);
+            return may_fail;
         }
         let samples = (sample(a, heap), sample(b, heap));
         let Ok(typical) = self.exactly(samples.0, samples.1, heap) else {
@@ -81,12 +80,31 @@ impl Operation {
                 .tightly(a, b, heap)
                 .unwrap_or_else(|| any_of(typical.kind(), heap)),
         );
-        let overflows = self == Self::Unary(Unary::ToNearestInt)
-            && Range::of(a).is_some_and(|range| range.is_float && range.may_overflow());
-        overflows
-            || divides
-                && typical.kind() == Type::Int
-                && divisor.is_some_and(|range| range.may_be(0.0))
+        may_fail
+    }
+
+    /// Whether it can fail for some values of types that it takes.
+    fn fails_on_some(self, a: Part, b: Part, heap: &Heap) -> bool {
+        let whole = |part| match part {
+            Part::Anything => Range::of(Part::Ints(i32::MIN, i32::MAX)),
+            _ => Range::of(part).filter(|range| !range.is_float),
+        };
+        match self {
+            Self::Binary(Binary::Divide | Binary::Remainder) => whole(a)
+                .zip(whole(b))
+                .is_some_and(|(a, b)| b.may_be(0.0) || b.may_be(-1.0) && a.may_be(i32::MIN.into())),
+            Self::Binary(Binary::Add | Binary::Subtract) if whole(b).is_some() => as_lists(a, heap)
+                .is_some_and(|lists| {
+                    lists.most > 1
+                        && heap
+                            .catalog
+                            .collide(lists.may.ones().map(|item| item as ItemId), None)
+                }),
+            Self::Unary(Unary::ToNearestInt) => {
+                Range::of(a).is_some_and(|range| range.is_float && range.may_overflow())
+            }
+            _ => false,
+        }
     }
 
     fn tightly(self, a: Part, b: Part, heap: &mut Heap) -> Option<Vague> {
@@ -125,24 +143,35 @@ impl Operation {
         }
     }
 
-    fn on_anything(self, heap: &Heap) -> Vague {
-        use {Binary as B, Unary as U};
-        match self {
-            Self::Unary(U::Truth) | Self::Binary(B::And | B::Or | B::Has | B::Hasnt) => {
-                either(true, true)
-            }
-            Self::Binary(op) if op.is_comparison() => either(true, true),
-            Self::Unary(U::Not) => Vague::of([
+    /// The game is taken to supply a type that fits. `None` if no type does.
+    fn on_anything(self, a: Part, b: Part, heap: &mut Heap) -> Option<Vague> {
+        let mut samples = |part: Part| match part {
+            Part::Anything => vec![
+                Value::Int(1),
+                Value::float(1.0),
+                heap.add_text("1"),
+                heap.add_list(List::default()),
+                Value::Target(0),
+            ],
+            _ => vec![sample(part, heap)],
+        };
+        let (lefts, rights) = (samples(a), samples(b));
+        let pairs = lefts
+            .iter()
+            .flat_map(|&a| rights.iter().map(move |&b| (a, b)));
+        let results = pairs.filter_map(|(a, b)| self.exactly(a, b, heap).ok());
+        let kinds: BTreeSet<Type> = results.map(Value::kind).collect();
+        Some(match (self, kinds.first()?) {
+            // The opposite of a list is a number.
+            (Self::Unary(Unary::Not), _) => Vague::of([
                 Value::Bool(false),
                 Value::Bool(true),
                 Value::Int(0),
                 Value::Int(1),
             ]),
-            Self::Unary(U::ToInt | U::ToNearestInt | U::ListCount | U::ListValue) => {
-                any_of(Type::Int, heap)
-            }
+            (_, &kind) if kinds.len() == 1 => any_of(kind, heap),
             _ => Part::Anything.into(),
-        }
+        })
     }
 }
 
@@ -161,14 +190,14 @@ fn sample(part: Part, heap: &mut Heap) -> Value {
     match part {
         Part::Exact(Value::Int(_)) | Part::Ints(..) | Part::Anything => Value::Int(1),
         Part::Exact(Value::Bool(_)) => Value::Bool(true),
+        Part::Exact(Value::List(_)) | Part::Lists(_) => heap.add_list(List::default()),
         Part::Exact(value) => value,
         Part::Floats(..) => Value::float(1.0),
         Part::AnyText => heap.add_text("1"),
-        Part::Lists(_) => heap.add_list(List::default()),
     }
 }
 
-fn any_of(kind: Type, heap: &Heap) -> Vague {
+pub(super) fn any_of(kind: Type, heap: &Heap) -> Vague {
     match kind {
         Type::Bool => either(true, true),
         Type::Int => Vague::ints(i32::MIN, i32::MAX),

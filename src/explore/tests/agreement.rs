@@ -1,15 +1,20 @@
-//! The property test: on random stories, reduced search and proofs must agree with plain search.
-//!
-//! `STORIES=100000 cargo test --release agree` runs it long, and `FIRST_STORY` picks the first seed.
+//! Holds four searches of one story against each other, and their paths against `play`.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::generate;
+use anyhow::{Result, bail, ensure};
+
+use super::generate::{Case, numbered};
 use crate::analysis::Reductions;
-use crate::explore::{Find, Methods, Outcome, Request, Status, explore, to_inputs};
-use crate::play::Session;
-use crate::story::Story;
-use crate::vm::{Domain, Entry, Event, FaultKind, MAX_TURN_STEPS, Program, Value};
+use crate::explore::{
+    Cursor, Find, Methods, Monitor, Outcome, Request, Status, explore, to_inputs,
+};
+use crate::play::{Input, Literal, Session};
+use crate::story::Language;
+use crate::vm::{Event, FaultKind, MAX_TURN_STEPS, Program};
+
+const MAX_STATES: u64 = 400;
 
 const PLAIN: Methods = Methods {
     reductions: Reductions {
@@ -20,53 +25,64 @@ const PLAIN: Methods = Methods {
     sweeps: true,
 };
 
-fn search(program: &Program, methods: Methods, max_states: u64) -> Outcome {
-    explore(
-        program,
-        &Request {
-            max_depth: None,
-            max_states,
-            shortens: methods.sweeps,
-            jobs: 1,
-            only: None,
-            methods,
-        },
-        &(),
-    )
+/// Gives up on a hard story by counting how often it is asked, which is the same on any machine.
+#[derive(Default)]
+struct Patience(AtomicU32);
+
+impl Patience {
+    const MAX_POLLS: u32 = 150;
 }
 
-/// Some stories get entries, a variable that the game sets, or listed results.
-fn program(seed: u64, source: &str) -> Option<Program> {
-    let mut program = Story::from_ink(source).program?;
-    if seed.is_multiple_of(5) {
-        let section = program.find_section("k2").unwrap();
-        program.game.entries.push(Entry {
-            section,
-            is_guess: seed.is_multiple_of(2),
-        });
+impl Monitor for Patience {
+    fn should_stop(&self) -> bool {
+        self.0.fetch_add(1, Ordering::Relaxed) >= Self::MAX_POLLS
     }
-    if seed.is_multiple_of(7) {
-        program.game.variables.insert(
-            program.find_variable("b").unwrap(),
-            Domain::OneOf(vec![Value::Int(0), Value::Int(3)]),
-        );
+}
+
+struct Search {
+    name: &'static str,
+    outcome: Outcome,
+    gave_up: bool,
+}
+
+fn search(name: &'static str, program: &Program, methods: Methods) -> Search {
+    let request = Request {
+        max_depth: None,
+        max_states: MAX_STATES,
+        shortens: methods.sweeps,
+        jobs: 1,
+        only: None,
+        methods,
+    };
+    let patience = Patience::default();
+    Search {
+        name,
+        outcome: explore(program, &request, &patience),
+        gave_up: patience.should_stop(),
     }
-    if seed.is_multiple_of(3) {
-        program.game.results = (0..program.externals.len() as u32)
-            .map(|id| (id, Domain::Ints(1, 2)))
-            .collect();
-    }
-    Some(program)
+}
+
+fn inputs(program: &Program, outcome: &Outcome, cursor: Cursor) -> Vec<Input> {
+    let steps = outcome.trail.steps(cursor);
+    to_inputs(program, outcome.heap(program), &steps, MAX_TURN_STEPS)
+}
+
+fn runs_away(outcome: &Outcome) -> bool {
+    outcome.faults.values().any(|kind| kind.is_runaway())
 }
 
 /// Where a loop is said to be depends on where it was noticed. And proofs assume that the game
-/// gives values of the right type, which a guess may not be.
-fn is_comparable(event: Event, outcome: &Outcome) -> bool {
+/// gives values of the right type, which in these stories is a number.
+fn is_comparable(event: Event, program: &Program, outcome: &Outcome) -> bool {
     match event {
         Event::Reached(_) | Event::Unset(_) | Event::Ended(_) => true,
         Event::Failed(pc) => match outcome.faults[&pc] {
             FaultKind::BadOperand(..) | FaultKind::BadOperands(..) => {
-                !outcome.paths[&Find::Event(event)].is_guessed
+                let inputs = inputs(program, outcome, outcome.paths[&Find::Event(event)]);
+                inputs.iter().all(|input| match input {
+                    Input::External(Some(given)) => matches!(given, Literal::Int(_)),
+                    _ => true,
+                })
             }
             kind => !kind.is_runaway(),
         },
@@ -74,87 +90,75 @@ fn is_comparable(event: Event, outcome: &Outcome) -> bool {
     }
 }
 
-fn assert_never_denies(name: &str, program: &Program, checked: &Outcome, witness: &Outcome) {
-    for event in witness
-        .seen
-        .iter()
-        .filter(|&event| is_comparable(event, witness))
-    {
-        if checked.status(event) == Status::Dead {
-            let steps = witness.trail.steps(witness.paths[&Find::Event(event)]);
-            let inputs = to_inputs(program, witness.heap(program), &steps, MAX_TURN_STEPS);
-            panic!("{name} rules out {event:?}, which happens by {inputs:?}");
+fn never_denies(program: &Program, checked: &Search, witness: &Outcome) -> Result<()> {
+    let Search { name, outcome, .. } = checked;
+    for event in witness.seen.iter() {
+        if outcome.status(event) == Status::Dead && is_comparable(event, program, witness) {
+            let inputs = inputs(program, witness, witness.paths[&Find::Event(event)]);
+            let (what, place) = match event {
+                Event::Reached(mark) => ("a line".into(), program.marks[mark as usize].place),
+                Event::Failed(pc) => (format!("{:?}", witness.faults[&pc]), program.place(pc)),
+                _ => ("an event".into(), None),
+            };
+            let line = place.map_or(0, |place| place.line);
+            bail!("{name} rules out {what}: {event:?} on line {line} happens by {inputs:?}");
         }
     }
-    let loops = |outcome: &Outcome| outcome.faults.values().any(|&kind| kind == FaultKind::Loop);
-    let allows_loop = checked
-        .possible
-        .iter()
-        .any(|event| matches!(event, Event::Looped(_)));
-    assert!(allows_loop || !loops(witness), "{name} rules out a loop");
+    let loops = witness.faults.values().any(|&kind| kind == FaultKind::Loop);
+    let allows_loop = (outcome.possible.iter()).any(|event| matches!(event, Event::Looped(_)));
+    ensure!(allows_loop || !loops, "{name} rules out a loop");
+    Ok(())
 }
 
 /// Holds a line that is said to be reached against the text itself, since all searches share the marks.
-fn assert_is_written(session: &Session, line: &str) {
-    let numbered = line
-        .match_indices("Line ")
-        .map(|(at, _)| line[at..].split_inclusive('.').next().unwrap());
-    let shown = session
-        .turns
-        .iter()
-        .flat_map(|turn| turn.lines.iter().chain(&turn.choices));
+fn is_written(session: &Session, line: &str) -> bool {
+    let shown = (session.turns.iter()).flat_map(|turn| turn.lines.iter().chain(&turn.choices));
     let text: String = shown.map(|shown| &*shown.text).collect();
-    // A turn that fails or ends drops the choices that it has offered.
-    let is_dropped = line.trim_start().starts_with(['*', '+']) && session.choices().is_empty();
-    // Of a turn that never finishes, only the start is kept.
-    let is_cut = (session.failure.as_ref()).is_some_and(|failure| failure.fault.kind.is_runaway());
-    assert!(
-        is_dropped || is_cut || numbered.into_iter().all(|words| text.contains(words)),
-        "{line} isn't in {text}"
-    );
+    numbered(line).all(|words| text.contains(words))
 }
 
-fn assert_paths_replay(source: &str, program: &Program, outcome: &Outcome) {
+fn paths_replay(case: &Case, program: &Program, outcome: &Outcome) -> Result<()> {
+    let mut by_path: BTreeMap<Cursor, Vec<Find>> = BTreeMap::new();
     for (&find, &cursor) in &outcome.paths {
-        let is_runaway =
-            matches!(find, Find::Event(Event::Failed(pc)) if outcome.faults[&pc].is_runaway());
-        let may_run_away = outcome.faults.values().any(|kind| kind.is_runaway());
-        if is_runaway || may_run_away && matches!(find, Find::Event(_)) {
-            continue;
-        }
-        let mut session = Session::new(program, 0);
-        let inputs = to_inputs(
-            program,
-            outcome.heap(program),
-            &outcome.trail.steps(cursor),
-            MAX_TURN_STEPS,
-        );
-        session.feed(inputs.clone()).unwrap();
-        match find {
-            Find::Event(Event::Reached(mark)) => {
-                assert!(session.reached.contains(&mark), "{find:?} isn't shown");
-                let mark = &program.marks[mark as usize];
-                if let Some(place) = mark.place.filter(|_| mark.is_line) {
-                    assert_is_written(
-                        &session,
-                        source.lines().nth(place.line as usize - 1).unwrap(),
-                    );
-                }
+        let is_checked = match find {
+            Find::Event(Event::Reached(_) | Event::Failed(_) | Event::Unset(_)) => {
+                !runs_away(outcome)
             }
-            Find::Event(Event::Failed(pc)) => {
-                let failure = session.failure;
-                let place = failure.as_ref().map(|failure| failure.fault.pc);
-                assert_eq!(place, Some(pc), "{inputs:?} gives {failure:?}")
-            }
-            Find::Event(Event::Unset(pc)) => {
-                assert!(session.warnings.contains(&pc), "{find:?} isn't shown")
-            }
-            Find::Ending(_) | Find::SilentEnding(_) => {
-                assert!(session.has_ended(), "{find:?} doesn't end")
-            }
-            _ => {}
+            Find::Ending(_) | Find::SilentEnding(_) => true,
+            _ => false,
+        };
+        if is_checked {
+            by_path.entry(cursor).or_default().push(find);
         }
     }
+    for (cursor, finds) in by_path {
+        let inputs = inputs(program, outcome, cursor);
+        let mut session = Session::new(program, 0);
+        session.feed(inputs.clone())?;
+        for find in finds {
+            let is_shown = match find {
+                Find::Event(Event::Reached(id)) => {
+                    let mark = &program.marks[id as usize];
+                    if let Some(place) = mark.place.filter(|_| mark.is_line) {
+                        let line = case.line(place.line);
+                        ensure!(
+                            is_written(&session, line),
+                            "a reached line isn't written: `{line}` by {inputs:?}, with {:?}",
+                            session.failure
+                        );
+                    }
+                    session.reached.contains(&id)
+                }
+                Find::Event(Event::Failed(pc)) => {
+                    (session.failure.as_ref()).is_some_and(|failure| failure.fault.pc == pc)
+                }
+                Find::Event(Event::Unset(pc)) => session.warnings.contains(&pc),
+                _ => session.has_ended(),
+            };
+            ensure!(is_shown, "a path doesn't replay: {find:?} by {inputs:?}");
+        }
+    }
+    Ok(())
 }
 
 fn endings(outcome: &Outcome) -> BTreeMap<Find, (bool, u32)> {
@@ -174,95 +178,72 @@ fn has_softlock(outcome: &Outcome) -> bool {
         .any(|find| matches!(find, Find::Softlock(_)))
 }
 
-/// Says whether plain search got through the story.
-fn compare(source: &str, program: &Program) -> bool {
-    let plain = search(program, PLAIN, 2000);
-    let reduced = search(
-        program,
-        Methods {
-            sketches: false,
-            ..Methods::default()
-        },
-        2000,
-    );
-    let proofs = search(
-        program,
-        Methods {
-            sweeps: false,
-            ..Methods::default()
-        },
-        300,
-    );
-    let full = search(program, Methods::default(), 2000);
-    let all = [
-        ("plain search", &plain),
-        ("reduced search", &reduced),
-        ("a proof", &proofs),
-        ("the full search", &full),
-    ];
-    for (name, outcome) in all {
-        all.iter()
-            .for_each(|(_, witness)| assert_never_denies(name, program, outcome, witness));
+/// Gives the outcome of the full search, and says whether plain search got through the story.
+pub fn compare(case: &Case, program: &Program) -> Result<(Outcome, bool)> {
+    let full = search("the full search", program, Methods::default());
+    paths_replay(case, program, &full.outcome)?;
+    // Without caps, a loop that counts runs to the limit of a turn, which takes long.
+    if runs_away(&full.outcome) {
+        return Ok((full.outcome, false));
     }
-    assert_paths_replay(source, program, &full);
-    for outcome in [&reduced, &full]
-        .into_iter()
-        .filter(|outcome| outcome.is_complete)
-    {
-        assert!(
-            endings(&plain)
-                .keys()
-                .all(|ending| endings(outcome).contains_key(ending)),
-            "an ending is lost"
-        );
-        assert!(
-            has_softlock(outcome) || !has_softlock(&plain),
-            "a softlock is lost"
-        );
+    let without = |sketches: bool, sweeps: bool| Methods {
+        sketches: !sketches,
+        sweeps: !sweeps,
+        ..Methods::default()
+    };
+    let plain = search("plain search", program, PLAIN);
+    let reduced = search("reduced search", program, without(true, false));
+    let proofs = search("a proof", program, without(false, true));
+    let all = [&full, &reduced, &proofs, &plain];
+    for checked in all {
+        for witness in all {
+            never_denies(program, checked, &witness.outcome)?;
+        }
     }
-    if plain.is_complete {
-        assert!(reduced.is_complete, "reductions add states");
-        assert_eq!(endings(&reduced), endings(&plain));
-        assert!(
-            all.iter()
-                .all(|(_, outcome)| has_softlock(&plain) || !has_softlock(outcome)),
+    for Search { name, outcome, .. } in [&reduced, &full] {
+        if outcome.is_complete {
+            let found = endings(outcome);
+            ensure!(
+                (endings(&plain.outcome).keys()).all(|ending| found.contains_key(ending)),
+                "{name} loses an ending"
+            );
+            ensure!(
+                has_softlock(outcome) || !has_softlock(&plain.outcome),
+                "{name} loses a softlock"
+            );
+        }
+    }
+    let is_whole = plain.outcome.is_complete;
+    if is_whole && !plain.gave_up && !reduced.gave_up {
+        ensure!(reduced.outcome.is_complete, "reductions add states");
+        let (ours, theirs) = (endings(&reduced.outcome), endings(&plain.outcome));
+        ensure!(
+            ours == theirs,
+            "reductions change the endings: {ours:?} for {theirs:?}"
+        );
+        ensure!(
+            has_softlock(&plain.outcome) || !all.iter().any(|other| has_softlock(&other.outcome)),
             "a softlock is made up"
         );
     }
-    plain.is_complete
+    Ok((full.outcome, is_whole))
 }
 
-/// In these, a guessed result is a list that the story goes on to compare with a number.
 #[test]
 fn paths_replay_after_a_guess_of_the_wrong_type() {
-    for seed in [25_136, 25_849, 28_852] {
-        let source = generate::story(seed);
-        let program = program(seed, &source).unwrap();
-        assert_paths_replay(
-            &source,
-            &program,
-            &search(&program, Methods::default(), 2000),
-        );
-    }
-}
-
-#[test]
-fn reductions_and_proofs_agree_with_plain_search() {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (first, count): (u64, u64) = (setting("FIRST_STORY", 0), setting("STORIES", 60));
-    let (mut compiled, mut complete) = (0, 0);
-    for seed in first..first + count {
-        let source = generate::story(seed);
-        let Some(program) = program(seed, &source) else {
-            continue;
-        };
-        compiled += 1;
-        let verdict = std::panic::catch_unwind(|| compare(&source, &program));
-        complete += u64::from(verdict.unwrap_or_else(|_| panic!("story {seed}:\n{source}")));
-    }
-    println!("{compiled} of {count} stories compiled, and plain search got through {complete}");
-    assert!(
-        2 * complete >= count || count < 50,
-        "too few stories say anything: {complete} of {count}"
-    );
+    let source = "LIST fruit = (fig), plum\nEXTERNAL ask()\nVAR got = 0\n~ got = ask()\n\
+        {got == plum: Line 1.}\n* [Line 2.]\n- ~ temp unused = got > 1\nLine 3.\n\
+        {got > 1: Line 4.}\n-> END\n";
+    let case = Case {
+        language: Language::Ink,
+        features: Vec::new(),
+        source: source.into(),
+        config: String::new(),
+        is_portable: false,
+        known: None,
+    };
+    let program = case.load().unwrap().0.program.unwrap();
+    let outcome = search("", &program, Methods::default()).outcome;
+    assert!(outcome.paths.values().any(|cursor| cursor.is_guessed));
+    paths_replay(&case, &program, &outcome).unwrap();
 }

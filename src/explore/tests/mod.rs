@@ -3,4 +3,7 @@
 mod agreement;
 mod findings;
 mod generate;
+mod property;
 mod reductions;
+mod runtime;
+mod watched;

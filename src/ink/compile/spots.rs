@@ -15,6 +15,8 @@ pub struct SourceNames {
     pub constants: FxHashMap<String, Expr>,
     /// The label of the choice on each line that has one.
     pub choice_labels: FxHashMap<Place, String>,
+    /// Which of each function's parameters are `ref`.
+    pub references: FxHashMap<String, Vec<bool>>,
     pub has_source: bool,
 }
 
@@ -24,6 +26,12 @@ impl SourceNames {
             has_source: true,
             ..Self::default()
         };
+        for Flow { heading, .. } in &script.flows {
+            let by_ref = heading.parameters.iter().map(|parameter| parameter.is_ref);
+            names
+                .references
+                .insert(heading.name.clone(), by_ref.collect());
+        }
         for content in summary::contents(script) {
             each_part(content, |part| match (&part.kind, part.label()) {
                 (PartKind::Constant { name, value }, _) => {

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 
 use super::json::tree::Story;
 use super::{Compiled, json};
-use crate::source::read_text;
+use crate::source::{Slashed, read_text};
 use crate::toolchain::{self, Archive, Environment, Finished, Release, RunLimits, Tool};
 use output::{Issue, Verdict};
 
@@ -80,7 +80,7 @@ pub fn compile(
     should_stop: &dyn Fn() -> bool,
 ) -> Result<Compiled> {
     let answer = run(program, root, should_stop)
-        .with_context(|| format!("{} failed on {}", program.display(), root.display()))
+        .with_context(|| format!("{} failed on {}", program.slashed(), root.slashed()))
         .map_err(|error| {
             let advice = format!("This is a failure of inklecate, not a finding. {USE_BUILTIN}");
             toolchain::advise(error, &advice)

@@ -47,6 +47,10 @@ pub struct Lowering<'s> {
     /// The mark of the line in progress, in a story without a source map.
     unmapped_line: Option<MarkId>,
     pub literal_depth: usize,
+    /// The function that deals every shuffle anew, once something calls it.
+    pub redeal: Option<Label>,
+    /// The slots of the branches that shuffles have used.
+    dealt: Vec<Slot>,
 }
 
 impl<'s> Lowering<'s> {
@@ -73,6 +77,8 @@ impl<'s> Lowering<'s> {
             sequences: FxHashMap::default(),
             unmapped_line: None,
             literal_depth: 0,
+            redeal: None,
+            dealt: Vec::new(),
         };
         lowering.add_sections(outline);
         lowering
@@ -94,6 +100,7 @@ impl<'s> Lowering<'s> {
             self.waiting.rotate_right(self.waiting.len() - before);
         }
         self.emit_detours();
+        self.emit_redeal();
         Ok((std::mem::take(&mut self.out).finish(), setup))
     }
 
@@ -286,7 +293,15 @@ impl<'s> Lowering<'s> {
             Item::Float(number) => self.out.emit(Op::Push(Value::float(*number))),
             Item::Bool(flag) => self.out.emit(Op::Push(Value::Bool(*flag))),
             Item::Void => self.out.emit(Op::Push(Value::Void)),
-            Item::List { items, origins } => self.emit_list(items, origins)?,
+            Item::List { items, origins } => {
+                self.emit_list(items, origins)?;
+                let is_used_up =
+                    matches!(self.index.item(position.after(1)), Some(Item::Native(_)));
+                let declarations = self.index.child_named(ROOT, DECLARATIONS);
+                if !is_used_up && self.index.lineage(from).all(|id| Some(id) != declarations) {
+                    self.keep_empty_list();
+                }
+            }
             Item::DivertTarget(path) => self.emit_target(from, path),
             Item::VariablePointer { name, .. } => {
                 let op = match self.names.globals.get(name.as_str()) {
@@ -414,7 +429,21 @@ impl<'s> Lowering<'s> {
         }
         let slots = Ask::shuffle_slots(0, branches as u32).len();
         let slot = self.sequence_slot(id, SlotKind::Shuffle, slots);
+        self.dealt.extend(slot..slot + slots as Slot - 1);
         self.out.emit(Op::Shuffle(slot, branches as u32));
+    }
+
+    /// A new seed orders each shuffle anew. It keeps its place in its round, so what is left of
+    /// the round may repeat what came before.
+    fn emit_redeal(&mut self) {
+        let Some(label) = self.redeal else { return };
+        (self.out.place, self.out.section) = (None, None);
+        self.out.bind(label);
+        for &slot in &self.dealt {
+            self.out
+                .emit_all([Op::Push(Value::Int(0)), Op::Store(slot)]);
+        }
+        self.out.emit_all([Op::Push(Value::Void), Op::Return]);
     }
 
     /// Both copies of a choice's shared text step through one sequence.

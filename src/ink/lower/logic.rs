@@ -3,7 +3,7 @@
 use super::emit::Lowering;
 use super::index::Id;
 use crate::ink::json::tree::{Command, Native, Node};
-use crate::vm::{Binary, List, Op, SlotKind, Unary, Value};
+use crate::vm::{Binary, FrameKind, Identity, List, Op, Slot, SlotKind, Unary, Value};
 use anyhow::{Context, Result};
 
 impl<'s> Lowering<'s> {
@@ -38,8 +38,11 @@ impl<'s> Lowering<'s> {
             Command::Random => Op::Random,
             Command::SeedRandom => {
                 self.out.program.is_seeded = true;
-                self.out.emit(Op::Pop);
-                Op::Push(Value::Void)
+                self.out.emit_all([Op::Unary(Unary::Seed), Op::Pop]);
+                Op::Call(
+                    FrameKind::Function,
+                    *self.redeal.get_or_insert_with(|| self.out.label()),
+                )
             }
             Command::VisitIndex => {
                 // Only sequences read their own count, once for each time that they run.
@@ -106,6 +109,27 @@ impl<'s> Lowering<'s> {
         let value = heap.add_list(list);
         self.out.emit(Op::Push(value));
         Ok(())
+    }
+
+    /// An empty list in the story's text is one object, which keeps the origins that it takes on.
+    /// So the one that was just written becomes a variable.
+    pub fn keep_empty_list(&mut self) {
+        let program = &self.out.program;
+        let (last, home) = (program.ops.len() - 1, program.slots.len() as Slot);
+        if let Op::Push(value) = program.ops[last]
+            && program.heap.lacks_identity(value)
+        {
+            let value = self.out.program.heap.identified(
+                value,
+                Identity {
+                    home,
+                    generation: 0,
+                },
+            );
+            self.out.add_slot("()", SlotKind::Hidden, value);
+            self.out.program.list_holders.push(home);
+            self.out.program.ops[last] = Op::Load(home);
+        }
     }
 }
 

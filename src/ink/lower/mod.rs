@@ -55,6 +55,7 @@ pub(super) fn lower_with(
         let marks = written.spot.iter().flat_map(|spot| &lowering.spots[spot]);
         Watched {
             routine: written.routine,
+            lends_temp: written.lends_temp,
             after: counts.map(|(pc, _)| pc).chain(marks.copied()).collect(),
         }
     };

@@ -44,6 +44,10 @@ impl<'s> Names<'s> {
         out.program.heap = Heap::new(catalog(story, index, &is_watched));
         let mut names = Self::default();
         names.add_globals(index, outline, out);
+        if out.program.heap.catalog.shows_origins {
+            out.program.list_holders = (0..out.program.slots.len() as Slot).collect();
+            out.program.given_origins = Some(out.add_slot("", SlotKind::Summary, Value::Unset));
+        }
         names.add_counters(index, &is_watched, out);
         names.follow_diverts(index);
         names
@@ -211,16 +215,16 @@ fn catalog(story: &Story, index: &Index, is_watched: &dyn Fn(&str) -> bool) -> C
                 .items()
                 .any(|(_, item)| matches!(item, Item::Native(native) if natives.contains(native)))
     };
-    let order = match (
-        uses([Native::ListMin, Native::ListMax]),
-        uses([Native::ListAll, Native::ListInvert]),
-    ) {
+    let shows_origins = uses([Native::ListAll, Native::ListInvert]);
+    let order = match (uses([Native::ListMin, Native::ListMax]), shows_origins) {
         (false, _) => ItemOrder::Unseen,
         (true, false) => ItemOrder::AmongTies,
         (true, true) => ItemOrder::AmongOrigins,
     };
-    Catalog::new(
+    let mut catalog = Catalog::new(
         story.lists.iter().map(|list| (&*list.name, &*list.items)),
         order,
-    )
+    );
+    catalog.shows_origins = shows_origins;
+    catalog
 }

@@ -24,6 +24,7 @@ pub enum Spot {
 
 pub struct Written {
     pub routine: Pc,
+    pub lends_temp: bool,
     pub spot: Option<Spot>,
     /// The visit count that rises at its anchor.
     pub counter: Option<Slot>,
@@ -37,6 +38,7 @@ pub struct Watcher<'w, 's> {
     /// The container that the expression stands in.
     scope: Id,
     sees_temps: bool,
+    lends_temp: bool,
 }
 
 impl<'w, 's> Watcher<'w, 's> {
@@ -74,11 +76,12 @@ impl<'w, 's> Watcher<'w, 's> {
             targets,
             scope: ROOT,
             sees_temps: false,
+            lends_temp: false,
         }
     }
 
     pub fn write(&mut self, watch: &Watch) -> Result<Written, String> {
-        (self.scope, self.sees_temps) = (ROOT, false);
+        (self.scope, self.sees_temps, self.lends_temp) = (ROOT, false, false);
         let (mut spot, mut counter) = (None, None);
         match watch.anchor {
             Anchor::Anywhere => {}
@@ -109,6 +112,7 @@ impl<'w, 's> Watcher<'w, 's> {
         self.emit(Op::Return);
         written.map(|()| Written {
             routine,
+            lends_temp: self.lends_temp,
             spot,
             counter,
         })
@@ -269,10 +273,21 @@ impl<'w, 's> Watcher<'w, 's> {
             ));
         }
         takes(section.parameters)?;
-        // Even a `ref` parameter gets a copy, so that nothing of the story changes.
-        arguments
+        let by_ref = self.source.references.get(name).into_iter().flatten();
+        for (argument, &is_ref) in arguments
             .iter()
-            .try_for_each(|argument| self.value(argument))?;
+            .zip(by_ref.chain(std::iter::repeat(&false)))
+        {
+            self.value(argument)?;
+            // The assertion gets copies of the globals that it changes. A temp is copied here.
+            let ops = &mut self.lowering.out.program.ops;
+            let last = ops.len() - 1;
+            match ops[last] {
+                Op::Load(slot) if is_ref => ops[last] = Op::Push(Value::Global(slot)),
+                Op::LoadTemp(_) if is_ref => self.lends_temp = true,
+                _ => {}
+            }
+        }
         let label = self.lowering.label(Position::start(id));
         self.emit(Op::Call(FrameKind::Function, label));
         Ok(())

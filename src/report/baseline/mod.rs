@@ -14,7 +14,7 @@ pub use self::keys::line_keys;
 use self::known::{Novelty, novelties};
 use self::moves::Moves;
 use super::{Finding, Level, Location, Report, SCHEMA_VERSION};
-use crate::source::{identity, read_text};
+use crate::source::{Slashed, identity, read_text, slashed_from_windows};
 
 pub struct Baseline {
     reports: Vec<Report>,
@@ -24,7 +24,7 @@ impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
             let text = read_text(path)?.text;
-            let reports: Vec<Report> = serde_json::Deserializer::from_str(&text)
+            let mut reports: Vec<Report> = serde_json::Deserializer::from_str(&text)
                 .into_iter()
                 .collect::<Result<_, _>>()
                 .context("it isn't a report from `inkcheck STORY --json`")?;
@@ -38,9 +38,12 @@ impl Baseline {
                     .all(|report| report.schema_version <= SCHEMA_VERSION),
                 "it comes from a newer inkcheck"
             );
+            for report in &mut reports {
+                report.story = slashed_from_windows(&report.story);
+            }
             Ok(Self { reports })
         };
-        read().with_context(|| format!("can't use {} as a baseline", path.display()))
+        read().with_context(|| format!("can't use {} as a baseline", path.slashed()))
     }
 
     /// Marks each finding as new or not, and says what else has changed. `run` has the path of

@@ -73,7 +73,7 @@ fn story(checked: &Checked) -> Value {
     let mut story = json!({
         "name": report.story,
         "fails": checked.fails(),
-        "verdict": explore.map_or("it doesn't compile".into(), |explore| explore.summary()),
+        "verdict": checked.summary(),
         "counts": explore.map_or([0; 3], |explore| explore.line_counts()),
         "remarks": remarks(checked),
         "findings": findings.collect::<Value>(),

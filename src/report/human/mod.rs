@@ -5,32 +5,29 @@ mod transcript;
 
 use indexmap::IndexMap;
 
-use self::page::{Page, Tone};
-pub use self::page::{path, plain, thousands};
+use self::page::Page;
+pub use self::page::{Tone, path, plain, thousands};
 pub use self::transcript::{explanation, outcome, turn};
-use super::{Changes, Explore, Finding, Level, Report, Run, StopReason, Verdict};
+use super::{Changes, Checked, Explore, Finding, Level, Report, Run, StopReason};
 use crate::settings::Rule;
 use crate::story::Story;
 
 /// Several stories each get their name, and a line at the end sums them up.
 pub fn render_run(run: &Run) -> String {
-    if let [only] = run.stories {
-        return render(&only.report, &only.story, run.shows_all);
-    }
+    let concluded = |checked: &Checked| {
+        let conclusion = checked.conclusion();
+        render(&checked.report, &checked.story, run.shows_all)
+            + &conclusion.tone.line(&conclusion.text)
+    };
+    let Some(total) = run.conclusion() else {
+        return run.stories.iter().map(concluded).collect();
+    };
     let bold = anstyle::Style::new().bold();
     let stories = run.stories.iter().map(|checked| {
-        let report = render(&checked.report, &checked.story, run.shows_all);
-        format!(
-            "{bold}── {}{bold:#}\n{report}\n",
-            plain(&checked.report.story)
-        )
+        let name = plain(&checked.report.story);
+        format!("{bold}── {name}{bold:#}\n{}\n", concluded(checked))
     });
-    let count = run.stories.len();
-    let total = match run.stories.iter().filter(|checked| checked.fails()).count() {
-        0 => Tone::Good.line(&format!("all {count} stories pass")),
-        failed => Tone::Bad.line(&format!("{failed} of {count} stories fail")),
-    };
-    stories.chain([total]).collect()
+    stories.chain([total.tone.line(&total.text)]).collect()
 }
 
 /// With `shows_all`, no list or path is cut.
@@ -92,7 +89,7 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
         baseline(&mut page, changes);
     }
     if let Some(explore) = &report.explore {
-        verdict(&mut page, explore);
+        search(&mut page, explore);
     }
     page.finish()
 }
@@ -198,7 +195,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
     });
 }
 
-fn verdict(page: &mut Page, explore: &Explore) {
+fn search(page: &mut Page, explore: &Explore) {
     if !explore.undecided_faults.is_empty() {
         page.heading(
             Tone::Note,
@@ -218,11 +215,7 @@ fn verdict(page: &mut Page, explore: &Explore) {
             page.item(&format!("{message}{}", page.in_brackets(places)));
         });
     }
-    let tone = match explore.verdict {
-        Verdict::Proven => Tone::Good,
-        Verdict::Partial => Tone::Warning,
-    };
-    page.heading(tone, &format!("verdict: {}", explore.summary()));
+    page.heading(Tone::Note, &explore.summary());
     if let Some(reason) = explore.stopped_by {
         page.item(&match reason {
             StopReason::MaxStates => format!(

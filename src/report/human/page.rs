@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
 
+use crate::report::quoting::quote_inputs;
 use crate::report::{Level, Location};
 use crate::source::Place;
 use crate::story::Story;
@@ -19,7 +20,7 @@ const MAX_SNIPPET_CHARS: usize = 110;
 
 pub const DIM: Style = Style::new().dimmed();
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Good,
     Bad,
@@ -38,13 +39,23 @@ impl From<Level> for Tone {
 }
 
 impl Tone {
+    pub fn sign(self) -> char {
+        match self {
+            Self::Good => '✓',
+            Self::Bad => '✗',
+            Self::Warning => '⚠',
+            Self::Note => '•',
+        }
+    }
+
     pub fn line(self, text: &str) -> String {
-        let (sign, colour) = match self {
-            Self::Good => ('✓', AnsiColor::Green),
-            Self::Bad => ('✗', AnsiColor::Red),
-            Self::Warning => ('⚠', AnsiColor::Yellow),
-            Self::Note => ('•', AnsiColor::Blue),
+        let colour = match self {
+            Self::Good => AnsiColor::Green,
+            Self::Bad => AnsiColor::Red,
+            Self::Warning => AnsiColor::Yellow,
+            Self::Note => AnsiColor::Blue,
         };
+        let sign = self.sign();
         let style = colour.on_default().bold();
         format!("{style}{sign}{style:#} {}\n", plain(text))
     }
@@ -202,7 +213,7 @@ pub fn path(choices: &[String], inputs: &[Value], shows_all: bool) -> String {
                 .collect::<Vec<_>>()
                 .join(", ")
         ),
-        _ if shows_all => format!(" with --inputs '{}'", Value::from(inputs)),
+        _ if shows_all => format!(" with --inputs {}", quote_inputs(inputs)),
         count => format!(" with {count} draws or values"),
     };
     format!("[{}]{with}", steps.join(" → "))

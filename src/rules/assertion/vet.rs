@@ -12,15 +12,24 @@ use anyhow::Result;
 pub fn vet_assertions(story: &Story, program: &Program, outcome: &mut Outcome) -> Result<()> {
     let mut is_doubtful = false;
     for assertion in &story.assertions {
-        for pc in assertion.code.iter().cloned().flatten() {
+        let checks = assertion.code.iter().cloned().flatten();
+        for pc in checks.chain(assertion.functions.clone()) {
+            // A loop of the story's runs the checks on its way round, and is no fault of theirs.
+            let can_loop = assertion.functions.contains(&pc);
+            let is_runaway = outcome
+                .faults
+                .get(&pc)
+                .is_some_and(|kind| kind.is_runaway());
             for event in [Event::Failed(pc), Event::Looped(pc), Event::Unset(pc)] {
-                match outcome.status(event) {
-                    Status::Reached => {
+                match (outcome.status(event), event) {
+                    (Status::Undecided, Event::Failed(_)) => is_doubtful = true,
+                    (Status::Undecided, Event::Looped(_)) => is_doubtful |= can_loop,
+                    (Status::Reached, Event::Failed(_)) if is_runaway && !can_loop => {}
+                    (Status::Reached, Event::Failed(_) | Event::Unset(_)) => {
                         let problem =
                             describe_failure(&View::new(story, program, outcome), event, pc);
                         return Err(assertion.statement.mistake(&problem));
                     }
-                    Status::Undecided if event != Event::Unset(pc) => is_doubtful = true,
                     _ => {}
                 }
             }

@@ -12,7 +12,7 @@ use self::flood::Flood;
 use super::View;
 use crate::analysis::{Blame, Term, Var};
 use crate::explore::Status;
-use crate::vm::{MarkId, Op, Pc, SectionId, Slot, Value};
+use crate::vm::{Event, MarkId, Op, Pc, SectionId, Slot, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {
@@ -69,7 +69,11 @@ impl<'a> Causes<'a> {
             .numbered_ops()
             .filter(|(_, op)| matches!(op, Op::Offer(_)))
         {
-            let cause = by_pc[pc as usize].unwrap_or(Cause::Condition(pc, true));
+            let own = match view.outcome.status(Event::Tested(pc, true)) {
+                Status::Dead => Cause::Condition(pc, true),
+                _ => Cause::NeverTaken(pc),
+            };
+            let cause = by_pc[pc as usize].unwrap_or(own);
             program
                 .offer_at(pc)
                 .lines

@@ -1,6 +1,6 @@
 //! The questions that a story puts to chance and to the game, and their answers.
 
-use super::{Machine, Observer, Quiet};
+use super::{Machine, Observer, Quiet, Variable};
 use crate::vm::{
     Domain, FaultKind, FrameKind, ItemId, List, ListId, Piece, Slot, Type, Value, truth,
 };
@@ -42,9 +42,10 @@ impl Ask {
         }
     }
 
-    /// The slots that a shuffle keeps its round in.
+    /// The slots that a shuffle keeps its round in: a bit for each branch that it has used, and in
+    /// the last, how many it has drawn.
     pub fn shuffle_slots(first: Slot, branches: u32) -> std::ops::Range<Slot> {
-        first..first + branches.div_ceil(BRANCHES_PER_SLOT)
+        first..first + branches.div_ceil(BRANCHES_PER_SLOT) + 1
     }
 }
 
@@ -197,9 +198,8 @@ impl Machine<'_> {
 
     /// Sets a variable as the game does.
     pub fn set_variable(&mut self, slot: Slot, value: Value) {
-        let value = self
-            .heap
-            .assigned(self.slots.get(slot), self.program.adopt(value));
+        let (old, new) = (self.slots.get(slot), self.program.adopt(value));
+        let value = self.assigned(Variable::Slot(slot), old, new);
         self.slots.set(slot, value);
     }
 
@@ -207,7 +207,10 @@ impl Machine<'_> {
         let slot = first + branch / BRANCHES_PER_SLOT;
         let bits = self.used_bits(slot) | 1 << (branch % BRANCHES_PER_SLOT);
         self.slots.set(slot, Value::Int(bits));
-        if self.unused_branches(first, branches).next().is_none() {
+        let count = Ask::shuffle_slots(first, branches).end - 1;
+        let drawn = self.used_bits(count) + 1;
+        self.slots.set(count, Value::Int(drawn));
+        if drawn as u32 == branches {
             for slot in Ask::shuffle_slots(first, branches) {
                 self.slots.set(slot, Value::Int(0));
             }

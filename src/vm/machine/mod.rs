@@ -1,6 +1,8 @@
 //! Runs a program from one input to the next.
 
+mod aliases;
 mod ask;
+mod lookahead;
 mod step;
 
 use std::rc::Rc;
@@ -8,8 +10,8 @@ use std::rc::Rc;
 pub use ask::Ask;
 
 use super::{
-    CallStack, Control, Fault, Heap, MAX_TURN_STEPS, MarkId, Parked, Pc, Piece, Program, Slot,
-    Slots, Snapshot, TempId, Value,
+    CallStack, Control, Fault, Heap, LineEnd, MAX_TURN_STEPS, MarkId, Parked, Pc, Piece, Program,
+    Slot, Slots, Snapshot, TempId, Value,
 };
 
 pub struct Machine<'p> {
@@ -62,11 +64,13 @@ pub trait Observer {
     const READS: bool = false;
     /// Whether to ask, when the story reads one of the game's variables, if the game has set it.
     const ASKS_GAME: bool = true;
+    /// Whether the values are those of one playthrough, and not sets that stand for many.
+    const IS_EXACT: bool = true;
 
     fn event(&mut self, _event: Event) {}
     fn piece(&mut self, _piece: Piece) {}
-    /// Returns whether to pause.
-    fn line_ended(&mut self) -> bool {
+    /// `is_opening` says that the game can set variables here. Returns whether to pause.
+    fn line_ended(&mut self, _end: LineEnd, _is_opening: bool) -> bool {
         false
     }
 }

@@ -4,7 +4,10 @@ use super::{Ask, Event, Machine, Observer, Stop, Variable};
 use crate::vm::operator::{MAX_TEXT_BYTES, truth};
 use crate::vm::runaway::{MAX_CALL_DEPTH, MAX_OFFERS};
 use crate::vm::text::compose_string;
-use crate::vm::{Fault, FaultKind, FrameKind, Limit, Op, Pc, Piece, Slot, Target, TempId, Value};
+use crate::vm::{
+    Fault, FaultKind, FrameKind, Limit, LineProgress, MarkId, Op, Pc, Piece, Slot, Target, TempId,
+    Value,
+};
 
 /// Long text counts as work, so that the limit on a turn's steps also bounds what it writes.
 const BYTES_WRITTEN_PER_STEP: usize = 32;
@@ -60,15 +63,15 @@ impl<'p> Machine<'p> {
             }
 
             Op::Load(slot) => self.load::<O>(slot)?,
-            Op::Store(slot) => self.store(Variable::Slot(slot))?,
+            Op::Store(slot) => self.store::<O>(Variable::Slot(slot))?,
             Op::LoadTemp(temp) => self.load_temp(pc, temp, observer)?,
             Op::StoreTemp(temp) => {
-                self.store(self.resolve(temp).ok_or(FaultKind::UndeclaredTemp)?)?
+                self.store::<O>(self.resolve(temp).ok_or(FaultKind::UndeclaredTemp)?)?
             }
             Op::DeclareTemp(temp) => {
-                let old = self.read(Variable::Temp(temp, self.control.calls.depth()));
-                let new = self.pop()?;
-                let value = self.assigned(old.unwrap_or(Value::Void), new);
+                let variable = Variable::Temp(temp, self.control.calls.depth());
+                let old = self.read(variable).unwrap_or(Value::Void);
+                let value = self.pop_assigned::<O>(variable, old)?;
                 self.own_calls().declare(temp, value);
             }
             Op::ReferTemp(shared) => {
@@ -155,9 +158,7 @@ impl<'p> Machine<'p> {
                 if self.program.closings.has_text(line) {
                     self.control.last_text = Some(line);
                 }
-                if self.control.last_line.replace(line) != Some(line) {
-                    self.control.excuse = self.control.excuse.saturating_sub(1);
-                }
+                self.control.last_line = Some(line);
                 if O::READS {
                     observer.piece(Piece::Line(line));
                 }
@@ -171,7 +172,7 @@ impl<'p> Machine<'p> {
             Op::Newline => return self.end_line(pc, observer),
             Op::Command => self.emit(Piece::Command, observer),
             Op::Glue => {
-                self.control.line_has_text = false;
+                self.advance::<O>(LineProgress::glue);
                 self.emit(Piece::Glue, observer);
             }
             Op::BeginTag => self.emit(Piece::BeginTag, observer),
@@ -260,16 +261,12 @@ impl<'p> Machine<'p> {
     }
 
     #[inline]
-    fn store(&mut self, variable: Variable) -> Result<(), FaultKind> {
+    fn store<O: Observer>(&mut self, variable: Variable) -> Result<(), FaultKind> {
         let old = self.read(variable).ok_or(FaultKind::UndeclaredTemp)?;
         if old.is_reference() && matches!(variable, Variable::Temp(..)) {
             return Err(FaultKind::CircularReference);
         }
-        let new = self.pop()?;
-        let value = match (self.assigned(old, new), variable) {
-            (value, Variable::Slot(slot)) => self.heap.housed(value, slot),
-            (value, Variable::Temp(..)) => value,
-        };
+        let value = self.pop_assigned::<O>(variable, old)?;
         self.write(variable, value);
         if let Variable::Slot(slot) = variable
             && self.game_may_have_set(slot)
@@ -279,18 +276,19 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    #[inline]
-    fn assigned(&mut self, old: Value, new: Value) -> Value {
-        let value = self.heap.assigned(old, new);
-        if value != new
-            && let Some(home) = self
-                .heap
-                .home(new)
-                .filter(|&home| self.slots.get(home) == new)
-        {
-            self.slots.set(home, value);
-        }
-        value
+    /// Sets of values have their own rule for what becomes of an empty list.
+    #[inline(always)]
+    fn pop_assigned<O: Observer>(
+        &mut self,
+        variable: Variable,
+        old: Value,
+    ) -> Result<Value, FaultKind> {
+        let new = self.pop()?;
+        Ok(if O::IS_EXACT {
+            self.assigned(variable, old, new)
+        } else {
+            new
+        })
     }
 
     #[inline(always)]
@@ -342,24 +340,26 @@ impl<'p> Machine<'p> {
         Ok(to)
     }
 
-    pub(super) fn push_frame(
+    pub(super) fn push_frame<O: Observer>(
         &mut self,
         kind: FrameKind,
         return_to: Pc,
-        observer: &mut impl Observer,
+        observer: &mut O,
     ) {
         self.own_calls().push(kind, return_to);
         if kind == FrameKind::Function {
+            self.advance::<O>(LineProgress::enter_function);
             self.emit(Piece::BeginFunction, observer);
         }
     }
 
-    fn leave(&mut self, kind: FrameKind, observer: &mut impl Observer) -> Result<Pc, FaultKind> {
+    fn leave<O: Observer>(&mut self, kind: FrameKind, observer: &mut O) -> Result<Pc, FaultKind> {
         let running = self.control.calls.top().kind;
         if running != kind {
             return Err(FaultKind::WrongReturn(running));
         }
         if kind == FrameKind::Function {
+            self.advance::<O>(LineProgress::leave_function);
             self.emit(Piece::EndFunction, observer);
         }
         Ok(self.own_calls().pop())
@@ -373,10 +373,9 @@ impl<'p> Machine<'p> {
             if self.control.offers.len() >= MAX_OFFERS {
                 return Err(FaultKind::Limit(Limit::Offers));
             }
-            offer
-                .lines
-                .iter()
-                .for_each(|&line| observer.event(Event::Reached(line)));
+            if offer.is_fallback {
+                reach(&offer.lines, observer);
+            }
             self.control.offers.push(self.control.park(pc));
         }
         if O::READS {
@@ -397,18 +396,21 @@ impl<'p> Machine<'p> {
             return Ok(land(thread.pc, observer));
         }
         if self.choices().next().is_some() {
+            // Only now, since `End` or a fault would have thrown the choices away.
+            for choice in self.choices() {
+                reach(&self.program.offer_at(choice.pc).lines, observer);
+            }
             return Err(Halt::Stop(Stop::Choices));
         }
         let control = &mut self.control;
         if let Some(fallback) = control.offers.drain(..).next() {
-            // The official runtime remembers a DONE until it has handed the game one more line.
             if is_done {
-                control.excuse = 2;
+                control.progress.excuse();
             }
             control.calls = fallback.calls;
             return Ok(land(self.program.offer_at(fallback.pc).pc, observer));
         }
-        if is_done || control.excuse > 0 {
+        if is_done || control.progress.is_excused() {
             return Err(Halt::Stop(Stop::Ended(pc)));
         }
         Err(FaultKind::OutOfContent(control.calls.top().kind).into())
@@ -425,15 +427,35 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(always)]
-    fn writes_to_player(&self) -> bool {
+    pub(super) fn writes_to_player(&self) -> bool {
         !self.control.in_label && self.control.building.is_empty()
     }
 
     #[inline(always)]
-    fn write_text(&mut self, piece: Piece, observer: &mut impl Observer) {
+    fn advance<O: Observer>(&mut self, change: impl FnOnce(&mut LineProgress)) {
+        if O::IS_EXACT && self.writes_to_player() {
+            change(&mut self.control.progress);
+        }
+    }
+
+    #[inline(always)]
+    fn write_text<O: Observer>(&mut self, piece: Piece, observer: &mut O) {
         self.steps += (self.length_of(piece) / BYTES_WRITTEN_PER_STEP) as u64;
-        self.control.line_has_text |= self.writes_to_player();
+        let has_words = self.has_words(piece);
+        self.advance::<O>(|progress| progress.write(has_words));
         self.emit(piece, observer);
+    }
+
+    #[inline(always)]
+    pub(super) fn has_words(&self, piece: Piece) -> bool {
+        let text = match piece {
+            Piece::Text(id) => &self.program.texts[id as usize],
+            Piece::Value(Value::Text(id)) => self.heap.text(id),
+            Piece::Value(Value::List(id)) => return !self.heap.list(id).items.is_empty(),
+            _ => return piece != Piece::Value(Value::Void),
+        };
+        text.bytes()
+            .any(|byte| !matches!(byte, b' ' | b'\t' | b'\n'))
     }
 
     #[inline(always)]
@@ -447,14 +469,22 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(always)]
-    fn end_line(&mut self, pc: Pc, observer: &mut impl Observer) -> Result<Pc, Halt> {
+    fn end_line<O: Observer>(&mut self, pc: Pc, observer: &mut O) -> Result<Pc, Halt> {
+        if !(O::IS_EXACT && self.writes_to_player()) {
+            self.emit(Piece::Newline, observer);
+            return Ok(pc + 1);
+        }
+        let mut progress = self.control.progress;
+        let end = progress.end();
+        let is_opening = O::ASKS_GAME && end.is_break && self.is_opening()?;
+        self.control.progress = progress;
         self.emit(Piece::Newline, observer);
-        if self.writes_to_player() && std::mem::take(&mut self.control.line_has_text) {
+        if is_opening {
             self.control.settled.clear();
-            if observer.line_ended() {
-                self.control.pc = pc + 1;
-                return Err(Halt::Stop(Stop::Paused));
-            }
+        }
+        if (end.is_counted || end.is_break) && observer.line_ended(end, is_opening) {
+            self.control.pc = pc + 1;
+            return Err(Halt::Stop(Stop::Paused));
         }
         Ok(pc + 1)
     }
@@ -484,4 +514,11 @@ impl<'p> Machine<'p> {
 fn land(pc: Pc, observer: &mut impl Observer) -> Pc {
     observer.event(Event::Landed(pc));
     pc
+}
+
+#[inline(always)]
+fn reach(lines: &[MarkId], observer: &mut impl Observer) {
+    for &line in lines {
+        observer.event(Event::Reached(line));
+    }
 }

@@ -4,9 +4,11 @@
 //! then, and what came after the line end is read again as the start of the next line.
 
 mod draft;
+mod progress;
 mod verbatim;
 
 use draft::Draft;
+pub use progress::{LineEnd, LineProgress};
 pub use verbatim::Verbatim;
 
 use super::{Heap, MarkId, Program, Value};

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::patterns;
-use crate::source::read_text;
+use crate::source::{Slashed, read_text};
 use crate::yarn::program::Type;
 
 /// Stands for the folder that is open in the editor.
@@ -83,7 +83,7 @@ pub fn find(folder: &Path, written: &[&str]) -> Result<Vec<PathBuf>> {
 
 pub fn read(path: &Path) -> Result<Vec<Definition>> {
     let parse = || -> Result<File> { Ok(serde_json::from_str(&read_text(path)?.text)?) };
-    let file = parse().with_context(|| format!("can't read the definitions {}", path.display()))?;
+    let file = parse().with_context(|| format!("can't read the definitions {}", path.slashed()))?;
     let definitions = file.functions.into_iter().map(|function| {
         let is_plain = |it: &Typed| it.default_value.is_none() && it.is_params_array != Some(true);
         let returns = (function.r#return.and_then(|it| it.r#type)).or(function.return_type);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::{Dialect, Project, ProjectFile, definitions, name_in, patterns};
-use crate::source::read_text;
+use crate::source::{Slashed, read_text};
 
 const ALL_SCRIPTS: &str = "**/*.yarn";
 
@@ -15,11 +15,11 @@ const ALL_SCRIPTS: &str = "**/*.yarn";
 const NEWEST_VERSION: i64 = 4;
 
 pub fn read(path: &Path) -> Result<Project> {
-    let project = parse(path).with_context(|| format!("can't read {}", path.display()))?;
+    let project = parse(path).with_context(|| format!("can't read {}", path.slashed()))?;
     ensure!(
         !project.files.is_empty(),
         "{} includes no .yarn files",
-        path.display()
+        path.slashed()
     );
     Ok(project)
 }

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 pub use self::definitions::Definition;
 use super::report::Report;
 use crate::source::{
-    DiagnosticKind, Encoding, FileId, Listing, Place, Sources, has_extension, is_yarn_script,
-    read_text, with_line_feeds,
+    DiagnosticKind, Encoding, FileId, Listing, Place, Slashed, Sources, has_extension,
+    is_yarn_script, read_text, with_line_feeds,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl Project {
         match paths[..] {
             [] => bail!("no Yarn files were given"),
             [path] if path.is_dir() => Self::in_folder(path)?
-                .with_context(|| format!("{} has no .yarnproject or .yarn file", path.display())),
+                .with_context(|| format!("{} has no .yarnproject or .yarn file", path.slashed())),
             [path] if has_extension(path, "yarnproject") => file::read(path),
             _ => Self::of_files(&paths),
         }
@@ -71,7 +71,7 @@ impl Project {
             [name] => file::read(&folder.join(name)).map(Some),
             _ => bail!(
                 "{} has several Yarn projects, so name one: {}",
-                folder.display(),
+                folder.slashed(),
                 projects.join(", ")
             ),
         }
@@ -93,7 +93,7 @@ impl Project {
             ensure!(
                 !path.is_dir() && !has_extension(path, "yarnproject"),
                 "{} is a whole project, so it can't be compiled together with other files",
-                path.display()
+                path.slashed()
             );
         }
         let mut paths: Vec<_> = paths
@@ -145,7 +145,7 @@ impl Project {
 
     fn read_file(&self, name: &str, sources: &mut Sources, report: &mut Report) -> Result<FileId> {
         let path = self.folder.join(name);
-        let decoded = read_text(&path).with_context(|| format!("can't read {}", path.display()))?;
+        let decoded = read_text(&path).with_context(|| format!("can't read {}", path.slashed()))?;
         let file = sources.add(
             name,
             with_line_feeds(decoded.text.trim_start_matches('\u{FEFF}')),

@@ -18,11 +18,11 @@ use super::program::{
     GENERATED_PREFIX, Instruction, Line, Node, NodeKind, Op, Program, SmartVariable, Type, Value,
     Variable,
 };
-use crate::source::{Sources, read_bytes};
+use crate::source::{Slashed, Sources, read_bytes};
 use code::Decoder;
 
 pub fn load(path: &Path) -> Result<(Sources, Program)> {
-    let cannot_load = || format!("can't load {}", path.display());
+    let cannot_load = || format!("can't load {}", path.slashed());
     let wire = read(path).with_context(cannot_load)?;
     let mut sources = Sources::new(path.parent().unwrap_or(Path::new("")));
     let lines = tables::read(path, &mut sources).with_context(cannot_load)?;

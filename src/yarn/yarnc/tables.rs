@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use csv::{ReaderBuilder, StringRecord};
 use rustc_hash::FxHashMap;
 
-use crate::source::{Place, Sources, read_text};
+use crate::source::{Place, Slashed, Sources, read_text};
 use crate::yarn::program::Line;
 
 /// Adds the files that the lines come from, by name only.
@@ -14,7 +14,7 @@ pub fn read(yarnc: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
     let cannot_read = |path: &Path| {
         format!(
             "can't read {}, which `ysc compile` writes beside it",
-            path.display()
+            path.slashed()
         )
     };
     let (lines_path, tags_path) = (beside(yarnc, "-Lines.csv"), beside(yarnc, "-Metadata.csv"));
@@ -25,7 +25,7 @@ pub fn read(yarnc: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
         ensure!(
             !by_id.contains_key(&id),
             "{} has the line `{id}` twice",
-            lines_path.display()
+            lines_path.slashed()
         );
         by_id.insert(id, index);
     }

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{CRASH_LINE, arguments, diagnostics, output_file, with_places};
-use crate::source::{Diagnostic, Severity, Sources};
+use crate::source::{Diagnostic, Severity, Slashed, Sources};
 use crate::toolchain::{self, Environment, Finished, RunLimits, Tool};
 use crate::yarn::project::Project;
 use crate::yarn::{Compiled, yarnc};
@@ -42,7 +42,7 @@ pub fn compile(
     should_stop: &dyn Fn() -> bool,
 ) -> Result<Compiled> {
     let official = run(program, project, should_stop)
-        .with_context(|| format!("{} failed", program.display()))
+        .with_context(|| format!("{} failed", program.slashed()))
         .map_err(|error| {
             let advice = format!("This is a failure of ysc, not a finding. {USE_BUILTIN}");
             toolchain::advise(error, &advice)

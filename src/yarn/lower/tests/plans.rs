@@ -172,7 +172,7 @@ impl<'a> Host<'a> {
                     let value = literal.to_value(program, &mut self.machine.heap).unwrap();
                     self.machine
                         .set_variable(program.find_variable(name).unwrap(), value);
-                    inputs.push(Input::Set(vec![(name.into(), literal)], 0));
+                    inputs.push(Input::Set(vec![(name.into(), literal)], Default::default()));
                 }
             }
         }
