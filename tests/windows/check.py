@@ -106,7 +106,8 @@ class OnWindows(unittest.TestCase):
         (self.here / "other/.git").mkdir(parents=True)
         for name in FORMATS:
             with self.subTest(name):
-                done = self.call(WINDOWS, on_drive(self.here / STORY), "--format", name, cwd="other")
+                story = on_drive(self.here / STORY)
+                done = self.call(WINDOWS, story, "--format", name, cwd="other")
                 self.assertEqual(done.returncode, 1)
                 self.assertNotRegex(done.stdout, r"//(\?|%3F)/|\\\?\\|\\+game")
                 if name == "sarif":
