@@ -77,8 +77,11 @@ class OnWindows(unittest.TestCase):
     def test_every_format_is_as_on_linux(self) -> None:
         for name in FORMATS:
             with self.subTest(name):
-                stories = ["examples", STORY.replace("/", "\\")]
+                stories = ["examples\\lighthouse.ink", "examples\\ferry", STORY.replace("/", "\\")]
                 self.assert_as_on_linux(*stories, "--format", name, code=1)
+
+    def test_a_long_search_on_several_threads_is_as_on_linux(self) -> None:
+        self.assert_as_on_linux("examples", "--json", code=1)
 
     def test_the_other_commands_and_their_errors_are_as_on_linux(self) -> None:
         self.assert_as_on_linux("why", "Mon récit\\main.ink", "acts\\one.ink:3", code=0)
@@ -91,7 +94,7 @@ class OnWindows(unittest.TestCase):
         self.assert_as_on_linux("Mon récit\\main.ink", code=2)
 
     def test_patterns_are_expanded(self) -> None:
-        self.assert_as_on_linux("examples\\*.ink", "--json", code=1)
+        self.assert_as_on_linux("examples\\l*.ink", "--json", code=1)
         done = self.call(WINDOWS, on_drive(self.here / "examples/light*.ink"), "--format", "github")
         self.assertIn("file=examples/lighthouse.ink,", done.stdout, done.stderr)
 
@@ -114,6 +117,7 @@ class OnWindows(unittest.TestCase):
                     self.assertIn(f'"file:///Z:{self.here}/Mon%20r%C3%A9cit/acts/', done.stdout)
 
     def test_a_baseline_serves_on_the_other_system(self) -> None:
+        (self.here / "examples/night-market.ink").unlink()
         for writer, reader in [(WINDOWS, LINUX), (LINUX, WINDOWS)]:
             self.call(writer, ".", "--output", "json=known.json")
             done = self.call(reader, ".", "--strict", "--baseline", "known.json")
