@@ -133,6 +133,8 @@ fn uri(path: &str) -> String {
     let is_absolute = std::path::Path::new(path).is_absolute();
     let encoded = path.bytes().map(|byte| match byte {
         b'/' | b'.' | b'-' | b'_' | b'~' => char::from(byte).into(),
+        // In a relative path, a colon would end a scheme.
+        b':' if is_absolute => ":".into(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
         _ => format!("%{byte:02X}"),
     });

@@ -84,7 +84,7 @@ class OnWindows(unittest.TestCase):
         self.assert_as_on_linux("examples", "--json", code=1)
 
     def test_the_other_commands_and_their_errors_are_as_on_linux(self) -> None:
-        self.assert_as_on_linux("why", "Mon récit\\main.ink", "acts\\one.ink:3", code=0)
+        self.assert_as_on_linux("why", "Mon récit\\main.ink", "acts\\one.ink:3", "--json", code=0)
         self.assert_as_on_linux("compile", "examples\\ferry\\", "--json", code=0)
         self.assert_as_on_linux("play", ".\\examples", code=2)
         self.assert_as_on_linux("examples\\missing.ink", code=2)
@@ -147,7 +147,7 @@ class OnWindows(unittest.TestCase):
         draws = "RANDOM(1, 2) + RANDOM(1, 2) - 4"
         self.write("a.ink", f"EXTERNAL name()\nVAR n = 0\n~ n = name()\n{{1 / ({draws})}} {{n}}\n")
         report = self.call(WINDOWS, "a.ink", "--all").stdout
-        line = "play a.ink --json " + re.findall(r'--inputs ".*"', report)[0]
+        line = "play a.ink --json " + re.findall(r'repro: .*(--inputs ".*")', report)[0]
         for shell, done in {
             "cmd": self.cmd(f"inkcheck {line}"),
             "PowerShell 5": self.powershell(line, "Legacy"),
