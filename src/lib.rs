@@ -6,37 +6,29 @@
 //!
 //! The product is the `inkcheck` program. This library only holds its entry point.
 
-mod analysis;
-mod assertions;
-mod check;
-mod cli;
-mod explore;
+mod api;
+mod dev;
+mod frontend;
+mod language;
+mod machine;
+mod monitor;
+mod project;
+mod report;
+mod rules;
+mod source;
+mod verify;
+
 #[cfg(all(unix, any(test, feature = "fuzz")))]
 #[doc(hidden)]
-pub mod fuzz;
-mod init;
-mod ink;
-#[cfg(test)]
-mod manifest;
-mod mcp;
+pub use dev::fuzz;
 #[cfg(feature = "measure")]
 #[doc(hidden)]
-pub mod measure;
-mod play;
-mod report;
-mod roots;
-mod rules;
-mod settings;
-mod source;
-mod story;
-mod toolchain;
-mod vm;
-mod yarn;
+pub use dev::measure;
 
 /// For every thread that works on a story, since stories nest deeper than a usual stack allows for.
 const STACK_BYTES: usize = 64 << 20;
 
 /// Runs the command line of this process.
 pub fn main() -> std::process::ExitCode {
-    cli::main()
+    frontend::cli::main()
 }

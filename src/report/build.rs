@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 
 use super::inputs::{write_inputs, write_literal};
 use super::wire::*;
-use crate::play::Literal;
+use crate::machine::play::Literal;
+use crate::project::story::Story;
 use crate::rules::{self};
 use crate::source::{DiagnosticKind, Place, Severity, Slashed};
-use crate::story::Story;
 
 pub fn build(
     path: &Path,

@@ -3,10 +3,10 @@
 use super::build::{location, variables, with_place};
 use super::inputs::write_inputs;
 use super::wire::*;
-use crate::explore::{Request, Status};
+use crate::project::settings::Rule;
+use crate::project::story::Story;
 use crate::rules::{self, Causes, View};
-use crate::settings::Rule;
-use crate::story::Story;
+use crate::verify::{Request, Status};
 use std::collections::BTreeMap;
 
 pub fn explored(

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use crate::play::{Delay, Input, Literal};
+use crate::machine::play::{Delay, Input, Literal};
 
 pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
     let write = |input: &Input| match input {

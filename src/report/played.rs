@@ -3,11 +3,11 @@
 use super::build::{by_file, location, variables, with_place};
 use super::inputs::write_inputs;
 use super::wire::*;
-use crate::explore::Status;
-use crate::play::Session;
+use crate::machine::play::Session;
+use crate::machine::{Aside, Fault, Shown};
+use crate::project::story::Story;
 use crate::rules::Repro;
-use crate::story::Story;
-use crate::vm::{Aside, Fault, Shown};
+use crate::verify::Status;
 
 pub fn played(story: &Story, session: &Session) -> Played {
     let program = session.machine.program;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Finding, Level, LineStatus, Location, Report};
-use crate::explore::Outcome;
+use crate::project::settings::Settings;
+use crate::project::story::Story;
 use crate::rules;
-use crate::settings::Settings;
 use crate::source::{FileId, Slashed, identity};
-use crate::story::Story;
+use crate::verify::Outcome;
 
 /// A story, and all that is known about it.
 pub struct Checked {

@@ -8,8 +8,8 @@ use super::format::json_line;
 use super::human::plain;
 use super::line_hash::line_hashes;
 use super::{Checked, Finding, Location, Run};
+use crate::project::settings::Rule;
 use crate::rules::Repro;
-use crate::settings::Rule;
 use crate::source::read_bytes;
 
 const SCHEMA: &str =

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use crate::settings::Level;
+pub use crate::project::settings::Level;
 
 pub const SCHEMA_VERSION: u32 = 1;
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::machine::Op;
+use crate::project::story::Story;
 use crate::source::Place;
-use crate::story::Story;
-use crate::vm::Op;
 
 #[derive(Default)]
 pub struct Wording<'a> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{View, words};
-use crate::vm::{Binary, Op};
+use crate::machine::{Binary, Op};
 
 pub fn assumptions(view: &View) -> Vec<String> {
     let program = view.program;

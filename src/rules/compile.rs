@@ -1,9 +1,9 @@
 //! `compile`, `portability` and `lookalike`: what the compiler had to say.
 
 use super::Finding;
-use crate::settings::{Level, Rule};
+use crate::project::settings::{Level, Rule};
+use crate::project::story::Story;
 use crate::source::{DiagnosticKind, Severity};
-use crate::story::Story;
 
 pub fn findings(story: &Story) -> Vec<Finding> {
     let findings = story.diagnostics.iter().filter_map(|said| {

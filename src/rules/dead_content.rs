@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cause::Cause;
 use super::{Causes, Finding, View, words};
-use crate::explore::Status;
-use crate::settings::{Level, Rule};
+use crate::machine::{MarkId, Op, SectionId, Slot};
+use crate::project::settings::{Level, Rule};
 use crate::source::{Place, SectionKind};
-use crate::vm::{MarkId, Op, SectionId, Slot};
+use crate::verify::Status;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {

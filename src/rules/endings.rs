@@ -1,10 +1,10 @@
 //! The distinct ways in which the story is over.
 
 use super::{Repro, View};
-use crate::explore::Find;
-use crate::play::{Input, Literal, Session};
+use crate::machine::play::{Input, Literal, Session};
+use crate::machine::{MarkId, Role};
 use crate::source::Place;
-use crate::vm::{MarkId, Role};
+use crate::verify::Find;
 
 pub struct Ending {
     /// The last text of the final turn, or else its last tag, or else where it stopped.

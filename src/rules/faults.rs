@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{Finding, Repro, View};
-use crate::explore::{Cursor, Find, Status};
-use crate::play::{Input, Literal, Session};
-use crate::settings::{Level, Rule};
+use crate::machine::play::{Input, Literal, Session};
+use crate::machine::{
+    Binary, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
+};
+use crate::project::settings::{Level, Rule};
 use crate::source::Place;
-use crate::vm::{Binary, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value};
+use crate::verify::{Cursor, Find, Status};
 
 /// The search has already followed such a turn to its limit, which takes long.
 const STEPS_INTO_RUNAWAY: u64 = 200_000;

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
-use crate::play::Input;
-use crate::settings::{Level, Rule};
+use crate::machine::play::Input;
+use crate::project::settings::{Level, Rule};
+use crate::project::story::Story;
 use crate::source::Place;
-use crate::story::Story;
 
 #[derive(Clone, Debug)]
 pub struct Finding {

@@ -24,8 +24,8 @@ pub use self::faults::undecided_faults;
 pub use self::finding::{Finding, Repro};
 pub use self::tags::{Survey, looks_like_ids};
 pub use self::view::View;
-use crate::settings::Settings;
-use crate::story::Story;
+use crate::project::settings::Settings;
+use crate::project::story::Story;
 
 /// Every finding, worst first. `view` is absent when the story doesn't compile.
 pub fn findings(

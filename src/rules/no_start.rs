@@ -1,7 +1,7 @@
 //! `no-start`: the top leads to little or none of the story, so the entries had to be guessed.
 
 use super::{Finding, View, words};
-use crate::settings::{Level, Rule};
+use crate::project::settings::{Level, Rule};
 use crate::source::{FileId, Place};
 
 pub fn findings(view: &View) -> Option<Finding> {

@@ -1,8 +1,8 @@
 //! `not-reached`: lines that were neither reached nor proven dead.
 
 use super::{Finding, View, words};
-use crate::explore::Status;
-use crate::settings::{Level, Rule};
+use crate::project::settings::{Level, Rule};
+use crate::verify::Status;
 
 pub fn findings(view: &View) -> Vec<Finding> {
     let program = view.program;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{Finding, View};
-use crate::explore::Find;
-use crate::settings::{Level, Rule};
-use crate::vm::{Event, Op};
+use crate::machine::{Event, Op};
+use crate::project::settings::{Level, Rule};
+use crate::verify::Find;
 
 pub fn findings(view: &View) -> Vec<Finding> {
     let (program, outcome) = (view.program, view.outcome);

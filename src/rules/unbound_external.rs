@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Finding, View};
-use crate::settings::{Level, Rule, Settings};
+use crate::machine::Op;
+use crate::project::settings::{Level, Rule, Settings};
 use crate::source::{closest_name, did_you_mean};
-use crate::vm::Op;
 
 pub fn findings(view: &View, settings: &Settings) -> Vec<Finding> {
     let (program, Some(listed)) = (view.program, &settings.externals) else {

@@ -1,11 +1,11 @@
 //! A story together with the outcome of searching it, as the rules read them.
 
 use super::Repro;
-use crate::explore::{Cursor, Outcome, Status, to_inputs};
-use crate::play::Session;
+use crate::machine::play::Session;
+use crate::machine::{Event, MAX_TURN_STEPS, MarkId, Pc, Program, Section, SectionId};
+use crate::project::story::Story;
 use crate::source::{Place, SectionKind};
-use crate::story::Story;
-use crate::vm::{Event, MAX_TURN_STEPS, MarkId, Pc, Program, Section, SectionId};
+use crate::verify::{Cursor, Outcome, Status, to_inputs};
 
 /// Thousands of paths that are each thousands of choices long would fill the memory.
 const MAX_CHOICES_LISTED: usize = 300_000;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use twox_hash::XxHash3_64;
 
+use crate::project::story::Story;
 use crate::source::Place;
-use crate::story::Story;
 
 /// By file, a key for each line with a space after it. That of a blank line is empty.
 pub fn line_keys(story: &Story) -> BTreeMap<String, String> {

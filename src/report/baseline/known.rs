@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::moves::{Moves, Spot, spot, statuses};
+use crate::project::settings::Rule;
 use crate::report::{Finding, LineStatus, Report};
-use crate::settings::Rule;
 
 #[derive(Clone)]
 pub enum Novelty {

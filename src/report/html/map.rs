@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::status_name;
+use crate::machine::{self, Op, Pc, SectionId};
 use crate::report::{Checked, Location};
 use crate::rules::View;
 use crate::source::{Place, SectionKind};
-use crate::vm::{self, Op, Pc, SectionId};
 
 /// The first knot stands for the top of the story.
 pub fn knots(checked: &Checked, view: &View) -> Value {
@@ -44,7 +44,7 @@ pub fn knots(checked: &Checked, view: &View) -> Value {
         .iter()
         .map(|edge| (edge.from, edge.to));
     let named = program.numbered_ops().filter_map(|(pc, op)| match op {
-        Op::Push(vm::Value::Target(id)) => Some((pc, program.targets[id as usize].pc)),
+        Op::Push(machine::Value::Target(id)) => Some((pc, program.targets[id as usize].pc)),
         _ => None,
     });
     let mut diverts = vec![BTreeSet::new(); knots.len() + 1];
@@ -84,7 +84,7 @@ pub fn knots(checked: &Checked, view: &View) -> Value {
     let dead_lines = view
         .lines()
         .into_iter()
-        .filter(|line| view.line_status(line.1) == crate::explore::Status::Dead);
+        .filter(|line| view.line_status(line.1) == crate::verify::Status::Dead);
     let partly_dead: BTreeSet<_> = dead_lines
         .filter_map(|line| index_of(view.knot_of(line.1)))
         .collect();

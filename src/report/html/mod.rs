@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use self::paths::Paths;
 use super::{Checked, Run, human};
-use crate::explore::{Find, Status};
+use crate::machine::Event;
 use crate::rules::{Causes, View};
-use crate::vm::Event;
+use crate::verify::{Find, Status};
 
 #[derive(Template)]
 #[template(path = "report.html")]

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::explore::{Cursor, Step, replay_turn};
+use crate::machine::{MAX_TURN_STEPS, Machine, Piece, Program, Saved, Stop, Value, compose};
 use crate::rules::View;
 use crate::source::Place;
-use crate::vm::{MAX_TURN_STEPS, Machine, Piece, Program, Saved, Stop, Value, compose};
+use crate::verify::{Cursor, Step, replay_turn};
 
 pub struct Turn {
     pub parent: Option<usize>,

@@ -9,8 +9,8 @@ use self::page::Page;
 pub use self::page::{Tone, path, plain, thousands};
 pub use self::transcript::{explanation, outcome, turn};
 use super::{Changes, Checked, Explore, Finding, Level, Report, Run, StopReason};
-use crate::settings::Rule;
-use crate::story::Story;
+use crate::project::settings::Rule;
+use crate::project::story::Story;
 
 /// Several stories each get their name, and a line at the end sums them up.
 pub fn render_run(run: &Run) -> String {

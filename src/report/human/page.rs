@@ -6,10 +6,10 @@ use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
 
+use crate::project::story::Story;
 use crate::report::quoting::quote_inputs;
 use crate::report::{Level, Location};
 use crate::source::Place;
-use crate::story::Story;
 
 const MAX_ITEMS: usize = 10;
 const MAX_IN_BRACKETS: usize = 3;

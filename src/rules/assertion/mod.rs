@@ -8,12 +8,12 @@ use std::ops::RangeInclusive;
 pub use self::vet::vet_assertions;
 use self::witness::witness;
 use super::{Finding, Repro, View, endings, words};
-use crate::assertions::{Assertion, Check, Claim, Moment};
-use crate::explore::{Cursor, Find, Status};
-use crate::play::Literal;
-use crate::settings::{Level, Rule};
+use crate::machine::Event;
+use crate::machine::play::Literal;
+use crate::project::assertions::{Assertion, Check, Claim, Moment};
+use crate::project::settings::{Level, Rule};
 use crate::source::Place;
-use crate::vm::Event;
+use crate::verify::{Cursor, Find, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {

@@ -1,10 +1,10 @@
 //! Assertions whose own code fails.
 
-use crate::analysis::Flow;
-use crate::explore::{Find, Outcome, Status, all_events};
+use crate::machine::Cfg;
+use crate::machine::{Event, Fault, Pc, Program};
+use crate::project::story::Story;
 use crate::rules::View;
-use crate::story::Story;
-use crate::vm::{Event, Fault, Pc, Program};
+use crate::verify::{Find, Outcome, Status, all_events};
 use anyhow::Result;
 
 /// An assertion whose own code fails ends paths that the story would go on with. Where that
@@ -36,7 +36,7 @@ pub fn vet_assertions(story: &Story, program: &Program, outcome: &mut Outcome) -
         }
     }
     if is_doubtful {
-        let running = Flow::of(program).reach(&outcome.flow.roots, |_| true);
+        let running = Cfg::of(program).reach(&outcome.flow.roots, |_| true);
         let is_fault =
             |event: &Event| matches!(event, Event::Failed(_) | Event::Looped(_) | Event::Unset(_));
         for event in all_events(program, &running)

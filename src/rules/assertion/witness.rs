@@ -1,11 +1,11 @@
 //! The moment of a path at which an assertion comes out one way.
 
-use crate::assertions::{Assertion, Check, Moment};
-use crate::explore::Cursor;
-use crate::play::{Input, Literal, Session};
+use crate::machine::play::{Input, Literal, Session};
+use crate::machine::{Op, Pc, Program, SlotKind};
+use crate::project::assertions::{Assertion, Check, Moment};
 use crate::rules::{Repro, View};
 use crate::source::Place;
-use crate::vm::{Op, Pc, Program, SlotKind};
+use crate::verify::Cursor;
 
 /// The first moment of a path at which an assertion comes out one way.
 pub(super) struct Witness {

@@ -1,12 +1,12 @@
 //! Says a cause in words.
 
 use super::{Cause, Causes};
-use crate::analysis::Var;
-use crate::explore::Status;
+use crate::machine::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
+use crate::project::settings::toml_key;
 use crate::rules::words;
-use crate::settings::toml_key;
 use crate::source::{Place, SectionKind};
-use crate::vm::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
+use crate::verify::Status;
+use crate::verify::analysis::Var;
 
 impl Causes<'_> {
     /// Why a line or a section is dead, for a reader at `from`.
@@ -133,7 +133,7 @@ impl Causes<'_> {
             vars.last()
                 .filter(|var| kind(var) == Some(SlotKind::Visits) && vars.len() > 1)
         });
-        let is_once_only = pc >= 3 && program.op(pc - 2) == Op::Unary(crate::vm::Unary::Not);
+        let is_once_only = pc >= 3 && program.op(pc - 2) == Op::Unary(crate::machine::Unary::Not);
         let vars: Vec<Var> = vars
             .iter()
             .copied()

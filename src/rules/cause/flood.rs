@@ -4,8 +4,9 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{Cause, View};
-use crate::analysis::{Blame, Edge, Link, target_named_at};
-use crate::vm::{Event, Op, Pc, Program, Section, Slot, Value};
+use crate::machine::{Edge, Link, target_named_at};
+use crate::machine::{Event, Op, Pc, Program, Section, Slot, Value};
+use crate::verify::analysis::Blame;
 
 pub struct Flood<'a> {
     view: &'a View<'a>,

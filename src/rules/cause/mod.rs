@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use self::flood::Flood;
 use super::View;
-use crate::analysis::{Blame, Term, Var};
-use crate::explore::Status;
-use crate::vm::{Event, MarkId, Op, Pc, SectionId, Slot, Value};
+use crate::machine::{Event, MarkId, Op, Pc, SectionId, Slot, Value};
+use crate::verify::Status;
+use crate::verify::analysis::{Blame, Term, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::tag::Tag;
-use crate::vm::{Event, FrameKind, MarkId, Op, Pc, Program, SectionId};
+use crate::machine::{Event, FrameKind, MarkId, Op, Pc, Program, SectionId};
 
 /// Text that is nested in more calls than this is taken as one piece.
 const MAX_CALL_DEPTH: usize = 3;

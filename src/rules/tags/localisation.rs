@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Survey, gathered, noun, warning};
-use crate::explore::Status;
+use crate::project::settings::{Rule, Settings, StringTable, TagRules};
+use crate::project::story::Neighbours;
 use crate::rules::{Finding, View, words};
-use crate::settings::{Rule, Settings, StringTable, TagRules};
-use crate::story::Neighbours;
+use crate::verify::Status;
 
 /// The key of line ids, if the story is to be translated.
 pub fn id_key<'a>(survey: &Survey, rules: &'a TagRules) -> Option<&'a str> {

@@ -15,10 +15,10 @@ use self::delivery::Delivery;
 use self::tag::Tag;
 pub use self::values::looks_like_ids;
 use super::{Finding, View};
-use crate::explore::Status;
-use crate::settings::{Level, Rule, Settings, TagRules};
+use crate::machine::{Event, Pc, Program};
+use crate::project::settings::{Level, Rule, Settings, TagRules};
 use crate::source::Place;
-use crate::vm::{Event, Pc, Program};
+use crate::verify::Status;
 
 /// More lines than this with one problem in one file are told as one finding.
 const MAX_SEPARATE_FINDINGS: usize = 10;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::delivery::Delivery;
 use super::spelling::Slips;
 use super::{MAX_SEPARATE_FINDINGS, Survey, gathered, localisation, noun, warning};
+use crate::project::settings::{Carriers, Requirement, Rule, Settings};
 use crate::rules::{Finding, View};
-use crate::settings::{Carriers, Requirement, Rule, Settings};
 use crate::source::FileId;
 
 /// With no config, a key is expected where at most one in so many lacks it.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Survey, Tag, gathered, warning};
+use crate::project::settings::{Rule, TagRules};
 use crate::rules::{Finding, words};
-use crate::settings::{Rule, TagRules};
 use crate::source::{closest_name, did_you_mean};
 
 /// For each key that looks like a slip, the one that was meant.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::machine::{MarkId, Op, Pc, Program};
 use crate::source::Place;
-use crate::vm::{MarkId, Op, Pc, Program};
 
 #[derive(Clone, Debug)]
 pub struct Tag {

@@ -1,5 +1,5 @@
-use crate::check::check_text;
-use crate::settings::Settings;
+use crate::api::check_text;
+use crate::project::settings::Settings;
 
 /// Each tag finding as "rule line".
 fn lint(story: &str, config: &str) -> Vec<String> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Survey, Tag, localisation, warning};
+use crate::project::settings::{Rule, TagRules};
 use crate::rules::{Finding, View, words};
-use crate::settings::{Rule, TagRules};
 use crate::source::{closest_name, did_you_mean};
 
 /// The keys that usually hold a line's id.

@@ -1,0 +1,164 @@
+//! Files that several stories include. A line there is as alive as in the story that gets furthest,
+//! and only that story reports it.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::Searched;
+use crate::machine::{Event, MarkId};
+use crate::project::settings::{Level, Rule};
+use crate::project::story::Story;
+use crate::rules::{Finding, View};
+use crate::source::{Place, identity};
+use crate::verify::{Outcome, Status};
+
+/// A line, whichever story names it: the number of its file, and its own.
+pub type Spot = (usize, u32);
+
+/// Gives each file of a run one number.
+pub struct Files {
+    by_story: Vec<Vec<usize>>,
+}
+
+impl Files {
+    pub fn of<'a>(stories: impl Iterator<Item = &'a Story>) -> Self {
+        let mut numbers: FxHashMap<PathBuf, usize> = FxHashMap::default();
+        let by_story = stories.map(|story| {
+            let files = story.sources.paths().map(|path| {
+                let next = numbers.len();
+                *numbers.entry(identity(&path)).or_insert(next)
+            });
+            files.collect()
+        });
+        Self {
+            by_story: by_story.collect(),
+        }
+    }
+
+    pub fn spot(&self, story: usize, place: Place) -> Spot {
+        (self.by_story[story][place.file.0 as usize], place.line)
+    }
+}
+
+/// What the other stories know about the lines and sections that one story didn't reach.
+#[derive(Default)]
+pub struct Elsewhere {
+    marks: Vec<(MarkId, Status)>,
+}
+
+impl Elsewhere {
+    /// One for each story.
+    pub fn of(stories: &[Searched], files: &Files) -> Vec<Self> {
+        let unsearched: BTreeSet<usize> = (stories.iter().zip(&files.by_story))
+            .filter(|(story, _)| story.search.is_none())
+            .flat_map(|(_, files)| files.iter().copied())
+            .collect();
+        let claims: Vec<Vec<Claim>> = (stories.iter().enumerate())
+            .map(|(index, story)| claims(story, index, files).unwrap_or_default())
+            .collect();
+        let mut best: FxHashMap<(Spot, bool), Rank> = FxHashMap::default();
+        for claim in claims.iter().flatten() {
+            let known = best.entry(claim.subject).or_insert(claim.rank);
+            *known = claim.rank.min(*known);
+        }
+        let outranked = |claim: &Claim| {
+            let best = best[&claim.subject];
+            // A story that doesn't compile might show any line of its files.
+            if best.own == Status::Dead && unsearched.contains(&claim.subject.0.0) {
+                return Some((claim.mark, Status::Undecided));
+            }
+            (claim.rank.own != Status::Reached && best.story != claim.rank.story)
+                .then_some((claim.mark, best.own))
+        };
+        let each = claims.iter().map(|claims| Self {
+            marks: claims.iter().filter_map(outranked).collect(),
+        });
+        each.collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// Leaves only what this story is to report as dead or undecided.
+    pub fn hide(&self, outcome: &mut Outcome) {
+        for &(mark, _) in &self.marks {
+            outcome.seen.insert(Event::Reached(mark));
+        }
+    }
+
+    /// Gives each line its status over all stories. Says whether a dead one became undecided.
+    pub fn merge(&self, outcome: &mut Outcome) -> bool {
+        let mut has_doubts = false;
+        for &(mark, status) in &self.marks {
+            let event = Event::Reached(mark);
+            outcome.seen.remove(event);
+            match status {
+                Status::Reached => _ = outcome.seen.insert(event),
+                Status::Undecided => has_doubts |= outcome.possible.insert(event),
+                Status::Dead => {}
+            }
+        }
+        has_doubts
+    }
+}
+
+struct Claim {
+    mark: MarkId,
+    /// Where it is, and whether it is a line or a heading.
+    subject: (Spot, bool),
+    rank: Rank,
+}
+
+/// The story that comes nearest to a dead line gives its most useful cause.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    own: Status,
+    section: Option<Status>,
+    knot: Option<Status>,
+    story: usize,
+}
+
+fn claims(searched: &Searched, story: usize, files: &Files) -> Option<Vec<Claim>> {
+    let program = searched.story.program.as_ref()?;
+    let view = View::new(&searched.story, program, &searched.search.as_ref()?.outcome);
+    let claims = (0..).zip(&program.marks).filter_map(|(id, mark)| {
+        Some(Claim {
+            mark: id,
+            subject: (files.spot(story, mark.place?), mark.is_line),
+            rank: Rank {
+                own: view.line_status(id),
+                section: mark.section.map(|section| view.section_status(section)),
+                knot: view.knot_of(id).map(|knot| view.section_status(knot)),
+                story,
+            },
+        })
+    });
+    Some(claims.collect())
+}
+
+pub fn is_about_reach(finding: &Finding) -> bool {
+    matches!(finding.rule, Rule::DeadContent | Rule::NotReached)
+}
+
+/// Remembers which story first reported each finding.
+#[derive(Default)]
+pub struct Reported(FxHashMap<(Rule, Level, Spot, String), usize>);
+
+impl Reported {
+    pub fn is_first(&mut self, finding: &Finding, story: usize, files: &Files) -> bool {
+        let Some(place) = finding.place.filter(|_| !is_about_reach(finding)) else {
+            return true;
+        };
+        // A fault's message quotes values, which differ from story to story.
+        let subject = match finding.repro {
+            Some(_) => &finding.subject,
+            None => &finding.message,
+        };
+        let spot = files.spot(story, place);
+        let key = (finding.rule, finding.level, spot, subject.clone());
+        *self.0.entry(key).or_insert(story) == story
+    }
+}

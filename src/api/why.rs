@@ -1,0 +1,165 @@
+//! Decides one line or section, with the whole budget.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Monitor, Watchdog, playable, request};
+use crate::machine::{Event, MarkId, Program};
+use crate::project::settings::Settings;
+use crate::project::story::Story;
+use crate::report::{self, Explained};
+use crate::rules::{Causes, View, vet_assertions};
+use crate::source::{FileId, Place, closest_name, did_you_mean};
+use crate::verify::{Find, Outcome, Status, explore};
+
+/// `target` is `FILE:LINE`, a line of the root file, or the name of a section.
+pub fn why(
+    path: &Path,
+    target: &str,
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<Explained> {
+    let watchdog = Watchdog::new(settings, monitor);
+    let mut story = Story::load(path, settings, monitor)?;
+    story.meet_game(settings)?;
+    let program = playable(&story)?;
+    let marks = find_target(&story, program, target.trim())?;
+    let events: Vec<Event> = marks.iter().map(|&mark| Event::Reached(mark)).collect();
+    let status = |outcome: &Outcome| {
+        events
+            .iter()
+            .map(|&event| outcome.status(event))
+            .min()
+            .unwrap_or(Status::Dead)
+    };
+    let mut outcome = explore(
+        program,
+        &request(program, settings, Some(events.clone())),
+        &watchdog,
+    );
+    vet_assertions(&story, program, &mut outcome)?;
+    if status(&outcome) == Status::Undecided && !watchdog.should_stop() {
+        // Deciding the rest of the story can open a way that aiming at one line misses.
+        outcome = explore(program, &request(program, settings, None), &watchdog);
+        vet_assertions(&story, program, &mut outcome)?;
+    }
+    let view = View::new(&story, program, &outcome);
+    let paths = events
+        .iter()
+        .filter_map(|&event| outcome.paths.get(&Find::Event(event)));
+    let replayed = paths
+        .min()
+        .and_then(|&cursor| Some((view.replay(cursor)?.0, cursor.is_guessed)));
+    let reason = match (status(&outcome), &replayed) {
+        (Status::Dead, _) => Causes::new(&view).explain_mark(marks[0], None),
+        (_, Some((repro, is_guessed))) => {
+            let guess = if *is_guessed {
+                ", if the game does what the inputs guess"
+            } else {
+                ""
+            };
+            match repro.path.len() {
+                0 => format!("it is shown without a choice{guess}"),
+                1 => format!("1 choice leads there{guess}"),
+                count => format!("{count} choices lead there{guess}"),
+            }
+        }
+        _ => "no path was found and none was ruled out; a larger --max-states may decide it".into(),
+    };
+    Ok(report::explained(
+        status(&outcome),
+        reason,
+        replayed.map(|replayed| replayed.0).as_ref(),
+    ))
+}
+
+/// The marks of which any will do. The first stands for the target.
+fn find_target(story: &Story, program: &Program, target: &str) -> Result<Vec<MarkId>> {
+    let (file, line) = target.rsplit_once(':').unwrap_or(("", target));
+    let section = match (program.find_section(target), line.parse::<u32>()) {
+        (Some(section), _) => section,
+        (None, Ok(line)) => {
+            let place = Place {
+                file: find_file(story, file)?,
+                line,
+            };
+            let heading = program
+                .sections
+                .iter()
+                .position(|section| section.place == Some(place));
+            match (
+                program
+                    .marks
+                    .iter()
+                    .position(|mark| mark.is_line && mark.place == Some(place)),
+                heading,
+            ) {
+                (Some(mark), _) => return Ok(vec![mark as MarkId]),
+                (None, Some(section)) => section as u32,
+                (None, None) => bail!(no_text_at(story, program, place)),
+            }
+        }
+        (None, Err(_)) => {
+            let hint = closest_name(
+                target,
+                program.sections.iter().map(|section| &*section.name),
+            );
+            bail!(
+                "`{target}` is neither FILE:LINE nor a {} of the story{}",
+                story.language.knot(),
+                did_you_mean(hint)
+            )
+        }
+    };
+    let stitches = program
+        .sections
+        .iter()
+        .filter(|other| other.parent == Some(section));
+    Ok([&program.sections[section as usize]]
+        .into_iter()
+        .chain(stitches)
+        .map(|section| section.mark)
+        .collect())
+}
+
+fn find_file(story: &Story, name: &str) -> Result<FileId> {
+    let name = name.replace('\\', "/");
+    let ends_with = |long: &str, short: &str| {
+        long.strip_suffix(short)
+            .is_some_and(|rest| rest.ends_with('/'))
+    };
+    let mut files = story.sources.iter();
+    let similar = files.find(|(_, file)| {
+        name.is_empty() || ends_with(&name, &file.name) || ends_with(&file.name, &name)
+    });
+    story
+        .sources
+        .find(&name)
+        .or(similar.map(|(id, _)| id))
+        .with_context(|| {
+            let hint = closest_name(&name, story.sources.iter().map(|(_, file)| &*file.name));
+            format!(
+                "the story has no source file `{name}`{}",
+                did_you_mean(hint)
+            )
+        })
+}
+
+fn no_text_at(story: &Story, program: &Program, place: Place) -> String {
+    let lines = program
+        .marks
+        .iter()
+        .filter(|mark| mark.is_line)
+        .filter_map(|mark| mark.place);
+    let nearest = lines
+        .filter(|other| other.file == place.file)
+        .min_by_key(|other| (other.line.abs_diff(place.line), other.line < place.line));
+    let hint = nearest
+        .map(|other| format!("; the nearest that does is line {}", other.line))
+        .unwrap_or_default();
+    format!(
+        "{} has no text, tag or choice{hint}",
+        story.sources.describe(place)
+    )
+}

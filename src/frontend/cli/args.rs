@@ -1,0 +1,56 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand};
+
+use super::{check, compile, init, play, why};
+use crate::project::settings::{Compiler, Flags};
+
+/// Checks an ink or Yarn Spinner story: plays every branch, and tells what crashes, which lines
+/// nobody can see, and how to reach each ending.
+#[derive(Debug, Parser)]
+#[command(
+    name = "inkcheck",
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    max_term_width = 100
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: check::Arguments,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Compile a story without playing it
+    Compile(compile::Arguments),
+    /// Play a story, by hand or from a list of inputs
+    Play(play::Arguments),
+    /// Show the shortest path to a line or knot, or why there is none
+    Why(why::Arguments),
+    /// Write a first inkcheck.toml from what a story shows of its game
+    Init(init::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Serve coding agents over MCP, on standard input and output
+    Mcp(CompilerFlag),
+}
+
+/// For the commands that search nothing.
+#[derive(Args, Debug)]
+pub struct CompilerFlag {
+    /// Which compiler to use [default: auto]
+    #[arg(long, value_enum, env = Compiler::variable())]
+    compiler: Option<Compiler>,
+}
+
+impl CompilerFlag {
+    pub fn flags(&self) -> Flags {
+        Flags {
+            compiler: self.compiler,
+            ..Flags::default()
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! `inkcheck STORY`
+
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::destinations::Destinations;
+use super::exit::Exit;
+use super::overwrite::{Inputs, Product};
+use super::progress::{IsOutdated, Terminal, is_interrupted};
+use super::{output, watch};
+use crate::api::{self, Checked};
+use crate::project::roots::{self, Includes, Root};
+use crate::project::settings::{self, Flags};
+use crate::report::Baseline;
+use crate::report::human::plain;
+use crate::source::{Slashed, has_extension};
+
+#[derive(Args, Debug)]
+#[group(id = "check")]
+pub struct Arguments {
+    /// A root .ink file, a compiled .json or story.js, a .yarn, .yarnproject or .yarnc, a folder of
+    /// stories, or a pattern such as npcs/*.ink [default: those in inkcheck.toml]
+    #[arg(value_name = "STORY")]
+    stories: Vec<PathBuf>,
+    /// Check again whenever a story is saved
+    #[arg(long)]
+    watch: bool,
+    /// An earlier --json report; only findings that it lacks count
+    #[arg(long, value_name = "FILE", help_heading = "Exit code")]
+    baseline: Option<PathBuf>,
+    #[command(flatten)]
+    destinations: Destinations,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let given = given_paths(arguments)?;
+    let baseline = arguments
+        .baseline
+        .as_deref()
+        .map(Baseline::read)
+        .transpose()?;
+    let check = |stories: &[Root], is_outdated: &IsOutdated| {
+        check_once(arguments, stories, baseline.as_ref(), is_outdated)
+    };
+    if !arguments.watch {
+        return Ok(check(&roots::find(&given, note)?, &|| false)?.0);
+    }
+    // A watch outlasts mistakes in the stories, but no save can mend one in the flags.
+    vet_outputs(arguments, &roots::find(&given, |_| {}).unwrap_or_default())?;
+    watch::run(&given, |stories, is_outdated| {
+        Ok(check(stories, is_outdated)?.1)
+    })
+}
+
+pub fn note(text: &str) {
+    output::remark(&plain(&format!("note: {text}")));
+}
+
+fn vet_outputs(arguments: &Arguments, stories: &[Root]) -> Result<()> {
+    let inputs = LazyCell::new(|| Inputs::of(stories, arguments.baseline.as_deref()));
+    (arguments.destinations).validate(|path| inputs.spare(path, Product::Report))
+}
+
+fn given_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
+    if let Some(first) = arguments.stories.first() {
+        ensure!(
+            first.as_os_str() != "check" || first.exists(),
+            "checking needs no command: write `inkcheck STORY`"
+        );
+        return Ok(arguments.stories.clone());
+    }
+    let configured = settings::configured_stories(Path::new("."))?;
+    ensure!(
+        !configured.is_empty(),
+        "no story is given, and no inkcheck.toml lists any. Try `inkcheck story.ink`, \
+         `inkcheck .` for all in this folder, or `inkcheck --help`"
+    );
+    Ok(configured)
+}
+
+fn check_once(
+    arguments: &Arguments,
+    stories: &[Root],
+    baseline: Option<&Baseline>,
+    is_outdated: &IsOutdated,
+) -> Result<(Exit, Vec<Checked>)> {
+    vet_outputs(arguments, stories)?;
+    let mut checked = api::check_all(stories, &arguments.flags, &Terminal::until(is_outdated))?;
+    if is_outdated() {
+        return Ok((Exit::Interrupted, checked));
+    }
+    let paths: Vec<PathBuf> = stories.iter().map(|root| root.path.clone()).collect();
+    for checked in &mut checked {
+        if let Some(baseline) = baseline {
+            baseline.compare(&mut checked.report, &paths);
+        }
+        if let Some(error) = &checked.report.error {
+            output::complain(&plain(error));
+        }
+    }
+    let unchecked = is_interrupted().then(|| stories.len() - checked.len());
+    let written = arguments.destinations.write(&checked, unchecked);
+    let mut includes = Includes::default();
+    for (root, checked) in stories.iter().zip(&checked) {
+        if !checked.report.compile.success
+            && has_extension(&root.path, "ink")
+            && let Some(includer) = includes.includer_of(&root.path)
+        {
+            let (file, includer) = (root.path.slashed(), includer.slashed());
+            note(&format!(
+                "{file} is included by {includer}. Check that file, since a part seldom compiles alone."
+            ));
+        }
+    }
+    let exit = match is_interrupted() {
+        true => Exit::Interrupted,
+        false => checked.iter().map(Exit::of).fold(written, Exit::max),
+    };
+    Ok((exit, checked))
+}

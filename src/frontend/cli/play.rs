@@ -1,0 +1,134 @@
+//! `inkcheck play`
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::args::CompilerFlag;
+use super::exit::Exit;
+use super::output;
+use crate::api;
+use crate::machine::play::{Input, Session};
+use crate::project::settings::Settings;
+use crate::project::story::Story;
+use crate::report::{self, Played, human};
+use crate::source::read_text;
+
+#[derive(Args, Debug)]
+#[group(id = "play")]
+pub struct Arguments {
+    /// The story's root file, or a folder with one story
+    story: PathBuf,
+    /// A JSON array of inputs, as reports give them, or @FILE to read one. ' may stand for every "
+    #[arg(long, value_name = "JSON|@FILE", conflicts_with = "choices")]
+    inputs: Option<String>,
+    /// The choices to take, counted from 0
+    #[arg(long, value_name = "0,2,1", value_delimiter = ',')]
+    choices: Option<Vec<usize>>,
+    /// Seeds the draws that the inputs don't give [default: 0, or any when playing by hand]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print the playthrough as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    compiler: CompilerFlag,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let path = crate::project::roots::only(&arguments.story)?;
+    let settings = Settings::load(&path, &arguments.compiler.flags())?;
+    let inputs = match (&arguments.inputs, &arguments.choices) {
+        (Some(inputs), _) => read_inputs(inputs)?,
+        (_, Some(choices)) => choices.iter().copied().map(Input::Choice).collect(),
+        _ if !arguments.json && std::io::stdin().is_terminal() => {
+            let story = Story::load(&path, &settings, &())?;
+            return play_by_hand(&story, arguments.seed.unwrap_or_else(|| fastrand::u64(..)));
+        }
+        _ => Vec::new(),
+    };
+    let played = api::play(&path, &settings, inputs, arguments.seed.unwrap_or(0), &())?;
+    match arguments.json {
+        true => output::print_json(&played)?,
+        false => output::print(
+            &(played.steps.iter().map(human::turn).collect::<String>() + &human::outcome(&played)),
+        )?,
+    }
+    Ok(exit(&played))
+}
+
+fn exit(played: &Played) -> Exit {
+    if played.runtime_errors.is_empty() {
+        Exit::Fine
+    } else {
+        Exit::StoryFails
+    }
+}
+
+fn read_inputs(argument: &str) -> Result<Vec<Input>> {
+    let text = match argument.strip_prefix('@') {
+        Some(path) => {
+            read_text(Path::new(path))
+                .with_context(|| format!("can't read {path}"))?
+                .text
+        }
+        None => argument.to_owned(),
+    };
+    let items = report::unquote_inputs(&text).context(
+        "--inputs needs a JSON array, or @FILE. In any shell you can write it as \
+         --inputs \"[0, 'Climb', {'random': 4}]\"",
+    )?;
+    report::parse_inputs(&items)
+}
+
+fn play_by_hand(story: &Story, seed: u64) -> Result<Exit> {
+    let mut session = Session::new(api::playable(story)?, seed);
+    session.feed([])?;
+    loop {
+        let played = report::played(story, &session);
+        output::print(&played.steps.last().map(human::turn).unwrap_or_default())?;
+        if played.pending_choices.is_empty() {
+            output::print(&human::outcome(&played))?;
+            return Ok(exit(&played));
+        }
+        let Some(choice) = ask_choice(&played.pending_choices)? else {
+            return Ok(Exit::Fine);
+        };
+        output::print("\n")?;
+        session.feed([Input::Choice(choice)])?;
+    }
+}
+
+/// `None` when the player has had enough.
+fn ask_choice(choices: &[String]) -> Result<Option<usize>> {
+    loop {
+        output::print("> ")?;
+        let mut line = String::new();
+        if std::io::stdin()
+            .read_line(&mut line)
+            .context("can't read the choice")?
+            == 0
+        {
+            return Ok(None);
+        }
+        let typed = line.trim();
+        let by_text = choices
+            .iter()
+            .position(|choice| choice.eq_ignore_ascii_case(typed));
+        match typed
+            .parse()
+            .ok()
+            .filter(|&index| index < choices.len())
+            .or(by_text)
+        {
+            None if matches!(typed, "q" | "quit") => return Ok(None),
+            None => output::print(&format!(
+                "Type a number from 0 to {}, or q to quit.\n",
+                choices.len() - 1
+            ))?,
+            choice => return Ok(choice),
+        }
+    }
+}

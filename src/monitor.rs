@@ -1,0 +1,27 @@
+//! How a caller watches and stops long work.
+
+pub trait Monitor: Sync {
+    /// Polled often, from any thread.
+    fn should_stop(&self) -> bool {
+        false
+    }
+
+    fn progress(&self, _progress: Progress) {}
+}
+
+/// Never stops, and shows nothing.
+impl Monitor for () {}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    Searching {
+        /// The share of the budget that is spent, from 0 to 1.
+        spent: f64,
+        states: u64,
+        undecided_lines: usize,
+    },
+    Downloading {
+        bytes: u64,
+        total: Option<u64>,
+    },
+}

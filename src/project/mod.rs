@@ -1,0 +1,6 @@
+//! What surrounds a story: its config, the files that belong to it, its assertions and its game.
+
+pub mod assertions;
+pub mod roots;
+pub mod settings;
+pub mod story;

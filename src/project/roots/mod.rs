@@ -1,0 +1,187 @@
+//! Finds the stories that a list of files and folders means.
+
+mod includes;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use self::includes::Includes;
+use self::includes::ink_roots;
+use crate::language::ink::json::is_web_export;
+use crate::monitor::Monitor;
+use crate::project::settings::Settings;
+use crate::project::story::{Story, is_yarn, yarn_files_of, yarn_folder_of};
+use crate::source::{Listing, Slashed, expand_pattern, has_extension, identity, is_yarn_script};
+
+/// What names one story.
+#[derive(Clone, Debug)]
+pub struct Root {
+    pub path: PathBuf,
+    /// The `.yarn` files that were named together. `path` is then the folder that holds them.
+    pub scripts: Vec<PathBuf>,
+}
+
+impl From<&Path> for Root {
+    fn from(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            scripts: Vec::new(),
+        }
+    }
+}
+
+impl Root {
+    pub fn load(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Story> {
+        match self.scripts.is_empty() {
+            true => Story::load(&self.path, settings, monitor),
+            false => Story::load_yarn(&self.scripts, settings, monitor),
+        }
+    }
+
+    /// Its own files and all that they include, whether or not they can be read or compiled.
+    pub fn files(&self) -> BTreeSet<PathBuf> {
+        let files = if !self.scripts.is_empty() {
+            self.scripts.clone()
+        } else if is_yarn(&self.path) || self.path.is_dir() {
+            yarn_files_of(&self.path)
+        } else {
+            return Includes::default().closure(&self.path);
+        };
+        let files = files.iter().chain([&self.path]);
+        files.map(|file| identity(file)).collect()
+    }
+}
+
+/// A file stands for itself, a folder for the stories in it, and a pattern for what it matches. All
+/// `.yarn` files are one story, as they are for `ysc`. Each story comes once. `note` is told of
+/// each place that is left out.
+pub fn find(paths: &[PathBuf], mut note: impl FnMut(&str)) -> Result<Vec<Root>> {
+    let mut stories = Vec::new();
+    for given in paths {
+        let matches = expand(given)?;
+        for path in &matches {
+            if !path.is_dir() {
+                stories.push(path.clone());
+                continue;
+            }
+            let found = in_folder(path, &mut note)?;
+            ensure!(
+                !found.is_empty() || matches.len() > 1,
+                "{} holds no .ink, .yarn or .yarnproject file, other than hidden ones, those that \
+                 git ignores and those of packages",
+                path.slashed()
+            );
+            stories.extend(found);
+        }
+    }
+    ensure!(!stories.is_empty(), "none of these folders holds a story");
+    let mut known = BTreeSet::new();
+    stories.retain(|story| known.insert(identity(story)));
+    let is_script = |path: &PathBuf| is_yarn_script(path) && !path.is_dir();
+    let mut together = None;
+    if stories.iter().filter(|path| is_script(path)).count() > 1 {
+        let scripts: Vec<_> = stories.extract_if(.., |path| is_script(path)).collect();
+        together = Some(Root {
+            path: yarn_folder_of(&scripts)?,
+            scripts,
+        });
+    }
+    let alone = stories.iter().map(|path| Root::from(&**path));
+    Ok(alone.chain(together).collect())
+}
+
+/// For the commands that work on one story.
+pub fn only(path: &Path) -> Result<PathBuf> {
+    match &find(&[path.to_owned()], |_| {})?[..] {
+        [story] if !story.scripts.is_empty() => bail!(
+            "{} matches several Yarn files; name one of them, their folder or their project",
+            path.slashed()
+        ),
+        [story] => Ok(story.path.clone()),
+        stories => {
+            let listed: Vec<_> = stories.iter().map(|s| s.path.slashed()).collect();
+            bail!(
+                "{} holds {} stories; name one of them: {}",
+                path.slashed(),
+                stories.len(),
+                listed.join(", ")
+            )
+        }
+    }
+}
+
+/// Whether a shell should have expanded this. Those of Windows never do.
+pub fn is_pattern(path: &Path) -> bool {
+    let has_wildcard =
+        |part: &std::ffi::OsStr| part.to_string_lossy().contains(['*', '?', '[', '{']);
+    // The prefix of a Windows path may be `\\?\`.
+    let mut parts = path
+        .components()
+        .filter(|part| !matches!(part, std::path::Component::Prefix(_)));
+    !path.exists() && parts.any(|part| has_wildcard(part.as_os_str()))
+}
+
+fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+    ensure!(
+        path.exists() || !path.slashed().contains('"'),
+        "there is no such file as {}. On Windows, `\\\"` doesn't close a quotation: leave out the `\\` at the end of a folder's name",
+        path.slashed()
+    );
+    if !is_pattern(path) {
+        return Ok(vec![path.to_owned()]);
+    }
+    let matches = expand_pattern(path)?;
+    ensure!(
+        !matches.is_empty(),
+        "there is no such file as {}, and none that matches it",
+        path.slashed()
+    );
+    Ok(matches)
+}
+
+fn in_folder(folder: &Path, note: &mut impl FnMut(&str)) -> Result<Vec<PathBuf>> {
+    (folder.read_dir()).with_context(|| format!("can't search {}", folder.slashed()))?;
+    let listing = Listing::of(folder);
+    listing.left_out.iter().for_each(|place| note(place));
+    let files = |is_wanted: &dyn Fn(&Path) -> bool| -> Vec<PathBuf> {
+        let names = listing.distinct(folder, is_wanted).into_iter();
+        let paths = names.map(|name| folder.join(name));
+        paths
+            .map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned())
+            .collect()
+    };
+    let mut stories = ink_roots(files(&|name| has_extension(name, "ink")));
+    // Beside its source, an export is only an older copy.
+    if stories.is_empty() {
+        stories = files(&|name| is_web_export(&folder.join(name)));
+    }
+    let projects = files(&|name| has_extension(name, "yarnproject"));
+    let scripts = files(&is_yarn_script);
+    if projects.is_empty() {
+        stories.extend((!scripts.is_empty()).then(|| folder.to_owned()));
+    } else if let Some(strays) = describe_strays(&scripts, &projects) {
+        note(&strays);
+    }
+    stories.extend(projects);
+    Ok(stories)
+}
+
+/// A script below a project that doesn't take it in was left out on purpose.
+fn describe_strays(scripts: &[PathBuf], projects: &[PathBuf]) -> Option<String> {
+    let homes: Vec<_> = projects.iter().filter_map(|it| it.parent()).collect();
+    let mut strays: Vec<_> = (scripts.iter())
+        .filter(|script| !homes.iter().any(|home| script.starts_with(home)))
+        .collect();
+    if !strays.is_empty() {
+        let taken = projects.iter().flat_map(|project| yarn_files_of(project));
+        let taken: BTreeSet<_> = taken.map(|file| identity(&file)).collect();
+        strays.retain(|script| !taken.contains(&identity(script)));
+    }
+    let first = strays.first()?.slashed();
+    Some(match strays.len() - 1 {
+        0 => format!("{first} is left out: no Yarn project takes it in"),
+        more => format!("{first} and {more} more are left out: no Yarn project takes them in"),
+    })
+}

@@ -1,0 +1,124 @@
+//! Loads an ink story from its source or its JSON.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Language, Story};
+use crate::language::ink::{self, Compiled, inklecate};
+use crate::language::toolchain::Environment;
+use crate::machine::Program;
+use crate::monitor::{Monitor, Progress};
+use crate::project::settings::Compiler;
+use crate::source::{
+    Counts, Outline, Section, SectionKind, Slashed, Sources, has_extension, read_text,
+};
+
+pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<Story> {
+    let cannot_read = || format!("can't read {}", path.slashed());
+    if has_extension(path, "json") || has_extension(path, "js") {
+        return load_json(path).with_context(cannot_read);
+    }
+    let builtin = ink::compile(path).with_context(cannot_read)?;
+    let stop = || monitor.should_stop();
+    let progress = |bytes, total| monitor.progress(Progress::Downloading { bytes, total });
+    let official = match compiler {
+        Compiler::Builtin => None,
+        _ => inklecate::find(
+            compiler == Compiler::Official,
+            &Environment::of_process(),
+            &progress,
+            &stop,
+        )?,
+    };
+    match official {
+        Some(program) => Story::of_ink(
+            inklecate::compile(&program, path, builtin, &stop)?,
+            "inklecate",
+        ),
+        None => Story::of_ink(builtin, "builtin"),
+    }
+    .with_context(|| format!("can't play {}", path.slashed()))
+}
+
+fn load_json(path: &Path) -> Result<Story> {
+    let text = read_text(path)?.text;
+    let json = match has_extension(path, "js") {
+        true => ink::json::in_web_export(&text).context(
+            "it isn't the story of Inky's web export, which starts with `var storyContent =`",
+        )?,
+        false => &text,
+    };
+    let compiled = Compiled {
+        sources: Sources::new(path.parent().unwrap_or(Path::new(""))),
+        diagnostics: Vec::new(),
+        story: Some(ink::json::read(json)?),
+        counts: Counts::default(),
+        outline: Outline::default(),
+    };
+    let mut story = Story::of_ink(compiled, "none")?;
+    if let Some(program) = &story.program {
+        story.counts = counts(program);
+        let sections = program.sections.iter();
+        let outlined = sections.map(|s| Section {
+            name: s.name.clone(),
+            kind: s.kind,
+            place: None,
+            last_line: 0,
+        });
+        story.outline.sections = outlined.collect();
+    }
+    Ok(story)
+}
+
+impl Story {
+    pub fn of_ink(compiled: Compiled, compiler: &'static str) -> Result<Self> {
+        let Compiled {
+            sources,
+            diagnostics,
+            story: tree,
+            counts,
+            outline,
+        } = compiled;
+        let program = tree
+            .as_ref()
+            .map(|tree| ink::lower::lower(tree, &outline))
+            .transpose()?;
+        Ok(Self {
+            language: Language::Ink,
+            compiler,
+            sources,
+            diagnostics,
+            counts,
+            outline,
+            program,
+            tree,
+            yarn: None,
+            start: None,
+            assertions: Vec::new(),
+        })
+    }
+}
+
+/// What can still be counted without the source.
+fn counts(program: &Program) -> Counts {
+    let sections = |kind| {
+        program
+            .sections
+            .iter()
+            .filter(|section| section.kind == kind)
+            .count()
+    };
+    Counts {
+        words: program
+            .texts
+            .iter()
+            .map(|text| text.split_whitespace().count())
+            .sum(),
+        knots: sections(SectionKind::Knot) + sections(SectionKind::Function),
+        stitches: sections(SectionKind::Stitch),
+        functions: sections(SectionKind::Function),
+        choices: program.offers.len(),
+        ..Counts::default()
+    }
+}

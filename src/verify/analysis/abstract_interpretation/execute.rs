@@ -1,0 +1,351 @@
+//! Runs one instruction on sets of values. Where its operands are exact, or it only moves them,
+//! the machine does that. Otherwise the path forks until they are, or a set operator stands in.
+
+use super::{AbstractInterpreter, Failure, Shadow};
+use crate::machine::{Ask, Domain, Event, FrameKind, Op, Pc, Piece, Stop, Unary, Value, Variable};
+use crate::verify::analysis::abstract_value::Operation;
+use crate::verify::analysis::{AbstractValue, Term};
+
+/// Only a story that leaks values in a loop stacks more than this.
+const MAX_STACK: usize = 200;
+
+/// A larger term is cut off, since terms are walked recursively and often.
+const MAX_TERM_SIZE: u32 = 300;
+
+impl AbstractInterpreter<'_> {
+    /// Says whether the path goes on. One that has forked doesn't.
+    pub(super) fn execute(&mut self) -> Result<bool, Failure> {
+        let pc = self.machine.control.pc;
+        let op = self.program.op(pc);
+        let (pops, _) = op.stack_effect(self.program);
+        let height = self.machine.control.stack.len();
+        self.work += 5;
+        if height > MAX_STACK + self.shape.most_operands || height < pops && self.path.hides_values
+        {
+            return Err(Failure::Irregular);
+        }
+        self.record_run(pc, op);
+        if height < pops && op != Op::Print {
+            return Ok(self.fail(pc));
+        }
+        Ok(match op {
+            Op::Unary(_) | Op::Binary(_) => self.operate(pc, op),
+            Op::Duplicate => {
+                let source = self.path.shadows[height - 1].source;
+                self.path.shadows.push(Shadow {
+                    term: Term::Copy(height - 1),
+                    source,
+                    size: 1,
+                });
+                self.machine.step(&mut self.log).is_ok()
+            }
+            Op::Load(slot) => self.read(pc, Variable::Slot(slot)),
+            Op::LoadTemp(temp) => self.read_temp(pc, temp),
+            Op::Store(slot) => self.write(pc, Variable::Slot(slot)),
+            Op::StoreTemp(temp) => self.write_temp(pc, temp),
+            Op::DeclareTemp(temp) if self.chains_references(temp) => {
+                return Err(Failure::Irregular);
+            }
+            Op::DeclareTemp(temp) => {
+                self.write(pc, Variable::Temp(temp, self.machine.control.calls.depth()))
+            }
+            Op::ReferTemp(shared) => {
+                let temp = self.program.shared_temps[shared as usize].0;
+                self.require_declared(pc, temp) && self.step_machine(pc, op)
+            }
+            Op::Count(slot) => self.count(pc, &[slot], i32::MIN),
+            Op::NextTurn => self.count(pc, &self.program.ages, 0),
+            Op::CountOffers => self.finish(pc, 0, Some(self.path.offered)),
+            Op::VisitsOf | Op::AgeOf | Op::JumpToValue | Op::CallValue(_) | Op::LeaveTunnel
+                if self.top().is_abstract() =>
+            {
+                self.fork_on_target(pc, op)
+            }
+            Op::VisitsOf | Op::AgeOf => self.read_target(pc, op),
+            Op::JumpIf(_) | Op::Check => self.branch(pc, op),
+            Op::Offer(_) => self.offer(pc),
+            Op::Done | Op::End => self.finish_flow(pc, op),
+            Op::RunOut if self.machine.control.calls.top().kind != FrameKind::Function => {
+                self.finish_flow(pc, op)
+            }
+            Op::JumpToValue
+            | Op::Call(..)
+            | Op::CallValue(_)
+            | Op::Return
+            | Op::LeaveTunnel
+            | Op::RunOut
+            | Op::Thread(_) => self.transfer(pc, op),
+            Op::Random => self.draw_number(pc),
+            Op::DrawFraction => {
+                let fractions = Domain::Floats(0.0, Ask::MAX_FRACTION);
+                self.finish_with(pc, 0, AbstractValue::from_domain(&fractions))
+            }
+            Op::Pick(_) => self.fork_on_member(pc, pops),
+            Op::DrawItem => {
+                let (item, may_fail) = self.abstracts.draw_item(self.top(), &mut self.machine.heap);
+                self.may_fail(pc, may_fail);
+                self.finish(pc, 1, item)
+            }
+            Op::Shuffle(_, branches) => {
+                self.finish_with(pc, 0, AbstractValue::ints(0, branches as i32 - 1))
+            }
+            Op::AskSkip => {
+                self.finish_with(pc, 0, AbstractValue::of([false, true].map(Value::Bool)))
+            }
+            Op::External(id) => self.call_external(pc, id),
+            Op::Show(line) => self.note(Event::Reached(line)) && self.skip(),
+            Op::Newline => {
+                self.let_game_set_variables();
+                self.step_machine(pc, op)
+            }
+            Op::EndString if !self.knows_string() => {
+                self.machine.control.building.clear();
+                self.finish_with(pc, 0, AbstractValue::any_text())
+            }
+            _ => self.step_machine(pc, op),
+        })
+    }
+
+    pub(super) fn top(&self) -> Value {
+        self.machine
+            .control
+            .stack
+            .last()
+            .copied()
+            .unwrap_or(Value::Void)
+    }
+
+    pub(super) fn fail(&mut self, pc: Pc) -> bool {
+        self.note(Event::Failed(pc));
+        false
+    }
+
+    pub(super) fn may_fail(&mut self, pc: Pc, may_fail: bool) {
+        if may_fail {
+            self.fail(pc);
+        }
+    }
+
+    pub(super) fn skip(&mut self) -> bool {
+        self.machine.control.pc += 1;
+        true
+    }
+
+    /// Lets the machine run an instruction, and keeps the shadows in step with its stack.
+    pub(super) fn step_machine(&mut self, pc: Pc, op: Op) -> bool {
+        self.drop_shadows(
+            pc,
+            op.stack_effect(self.program).0.min(self.path.shadows.len()),
+        );
+        if let Err(stop) = self.machine.step(&mut self.log) {
+            debug_assert!(matches!(stop, Stop::Fault(_)), "{op:?} is handled apart");
+            return self.fail(pc);
+        }
+        let new = self.machine.control.stack[self.path.shadows.len()..].iter();
+        self.path.shadows.extend(new.map(|&value| Shadow {
+            term: Term::Known(value),
+            source: pc,
+            size: 1,
+        }));
+        true
+    }
+
+    pub(super) fn drop_shadows(&mut self, pc: Pc, count: usize) {
+        let kept = self.path.shadows.len() - count;
+        self.record_uses(pc, kept);
+        self.path.shadows.truncate(kept);
+    }
+
+    /// Completes an instruction with a result. Without one, the path ends.
+    fn finish(&mut self, pc: Pc, pops: usize, result: Option<Value>) -> bool {
+        result.is_some_and(|value| self.finish_as(pc, pops, value, Term::Known(value), 1))
+    }
+
+    fn finish_with(&mut self, pc: Pc, pops: usize, results: AbstractValue) -> bool {
+        let result = self.abstracts.intern(results, &mut self.machine.heap);
+        self.finish(pc, pops, result)
+    }
+
+    pub(super) fn finish_as(
+        &mut self,
+        pc: Pc,
+        pops: usize,
+        value: Value,
+        term: Term,
+        size: u32,
+    ) -> bool {
+        self.drop_shadows(pc, pops);
+        self.machine.control.stack.truncate(self.path.shadows.len());
+        self.machine.control.stack.push(value);
+        self.path.shadows.push(Shadow {
+            term,
+            source: pc,
+            size,
+        });
+        self.skip()
+    }
+
+    fn operate(&mut self, pc: Pc, op: Op) -> bool {
+        let (pops, _) = op.stack_effect(self.program);
+        let first = self.path.shadows.len() - pops;
+        let (values, shadows) = (
+            &self.machine.control.stack[first..],
+            &self.path.shadows[first..],
+        );
+        let (operation, term, operands) = match op {
+            Op::Binary(op) => {
+                let own_copy = &mut |leaf: &Term| {
+                    (*leaf == Term::Copy(first)).then_some(Term::Known(values[0]))
+                };
+                let right = shadows[1]
+                    .term
+                    .replace(own_copy)
+                    .unwrap_or_else(|| shadows[1].term.clone());
+                (
+                    Operation::Binary(op),
+                    Term::binary(op, shadows[0].term.clone(), right),
+                    [values[0], values[1]],
+                )
+            }
+            Op::Unary(op) => (
+                Operation::Unary(op),
+                Term::Unary(op, shadows[0].term.clone().into()),
+                [values[0], Value::Void],
+            ),
+            _ => unreachable!("only operators come here"),
+        };
+        let size = 1 + shadows.iter().map(|shadow| shadow.size).sum::<u32>();
+        self.work += 12;
+        self.record_operands(pc, operands);
+        let (result, may_fail) =
+            self.abstracts
+                .apply(operation, operands[0], operands[1], &mut self.machine.heap);
+        self.may_fail(pc, may_fail);
+        match result {
+            Some(value) if size <= MAX_TERM_SIZE => self.finish_as(pc, pops, value, term, size),
+            _ => self.finish(pc, pops, result),
+        }
+    }
+
+    /// The outcomes that the condition on top of the stack can have, as (false, true).
+    pub(super) fn outcomes(&mut self, pc: Pc) -> [bool; 2] {
+        self.record_condition(pc);
+        let truth = Operation::Unary(Unary::Truth);
+        let (outcome, may_fail) =
+            self.abstracts
+                .apply(truth, self.top(), Value::Void, &mut self.machine.heap);
+        self.may_fail(pc, may_fail);
+        [false, true].map(|holds| outcome.is_some_and(|outcome| outcome != Value::Bool(!holds)))
+    }
+
+    /// Makes the condition on top of the stack come out so, if it can.
+    pub(super) fn decide(&mut self, pc: Pc, holds: bool) -> bool {
+        let can = (!self.top().is_abstract() || self.assume_top(holds))
+            && self.note(Event::Tested(pc, holds));
+        self.machine.control.stack[self.path.shadows.len() - 1] = Value::Bool(holds);
+        can
+    }
+
+    fn branch(&mut self, pc: Pc, op: Op) -> bool {
+        let take = |interpreter: &mut Self, holds| {
+            interpreter.decide(pc, holds) && interpreter.step_machine(pc, op)
+        };
+        match self.outcomes(pc) {
+            [true, true] => {
+                self.fork_each([false, true], take);
+                false
+            }
+            [may_fail, may_hold] => (may_fail || may_hold) && take(self, may_hold),
+        }
+    }
+
+    /// Runs the instruction again for each target that the value on top of the stack can be.
+    fn fork_on_target(&mut self, pc: Pc, op: Op) -> bool {
+        let set = self.abstracts.get(self.top()).into_owned();
+        self.may_fail(pc, set.has_ranges());
+        let every_target = (0..self.program.targets.len() as u32).map(Value::Target);
+        let unknown = every_target
+            .chain((op == Op::LeaveTunnel).then_some(Value::Void))
+            .filter(|_| set.anything);
+        let top = Term::Copy(self.path.shadows.len() - 1);
+        self.fork_each(
+            set.exact.iter().copied().chain(unknown),
+            |interpreter, target| {
+                // Playing it here and now keeps the instruction from meeting itself at a point.
+                interpreter.assume(&top, target).is_some() && interpreter.execute() == Ok(true)
+            },
+        );
+        false
+    }
+
+    /// Goes on with each member whose condition can hold, and with none if all can fail.
+    fn fork_on_member(&mut self, pc: Pc, members: usize) -> bool {
+        let first = self.path.shadows.len() - members;
+        let assume = move |interpreter: &mut Self, member: usize, holds| {
+            let condition = Term::Unary(Unary::Truth, Term::Copy(first + member).into());
+            interpreter.assume(&condition, Value::Bool(holds)).is_some()
+        };
+        self.fork_each(
+            (0..members).map(Some).chain([None]),
+            |interpreter, picked| {
+                let can_be = match picked {
+                    Some(member) => assume(interpreter, member, true),
+                    None => (0..members).all(|member| assume(interpreter, member, false)),
+                };
+                let index = picked.map_or(-1, |member| member as i32);
+                can_be && interpreter.finish(pc, members, Some(Value::Int(index)))
+            },
+        );
+        false
+    }
+
+    fn draw_number(&mut self, pc: Pc) -> bool {
+        let stack = &self.machine.control.stack;
+        let [low, high] =
+            [2, 1].map(|below| self.abstracts.get(stack[stack.len() - below]).into_owned());
+        let (Some(lows), Some(highs)) = (low.int_span(), high.int_span()) else {
+            return self.fail(pc);
+        };
+        let is_valid = |low, high| Ask::number(Value::Int(low), Value::Int(high)).is_ok();
+        // A bound that only counts up is taken not to reach the largest number.
+        let widest = if high.anything {
+            highs.1
+        } else {
+            highs.1.min(i32::MAX - 2).max(highs.0)
+        };
+        let is_safe = low.only_ints()
+            && high.only_ints()
+            && is_valid(lows.1, highs.0)
+            && is_valid(lows.0, widest);
+        self.may_fail(pc, !is_safe);
+        lows.0 <= highs.1 && self.finish_with(pc, 2, AbstractValue::ints(lows.0, highs.1))
+    }
+
+    fn call_external(&mut self, pc: Pc, id: u32) -> bool {
+        let external = &self.program.externals[id as usize];
+        let domain = self
+            .program
+            .game
+            .results
+            .get(&id)
+            .unwrap_or(&Domain::Anything);
+        let results = AbstractValue::from_game(domain, external.returns, self.program);
+        if external.fallback.is_some() && results.anything {
+            let before = self.save();
+            self.machine.answer(Ask::External(id), Value::Void);
+            self.enter_call(pc);
+            self.fork();
+            self.load(&before);
+        }
+        // The game's result is unknown whatever the arguments are, so it doesn't depend on them.
+        let kept = self.path.shadows.len() - external.arguments as usize;
+        self.path.shadows.truncate(kept);
+        self.finish_with(pc, 0, results)
+    }
+
+    fn knows_string(&self) -> bool {
+        let mut pieces = self.machine.control.building.iter().rev();
+        pieces.find(|piece| matches!(piece, Piece::BeginString | Piece::Value(Value::Abstract(_))))
+            == Some(&Piece::BeginString)
+    }
+}

@@ -1,0 +1,399 @@
+//! Plays a story on sets of values. Paths that meet at a point are merged there, and points are
+//! played again until none grows. An event that never came up can't happen in any playthrough.
+//!
+//! Merging forgets which values go together. A [`Focus`] keeps paths apart by a few features,
+//! which brings that knowledge back for them, and pays for it by not following most variables.
+
+mod aliases;
+mod assume;
+mod choices;
+mod contexts;
+mod execute;
+mod focus;
+mod points;
+mod record;
+mod shape;
+mod split;
+mod variables;
+
+use rustc_hash::FxHashMap;
+
+use self::contexts::Contexts;
+pub use self::focus::{Focus, Scope};
+use self::points::{PointId, Points};
+pub use self::shape::Shape;
+use super::abstract_value::AbstractValues;
+use super::facts::{Source, Trace};
+use super::{Facts, Term};
+use crate::machine::{Event, Machine, Observer, Pc, Program, Saved, Snapshot, Value};
+use crate::machine::{Events, components};
+
+/// Why a sketch proves nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    OutOfWork,
+    GoalCameUp,
+    /// The story uses the stack, or references to references, in ways that the sketch doesn't follow.
+    Irregular,
+}
+
+/// Sketches the whole story, more coarsely if the work isn't enough.
+pub fn analyse(
+    program: &Program,
+    shape: &mut Shape,
+    work: u64,
+    stop: &dyn Fn() -> bool,
+) -> Option<Facts> {
+    loop {
+        let work = if shape.is_hasty { 3 * work } else { work };
+        let mut interpreter = AbstractInterpreter::new(program, shape, None, work, stop);
+        let outcome = interpreter.solve().and_then(|()| interpreter.record());
+        if outcome.is_ok() {
+            let facts = Facts {
+                work: interpreter.work(),
+                possible: interpreter.log.events,
+                trace: interpreter.trace.unwrap_or_default(),
+                heap: interpreter.machine.heap,
+                abstracts: interpreter.abstracts,
+            };
+            return Some(facts);
+        }
+        if outcome == Err(Failure::Irregular) || stop() || !shape.coarsen() {
+            return None;
+        }
+    }
+}
+
+/// Gives the events that the smaller story allows, and the work that it took.
+pub fn prove(
+    program: &Program,
+    shape: &Shape,
+    focus: &Focus,
+    work: u64,
+    stop: &dyn Fn() -> bool,
+) -> (Result<Events, Failure>, u64) {
+    let mut interpreter = AbstractInterpreter::new(program, shape, Some(focus), work, stop);
+    let outcome = interpreter.solve();
+    let spent = interpreter.work();
+    (
+        outcome.map(|()| focus.with_unexamined(interpreter.log.events)),
+        spent,
+    )
+}
+
+/// Whether it is proven that no choice from a state leads to an ending, a fault or a loop.
+/// `play` takes a machine to that state. Gives the work that it took as well.
+pub fn is_trap(
+    program: &Program,
+    shape: &Shape,
+    focus: &Focus,
+    play: &dyn Fn(&mut Machine) -> bool,
+    work: u64,
+    stop: &dyn Fn() -> bool,
+) -> (bool, u64) {
+    let mut interpreter = AbstractInterpreter::new(program, shape, Some(focus), work, stop);
+    if !play(&mut interpreter.machine) || interpreter.machine.is_over() {
+        return (false, interpreter.work());
+    }
+    let choices: Vec<_> = interpreter.machine.choices().cloned().collect();
+    interpreter.fork_each(choices, |interpreter, choice| {
+        interpreter.machine.choose(choice);
+        interpreter.path.hides_values = !interpreter.machine.control.stack.is_empty();
+        interpreter.begin_turn();
+        interpreter.arrive();
+        false
+    });
+    let outcome = interpreter.settle(|log| log.has_stopped);
+    let is_trap = outcome.is_ok()
+        && !interpreter.log.events.iter().any(|event| match event {
+            Event::Tested(pc, true) => program.role(pc).closes(),
+            _ => matches!(event, Event::Looped(_)),
+        });
+    (is_trap, interpreter.work())
+}
+
+struct AbstractInterpreter<'a> {
+    program: &'a Program,
+    shape: &'a Shape,
+    focus: Option<&'a Focus<'a>>,
+    /// Holds the path that is being played, together with `path`.
+    machine: Machine<'a>,
+    path: Path,
+    /// Paths that have branched off and not yet come to a point.
+    forks: Vec<Fork>,
+    abstracts: AbstractValues,
+    points: Points,
+    contexts: Contexts,
+    /// The point that these paths started from, until a new turn begins.
+    origin: PointId,
+    log: Log,
+    /// Present in the last pass of a survey.
+    trace: Option<Trace>,
+    meetings: FxHashMap<(PointId, usize), Source>,
+    /// The initial values.
+    blank: Snapshot,
+    work: u64,
+    max_work: u64,
+    stop: &'a dyn Fn() -> bool,
+}
+
+/// What a sketch knows of a path, beyond the machine's state.
+#[derive(Clone)]
+struct Path {
+    /// One for each value on the stack.
+    shadows: Vec<Shadow>,
+    /// A choice was on offer, and this path is for the player who takes a later one.
+    passed: bool,
+    /// Values lie below the stack that the path doesn't carry.
+    hides_values: bool,
+    /// How many choices are on offer.
+    offered: Value,
+    /// Where flow goes on after a context has been left, if not back to the caller.
+    onward: Option<Pc>,
+    /// No new turn has begun since the last point.
+    same_turn: bool,
+}
+
+#[derive(Clone)]
+struct Shadow {
+    term: Term,
+    source: Source,
+    size: u32,
+}
+
+#[derive(Clone)]
+struct Fork {
+    state: Saved,
+    path: Path,
+}
+
+struct Log {
+    events: Events,
+    /// Some path has ended or failed.
+    has_stopped: bool,
+}
+
+impl Observer for Log {
+    const ASKS_GAME: bool = false;
+    const IS_EXACT: bool = false;
+
+    fn event(&mut self, event: Event) {
+        // The return address of a context is no instruction.
+        if !matches!(event, Event::Landed(_)) {
+            self.events.insert(event);
+        }
+    }
+}
+
+impl<'a> AbstractInterpreter<'a> {
+    fn new(
+        program: &'a Program,
+        shape: &'a Shape,
+        focus: Option<&'a Focus<'a>>,
+        max_work: u64,
+        stop: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let facts = focus.map(|focus| focus.graph.facts);
+        let mut machine = Machine::with_heap(
+            program,
+            facts.map_or(&program.heap, |facts| &facts.heap).clone(),
+        );
+        Self {
+            program,
+            shape,
+            focus,
+            blank: machine.slots.save(),
+            machine,
+            path: Path {
+                shadows: Vec::new(),
+                passed: false,
+                hides_values: false,
+                offered: Value::Int(0),
+                onward: None,
+                same_turn: false,
+            },
+            forks: Vec::new(),
+            abstracts: facts
+                .map(|facts| facts.abstracts.fork())
+                .unwrap_or_default(),
+            points: Points::default(),
+            contexts: Contexts::default(),
+            origin: 0,
+            log: Log {
+                events: Events::none(program),
+                has_stopped: false,
+            },
+            trace: None,
+            meetings: FxHashMap::default(),
+            work: program.ops.len() as u64 / 4,
+            max_work,
+            stop,
+        }
+    }
+
+    fn work(&self) -> u64 {
+        self.work + self.machine.work()
+    }
+
+    fn solve(&mut self) -> Result<(), Failure> {
+        let is_local = self.focus.is_some_and(|focus| focus.scope == Scope::OneRun);
+        self.forget(
+            (0..self.program.slots.len() as u32)
+                .filter(|&slot| is_local || !self.focus.is_some_and(|focus| focus.follows(slot)))
+                .collect::<Vec<_>>(),
+        );
+        self.let_game_set_variables();
+        let initial = self.machine.save();
+        for pc in self.program.start.into_iter().chain([self.shape.game]) {
+            self.machine.restore(&initial);
+            self.machine.enter(pc);
+            self.landed(pc);
+            self.arrive();
+        }
+        let goal = self.focus.and_then(|focus| focus.goal);
+        self.settle(|log| goal.is_some_and(|goal| log.events.contains(goal)))
+    }
+
+    fn settle(&mut self, is_hopeless: impl Fn(&Log) -> bool) -> Result<(), Failure> {
+        while let Some(point) = self.points.next_to_play() {
+            self.play_from(point)?;
+            if is_hopeless(&self.log) {
+                return Err(Failure::GoalCameUp);
+            }
+        }
+        // Forking and splitting stop short when the work runs out, and then paths are missing.
+        if self.work() > self.max_work {
+            return Err(Failure::OutOfWork);
+        }
+        self.find_loops();
+        Ok(())
+    }
+
+    fn play_from(&mut self, point: PointId) -> Result<(), Failure> {
+        if self.work() > self.max_work || (self.stop)() {
+            return Err(Failure::OutOfWork);
+        }
+        self.origin = point;
+        self.load_point(point);
+        match self.machine.control.pc.checked_sub(self.shape.game) {
+            None => self.play_on(true)?,
+            Some(0) => self.enter_from_game(),
+            Some(_) => self.leave_context(),
+        }
+        while let Some(fork) = self.forks.pop() {
+            if self.work() > self.max_work {
+                return Err(Failure::OutOfWork);
+            }
+            self.load(&fork);
+            self.play_on(false)?;
+        }
+        Ok(())
+    }
+
+    /// Plays the path up to the next point, or its end.
+    fn play_on(&mut self, mut is_leaving_point: bool) -> Result<(), Failure> {
+        loop {
+            if !std::mem::take(&mut is_leaving_point)
+                && self.shape.is_point(self.machine.control.pc)
+            {
+                self.arrive();
+                return Ok(());
+            }
+            if !self.execute()? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn save(&mut self) -> Fork {
+        let control = &self.machine.control;
+        self.work += 60 + (control.calls.temps.len() + control.stack.len()) as u64;
+        if let Some(focus) = self.focus {
+            let written: Vec<_> = self
+                .machine
+                .slots
+                .written()
+                .filter(|&slot| !focus.follows(slot))
+                .collect();
+            self.forget(written);
+        }
+        Fork {
+            state: self.machine.save(),
+            path: self.path.clone(),
+        }
+    }
+
+    fn load(&mut self, fork: &Fork) {
+        self.work += 40 + fork.path.shadows.len() as u64;
+        self.machine.restore(&fork.state);
+        self.path.clone_from(&fork.path);
+    }
+
+    /// Sets the path aside, to be played on later.
+    fn fork(&mut self) {
+        let fork = self.save();
+        self.forks.push(fork);
+    }
+
+    /// Tries each alternative on the path as it is now. Those that `go_on` accepts are played on.
+    fn fork_each<T>(
+        &mut self,
+        alternatives: impl IntoIterator<Item = T>,
+        mut go_on: impl FnMut(&mut Self, T) -> bool,
+    ) {
+        let before = self.save();
+        for alternative in alternatives {
+            if self.work() > self.max_work {
+                return;
+            }
+            self.load(&before);
+            if go_on(self, alternative) {
+                self.fork();
+            }
+        }
+    }
+
+    /// Lets slots hold every value that they ever can.
+    fn forget(&mut self, slots: Vec<u32>) {
+        let Some(focus) = self.focus else { return };
+        for slot in slots
+            .into_iter()
+            .filter(|&slot| (slot as usize) < self.program.slots.len())
+        {
+            focus.graph.facts.trace.values[slot as usize]
+                .into_iter()
+                .for_each(|values| self.machine.slots.set(slot, values));
+        }
+    }
+
+    /// Notes an event, unless it is known that it can't happen.
+    fn note(&mut self, event: Event) -> bool {
+        let is_possible = self
+            .focus
+            .is_none_or(|focus| focus.possible.contains(event));
+        if is_possible {
+            self.log.events.insert(event);
+            self.log.has_stopped |= matches!(event, Event::Ended(_) | Event::Failed(_));
+        }
+        is_possible
+    }
+
+    fn landed(&mut self, pc: Pc) -> bool {
+        pc >= self.shape.game || self.note(Event::Landed(pc))
+    }
+
+    /// A turn can only go on forever round a cycle of points, through the head of a loop.
+    fn find_loops(&mut self) {
+        let links = &self.points.links;
+        let component = components(self.points.count(), links.iter().copied());
+        self.work += 30 * (self.points.count() + links.len()) as u64;
+        for &(from, to) in links {
+            let pc = self.points.pc(to);
+            if component[from as usize] == component[to as usize]
+                && self.shape.begins_loop_in_turn(pc)
+            {
+                self.log.events.insert(Event::Looped(pc));
+            }
+        }
+    }
+}

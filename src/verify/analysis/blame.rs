@@ -1,0 +1,137 @@
+//! Which variable keeps a condition from ever coming out one way.
+
+use super::abstract_value::{AbstractValues, Operation};
+use super::{AbstractValue, Facts, Term, Var};
+use crate::machine::{Domain, Heap, Op, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
+
+pub struct Blame<'a> {
+    program: &'a Program,
+    facts: &'a Facts,
+    abstracts: AbstractValues,
+    heap: Heap,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(program: &'a Program, facts: &'a Facts) -> Self {
+        Self {
+            program,
+            facts,
+            abstracts: facts.abstracts.fork(),
+            heap: facts.heap.clone(),
+        }
+    }
+
+    /// The variables that a condition reads, in order.
+    pub fn variables(&self, pc: Pc) -> Vec<Var> {
+        let mut vars = Vec::new();
+        for term in self.forms(pc) {
+            term.walk(&mut |term| {
+                if let Term::Read(variable) = term {
+                    vars.extend(
+                        Some(Facts::var(self.program, *variable)).filter(|var| !vars.contains(var)),
+                    );
+                }
+            });
+        }
+        vars
+    }
+
+    /// A global that never, anywhere in the story, has a value that would let it come out so.
+    pub fn culprit(&mut self, pc: Pc, holds: bool) -> Option<Slot> {
+        if self.can_be(pc, holds, &|_| false) {
+            return None;
+        }
+        let is_global = |var: &Var| {
+            self.program
+                .slots
+                .get(*var as usize)
+                .is_some_and(|slot| slot.kind == SlotKind::Variable)
+        };
+        let globals: Vec<Slot> = self.variables(pc).into_iter().filter(is_global).collect();
+        let is = |slot| move |variable| variable == Variable::Slot(slot);
+        let is_enough = |slot: &&Slot| self.can_be(pc, holds, &is(**slot));
+        if let Some(&slot) = globals.iter().find(is_enough) {
+            return Some(slot);
+        }
+        // Where several stand in the way, the first of them.
+        let is_hopeless = self.is_hopeless(pc, holds);
+        globals
+            .into_iter()
+            .find(|&slot| !is_hopeless && !self.can_be(pc, holds, &|variable| !is(slot)(variable)))
+    }
+
+    /// Whether no values at all would let it come out so.
+    pub fn is_hopeless(&mut self, pc: Pc, holds: bool) -> bool {
+        !self.can_be(pc, holds, &|_| true)
+    }
+
+    /// Every value that a variable ever holds, in words.
+    pub fn values(&self, var: Var) -> Option<String> {
+        self.facts
+            .set(self.facts.trace.values[var as usize]?)
+            .describe(self.program, &self.facts.heap)
+    }
+
+    /// The values that a variable has where a condition reads it, in words.
+    pub fn values_at(&self, pc: Pc, var: Var) -> Option<String> {
+        let trace = &self.facts.trace;
+        // The `when` headers of a Yarn node are one condition on several lines.
+        let is_part = |&earlier: &Pc| {
+            self.program.place(earlier) == self.program.place(pc)
+                || matches!(
+                    self.program.op(earlier),
+                    Op::Push(_) | Op::Load(_) | Op::Unary(_) | Op::Binary(_)
+                )
+        };
+        let read = (0..pc)
+            .rev()
+            .take_while(is_part)
+            .find(|&earlier| trace.reads.contains(&(earlier, var)))?;
+        self.facts
+            .set(*trace.read_values.get(&read)?)
+            .describe(self.program, &self.facts.heap)
+    }
+
+    pub fn forms(&self, pc: Pc) -> &'a [Term] {
+        self.facts
+            .trace
+            .conditions
+            .get(&pc)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    fn can_be(&mut self, pc: Pc, holds: bool, is_free: &dyn Fn(Variable) -> bool) -> bool {
+        self.forms(pc).iter().any(|term| {
+            let truth = self.evaluate(&Term::Unary(Unary::Truth, term.clone().into()), is_free);
+            truth.is_some_and(|truth| truth != Value::Bool(!holds))
+        })
+    }
+
+    fn evaluate(&mut self, term: &Term, is_free: &dyn Fn(Variable) -> bool) -> Option<Value> {
+        let (operation, left, right) = match term {
+            Term::Known(value) => return Some(*value),
+            Term::Read(variable) if !is_free(*variable) => {
+                return self.facts.trace.values[Facts::var(self.program, *variable) as usize];
+            }
+            Term::Read(_) | Term::Copy(_) => {
+                return self.abstracts.intern(
+                    AbstractValue::from_domain(&Domain::Anything),
+                    &mut self.heap,
+                );
+            }
+            Term::Unary(op, operand) => (
+                Operation::Unary(*op),
+                self.evaluate(operand, is_free)?,
+                Value::Void,
+            ),
+            Term::Binary(op, both) => (
+                Operation::Binary(*op),
+                self.evaluate(&both.0, is_free)?,
+                self.evaluate(&both.1, is_free)?,
+            ),
+        };
+        self.abstracts
+            .apply(operation, left, right, &mut self.heap)
+            .0
+    }
+}

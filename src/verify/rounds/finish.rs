@@ -1,0 +1,185 @@
+//! What is done once the deciding is over: confirming softlocks, and shortening the paths that
+//! will be reported.
+
+use super::Search;
+use super::task::{Kind, Task};
+use crate::machine::{Event, Op};
+use crate::verify::search::knowledge::is_goal;
+use crate::verify::search::novelty::Gait;
+use crate::verify::search::player::Budget;
+use crate::verify::{Cursor, Find};
+
+const MAX_SUSPECTS: usize = 40;
+const MIN_WALK: u64 = 2_000_000;
+
+/// The parts of the search's budget that each of these may add.
+const SHARE_FOR_WALKS: u64 = 200;
+const SHARE_FOR_SUSPECTS: u64 = 40;
+const SHARE_FOR_FIRST_BREADTH: u64 = 300;
+const SHARE_FOR_BREADTH: u64 = 40;
+const SHARE_FOR_DETOURS: u64 = 40;
+
+impl Search<'_> {
+    pub(super) fn finish(&mut self) {
+        if !self.is_complete && self.request.only.is_none() && self.request.methods.proofs {
+            self.confirm_suspects();
+        }
+        self.knowledge.paths.retain(|find, _| {
+            !matches!(
+                find,
+                Find::Suspect(_) | Find::Milestone(..) | Find::Holding(..)
+            )
+        });
+        if self.request.shortens {
+            self.shorten();
+        }
+    }
+
+    /// Long random walks show where play seems never to stop, and a proof from there settles it.
+    fn confirm_suspects(&mut self) {
+        let Some(graph) = self.graph.filter(|_| !self.monitor.should_stop()) else {
+            return;
+        };
+        let mut random = fastrand::Rng::with_seed(0);
+        let is_choice = |find: &Find| matches!(find, Find::Event(Event::Tested(pc, true)) if matches!(self.program.op(*pc), Op::Offer(_)));
+        let choices = self
+            .knowledge
+            .paths
+            .iter()
+            .filter(|path| is_choice(path.0))
+            .map(|path| *path.1);
+        let leads = random.choose_multiple(choices, 2 * MAX_SUSPECTS);
+        let budget = Budget {
+            work: (self.max_work / SHARE_FOR_WALKS).max(MIN_WALK),
+            states: self
+                .request
+                .max_states
+                .saturating_sub(self.knowledge.states)
+                / 2,
+        };
+        let (first, second) = leads.split_at(leads.len() / 2);
+        self.run(&[first, second].map(|leads| Task {
+            kind: Kind::Novelty(Gait::Patient),
+            budget,
+            seed: random.u64(..),
+            leads: leads.to_vec(),
+        }));
+
+        let paths = &self.knowledge.paths;
+        let suspects = paths.iter().filter_map(|(&find, &cursor)| match find {
+            Find::Suspect(pc) if !paths.contains_key(&Find::Softlock(pc)) => {
+                Some((Kind::Confirm(pc), cursor))
+            }
+            _ => None,
+        });
+        // A trap is a part of the story, so its proof takes less than the survey did.
+        let work = self.max_work / SHARE_FOR_SUSPECTS;
+        let affordable = (2 * work / graph.facts.work.max(1)).clamp(4, MAX_SUSPECTS as u64);
+        let tasks = share(
+            suspects.take(affordable as usize).collect(),
+            work.max(4 * graph.facts.work.min(work)),
+        );
+        self.run(&tasks);
+    }
+
+    fn is_reported(&self, find: Find) -> bool {
+        match (find, &self.request.only) {
+            (Find::Event(event), Some(goals)) => goals.contains(&event),
+            (_, Some(_)) => false,
+            (
+                Find::Event(event @ (Event::Failed(_) | Event::Unset(_) | Event::Tested(..))),
+                None,
+            ) => is_goal(event, self.program),
+            (Find::Event(_), None) => false,
+            _ => true,
+        }
+    }
+
+    fn reported(&self) -> Vec<(Find, Cursor)> {
+        let paths = self
+            .knowledge
+            .paths
+            .iter()
+            .map(|(&find, &cursor)| (find, cursor));
+        paths
+            .filter(|&(find, cursor)| {
+                self.is_reported(find) && cursor.depth > 0 && cursor.is_guessed == self.guesses
+            })
+            .collect()
+    }
+
+    fn shorten(&mut self) {
+        for guesses in [false, true] {
+            self.guesses = guesses;
+            let wanted: Vec<Find> = self.reported().into_iter().map(|path| path.0).collect();
+            if wanted.is_empty() || self.monitor.should_stop() {
+                continue;
+            }
+            let events: Vec<Event> = wanted
+                .iter()
+                .filter_map(|find| {
+                    if let Find::Event(event) = find {
+                        Some(*event)
+                    } else {
+                        None
+                    }
+                })
+                .collect();
+            // The first slice serves every goal, and a new one may cost more than it would spare.
+            let is_first = self.abridged.is_none();
+            if !(is_first && self.is_complete && self.knowledge.work < 2 * self.slice.work) {
+                self.slice_for(&events);
+            }
+            // A graph that fitted the budget once will fit it again.
+            let work = (self.max_work / SHARE_FOR_FIRST_BREADTH).max(if self.is_complete {
+                3 * self.knowledge.work
+            } else {
+                0
+            });
+            self.run(&[breadth_first(wanted, work)]);
+            let mut long = self.reported();
+            long.retain(|(find, _)| {
+                !matches!(find, Find::Softlock(_)) && !self.knowledge.shortest.contains(find)
+            });
+            if !long.is_empty() {
+                let mut tasks = vec![breadth_first(
+                    long.iter().map(|path| path.0).collect(),
+                    self.max_work / SHARE_FOR_BREADTH,
+                )];
+                let cuts = long
+                    .into_iter()
+                    .map(|(find, cursor)| (Kind::CutDetours(find), cursor));
+                tasks.extend(share(cuts.collect(), self.max_work / SHARE_FOR_DETOURS));
+                self.run(&tasks);
+            }
+        }
+    }
+}
+
+fn breadth_first(wanted: Vec<Find>, work: u64) -> Task {
+    Task {
+        kind: Kind::Shortest(wanted),
+        budget: Budget {
+            work,
+            states: u64::MAX,
+        },
+        seed: 0,
+        leads: Vec::new(),
+    }
+}
+
+/// One task for each lead, with equal parts of the work.
+fn share(jobs: Vec<(Kind, Cursor)>, work: u64) -> Vec<Task> {
+    let budget = Budget {
+        work: work / jobs.len().max(4) as u64,
+        states: u64::MAX,
+    };
+    jobs.into_iter()
+        .map(|(kind, lead)| Task {
+            kind,
+            budget,
+            seed: 0,
+            leads: vec![lead],
+        })
+        .collect()
+}

@@ -1,0 +1,336 @@
+//! Runs the search in rounds: plan some tasks from what is known, run them, learn, and plan again.
+
+mod finish;
+mod plan;
+mod task;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+
+use self::plan::Planner;
+use self::task::{Task, Tools};
+use super::search::exhaustive::Extent;
+use super::search::knowledge::{Knowledge, all_events};
+use super::search::player::Setting;
+use super::{Outcome, Request};
+use crate::machine::Cfg;
+use crate::machine::{Event, Op, Program};
+use crate::monitor::{Monitor, Progress};
+use crate::verify::analysis::abstract_interpretation::{self, Shape};
+use crate::verify::analysis::{DependenceGraph, Samples, Slice, shortcuts};
+
+/// The work allowed for each state of the budget, in steps of the machine.
+const WORK_PER_STATE: u64 = 100;
+
+/// A small budget of states still leaves room for a long turn and a few proofs.
+const MIN_WORK: u64 = 60_000_000;
+
+/// The survey has a budget of its own, which grows with the story.
+const ANALYSIS_WORK: u64 = 100_000_000;
+const ANALYSIS_WORK_PER_OP: u64 = 4000;
+
+/// Enough for a few seconds, and more for a story that is far larger than most.
+pub fn default_max_states(program: &Program) -> u64 {
+    20_000_000 * (program.ops.len() as u64 / 25_000).clamp(1, 3)
+}
+
+pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> Outcome {
+    let flow = Cfg::of(program);
+    let mut shape = Shape::new(program, &flow);
+    let analysis_work = ANALYSIS_WORK + ANALYSIS_WORK_PER_OP * program.ops.len() as u64;
+    let is_plain = !request.methods.proofs && !request.methods.reductions.liveness;
+    let facts = (!is_plain)
+        .then(|| {
+            abstract_interpretation::analyse(program, &mut shape, analysis_work, &|| {
+                monitor.should_stop()
+            })
+        })
+        .flatten();
+    let graph = facts
+        .as_ref()
+        .map(|facts| DependenceGraph::new(program, &flow, facts));
+    let possible = match &facts {
+        Some(facts) if request.methods.proofs => facts.possible.clone(),
+        Some(facts) => {
+            let mut possible = facts.possible.clone();
+            (0..program.marks.len() as u32)
+                .for_each(|mark| _ = possible.insert(Event::Reached(mark)));
+            possible
+        }
+        None => all_events(program, &flow.reach(&flow.roots, |_| true)),
+    };
+    let mut search = Search {
+        program,
+        request,
+        monitor,
+        shape: &shape,
+        graph: graph.as_ref(),
+        samples: graph.as_ref().map(Samples::new).unwrap_or_default(),
+        slice: Slice::whole(program),
+        abridged: None,
+        sliced_goals: usize::MAX,
+        knowledge: Knowledge::new(program, possible),
+        max_work: request
+            .max_states
+            .saturating_mul(WORK_PER_STATE)
+            .max(MIN_WORK),
+        guesses: false,
+        is_complete: false,
+        pool: None,
+    };
+    if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
+        // Two surveys on one thread leave less for the search, so that the whole stays in bounds.
+        search.max_work -= (8 * facts.work).min(search.max_work / 5 * 3);
+    }
+    search.decide();
+    search.finish();
+    let Search {
+        mut knowledge,
+        is_complete,
+        ..
+    } = search;
+    knowledge.possible.add_all(&knowledge.seen);
+    Outcome {
+        seen: knowledge.seen,
+        possible: knowledge.possible,
+        paths: knowledge.paths,
+        trail: knowledge.trail,
+        faults: knowledge.faults,
+        is_complete,
+        was_cut_at_depth: knowledge.was_cut_at_depth,
+        states: knowledge.states,
+        largest_search: knowledge.largest_search,
+        flow,
+        facts,
+    }
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    request: &'a Request,
+    monitor: &'a dyn Monitor,
+    shape: &'a Shape,
+    graph: Option<&'a DependenceGraph<'a>>,
+    samples: Samples,
+    slice: Slice,
+    /// The program with the shortcuts that go with the slice.
+    abridged: Option<Program>,
+    /// How many goals were open when the slice was made.
+    sliced_goals: usize,
+    knowledge: Knowledge,
+    max_work: u64,
+    guesses: bool,
+    is_complete: bool,
+    /// Started by the first round that can use it.
+    pool: Option<rayon::ThreadPool>,
+}
+
+/// Also stops the tasks of a round whose sweep has settled everything.
+struct Relay<'a> {
+    monitor: &'a dyn Monitor,
+    is_settled: AtomicBool,
+}
+
+impl Monitor for Relay<'_> {
+    fn should_stop(&self) -> bool {
+        self.is_settled.load(Ordering::Relaxed) || self.monitor.should_stop()
+    }
+}
+
+impl Search<'_> {
+    /// Searches without guesses first, so that a guess never hides a real path to the same state.
+    fn decide(&mut self) {
+        self.reslice(&self.open_goals(), true);
+        for guesses in [false, true] {
+            self.guesses = guesses;
+            if guesses || self.has_guesses() {
+                let mut planner = Planner::new(self);
+                while self.play_round(&mut planner) {}
+            }
+        }
+    }
+
+    fn has_guesses(&self) -> bool {
+        let (program, slice) = (self.program, &self.slice);
+        let is_guessed = |(pc, op)| {
+            matches!(op, Op::External(id) if !program.game.results.contains_key(&id))
+                && (slice.matters(pc) || slice.fallback_matters(pc))
+        };
+        program.game.entries.iter().any(|entry| entry.is_guess)
+            || program.numbered_ops().any(is_guessed)
+    }
+
+    fn open_goals(&self) -> Vec<Event> {
+        let knowledge = &self.knowledge;
+        match &self.request.only {
+            Some(goals) if goals.iter().any(|&goal| knowledge.seen.contains(goal)) => Vec::new(),
+            Some(goals) => goals
+                .iter()
+                .copied()
+                .filter(|&goal| knowledge.possible.contains(goal))
+                .collect(),
+            None => knowledge.open_goals(self.program),
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.knowledge.work >= self.max_work
+            || self.knowledge.states >= self.request.max_states
+            || self.monitor.should_stop()
+    }
+
+    /// Says whether there is more to do.
+    fn play_round(&mut self, planner: &mut Planner) -> bool {
+        let goals = self.open_goals();
+        self.report(&goals);
+        if self.is_complete || self.is_spent() {
+            return false;
+        }
+        self.reslice(&goals, planner.is_exhaustive_due(self));
+        let tasks = planner.plan(self, &goals);
+        let extent = self.run(&tasks);
+        if std::mem::take(&mut self.knowledge.has_new_proof) {
+            self.draw_conclusions();
+        }
+        if extent == Some(Extent::Complete) {
+            // The events that weren't goals may have been passed over, but nothing rests on them.
+            self.knowledge.possible.keep_only(&self.knowledge.seen);
+            self.is_complete = true;
+        }
+        planner.learn(self, extent);
+        !tasks.is_empty()
+    }
+
+    /// As goals are decided, the variables that guard only those stop mattering.
+    fn reslice(&mut self, goals: &[Event], is_urgent: bool) {
+        let is_stale = goals.len()
+            < if is_urgent {
+                self.sliced_goals
+            } else {
+                self.sliced_goals / 4 * 3
+            };
+        if is_stale {
+            self.slice_for(goals);
+        }
+    }
+
+    fn slice_for(&mut self, goals: &[Event]) {
+        let Some(graph) = self.graph else { return };
+        let reductions = self.request.methods.reductions;
+        // The old one goes first, since two would double the memory.
+        self.slice = Slice::whole(self.program);
+        self.slice = Slice::new(graph, goals, self.request.only.is_none(), reductions);
+        self.sliced_goals = goals.len();
+        if reductions.liveness && self.knowledge.states > 0 {
+            let ops = shortcuts(graph, &self.slice, goals, &self.knowledge.seen);
+            self.abridged
+                .get_or_insert_with(|| self.program.clone())
+                .ops = ops;
+        }
+        self.knowledge.work += self.slice.work;
+    }
+
+    /// Rules out what lies only beyond what is ruled out.
+    fn draw_conclusions(&mut self) {
+        let Some(graph) = self.graph else { return };
+        let possible = &mut self.knowledge.possible;
+        let running = graph.blocks.flow.running(possible);
+        let can_happen = |event| {
+            let is_refused = |pc| {
+                matches!(
+                    (event, self.program.op(pc)),
+                    (Event::Reached(_), Op::Offer(_))
+                ) && !possible.contains(Event::Tested(pc, true))
+            };
+            graph
+                .sites(event)
+                .into_iter()
+                .any(|pc| running.contains(pc as usize) && !is_refused(pc))
+        };
+        let impossible: Vec<Event> = possible
+            .iter()
+            .filter(|&event| !self.knowledge.seen.contains(event) && !can_happen(event))
+            .collect();
+        impossible
+            .into_iter()
+            .for_each(|event| possible.remove(event));
+        self.knowledge.work += 4 * self.program.ops.len() as u64;
+    }
+
+    /// Gives how far the round's sweep got, if it has one. That is its first task.
+    fn run(&mut self, tasks: &[Task]) -> Option<Extent> {
+        if tasks.len() > 1 && self.request.jobs > 1 && self.pool.is_none() {
+            self.pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(self.request.jobs)
+                .stack_size(crate::STACK_BYTES)
+                .build()
+                .ok();
+        }
+        let relay = Relay {
+            monitor: self.monitor,
+            is_settled: AtomicBool::new(false),
+        };
+        let tools = Tools {
+            setting: self.setting(&relay),
+            graph: self.graph,
+            shape: self.shape,
+            knowledge: &self.knowledge,
+            proves: self.request.methods.proofs,
+        };
+        let run = |(index, task): (usize, &Task)| {
+            let result = task.run(&tools);
+            relay.is_settled.fetch_or(
+                index == 0 && result.1 == Some(Extent::Complete),
+                Ordering::Relaxed,
+            );
+            (index, result)
+        };
+        // The longest go first, so that no thread is left to finish one alone.
+        let mut queue: Vec<(usize, &Task)> = tasks.iter().enumerate().collect();
+        queue.sort_by_key(|(_, task)| std::cmp::Reverse(task.most_work()));
+        let mut results: Vec<_> = match &self.pool {
+            Some(pool) if tasks.len() > 1 => {
+                pool.install(|| queue.into_iter().par_bridge().map(run).collect())
+            }
+            _ => queue.into_iter().map(run).collect(),
+        };
+        results.sort_by_key(|result| result.0);
+        if relay.is_settled.into_inner() {
+            // How far the others got depends on timing.
+            results.truncate(1);
+        }
+        let extent = results.first().and_then(|(_, result)| result.1);
+        results
+            .into_iter()
+            .for_each(|(_, (finds, _))| self.knowledge.learn(finds));
+        extent
+    }
+
+    fn setting<'s>(&'s self, monitor: &'s dyn Monitor) -> Setting<'s> {
+        Setting {
+            program: self.abridged.as_ref().unwrap_or(self.program),
+            heap: self
+                .graph
+                .map_or(&self.program.heap, |graph| &graph.facts.heap),
+            slice: &self.slice,
+            samples: &self.samples,
+            known: &self.knowledge.seen,
+            guesses: self.guesses,
+            max_depth: self.request.max_depth,
+            monitor,
+        }
+    }
+
+    fn report(&self, goals: &[Event]) {
+        let is_line = |goal: &&Event| matches!(goal, Event::Reached(mark) if self.program.marks[*mark as usize].is_line);
+        let share = |used: u64, most: u64| used as f64 / most.max(1) as f64;
+        let spent = share(self.knowledge.work, self.max_work)
+            .max(share(self.knowledge.states, self.request.max_states));
+        self.monitor.progress(Progress::Searching {
+            spent: spent.min(1.0),
+            states: self.knowledge.states,
+            undecided_lines: goals.iter().filter(is_line).count(),
+        });
+    }
+}

@@ -1,0 +1,312 @@
+//! Chooses the tasks of each round.
+
+use std::collections::BTreeMap;
+
+use super::Search;
+use super::task::{Attempt, Kind, Task};
+use crate::machine::{Event, FaultKind};
+use crate::verify::Cursor;
+use crate::verify::analysis::DependenceGraph;
+use crate::verify::search::exhaustive::Extent;
+use crate::verify::search::frontier::{Gate, gates, path_to};
+use crate::verify::search::novelty::Gait;
+use crate::verify::search::player::Budget;
+
+/// Most small stories are settled within this, by the first sweep.
+const FIRST_EXHAUSTIVE_WORK: u64 = 1_000_000;
+const EXHAUSTIVE_GROWTH: u64 = 12;
+
+/// The work of a first attempt at a gate, beyond what the story's size calls for.
+const FIRST_ATTEMPT: u64 = 150_000;
+const CHEAP_PROOF: u64 = 1_500_000;
+const MAX_GATES_IN_ROUND: usize = 48;
+const LEADS_FOR_NOVELTY: usize = 24;
+
+/// The parts of the whole budget that each of these may take at most.
+const SHARE_FOR_FAULTS: u64 = 4;
+const SHARE_PAST_A_LIMIT: u64 = 32;
+const SHARE_FOR_A_PROOF: u64 = 16;
+const SHARE_FOR_A_SEARCH: u64 = 32;
+
+/// How often a possible fault is tried while lines are still undecided.
+const ATTEMPTS_AT_A_FAULT: u32 = 3;
+
+pub struct Planner {
+    round: u64,
+    /// The work when this planner took over, and when it has to stop.
+    start: u64,
+    end: u64,
+    /// The budget of the next sweep, unless sweeping is of no more use.
+    exhaustive: Option<u64>,
+    /// The work when a goal was last decided, and how many were open then.
+    last_progress: (u64, usize),
+    attempts: BTreeMap<Event, u32>,
+    random: fastrand::Rng,
+    is_done: bool,
+}
+
+/// How long a round's tasks are likely to take, in work.
+struct Load {
+    total: u64,
+    longest: u64,
+}
+
+impl Load {
+    fn add(&mut self, task: &Task) {
+        let time = match task.kind {
+            // Its tables outgrow the processor's caches.
+            Kind::Exhaustive => task.budget.work / 2 * 3,
+            // Often a proof isn't needed, or can't be afforded.
+            Kind::Decide(attempt) => task.budget.work + attempt.work_for_proof / 3 * 2,
+            _ => task.budget.work,
+        };
+        self.total += time;
+        self.longest = self.longest.max(time);
+    }
+
+    /// Whether there is enough for a second thread. The plan must not depend on the number of threads.
+    fn is_even(&self) -> bool {
+        4 * self.total >= 7 * self.longest
+    }
+}
+
+impl Planner {
+    pub fn new(search: &Search) -> Self {
+        Self {
+            round: 0,
+            start: search.knowledge.work,
+            end: if search.guesses {
+                search.max_work
+            } else {
+                search.max_work / 8
+            },
+            exhaustive: search
+                .request
+                .methods
+                .exhaustive_search
+                .then_some(FIRST_EXHAUSTIVE_WORK + 30 * search.program.ops.len() as u64),
+            last_progress: (search.knowledge.work, usize::MAX),
+            attempts: BTreeMap::new(),
+            random: fastrand::Rng::with_seed(u64::from(search.guesses)),
+            is_done: false,
+        }
+    }
+
+    /// A larger sweep waits until the other tasks stall, since they shrink what it must tell apart.
+    pub fn is_exhaustive_due(&self, search: &Search) -> bool {
+        let is_due = |budget| match self.round {
+            0 => true,
+            1 => false,
+            2 => budget < 2 * EXHAUSTIVE_GROWTH * FIRST_EXHAUSTIVE_WORK,
+            _ => budget <= 2 * (search.knowledge.work - self.last_progress.0),
+        };
+        self.exhaustive.is_some_and(is_due)
+    }
+
+    pub fn learn(&mut self, search: &Search, extent: Option<Extent>) {
+        let is_limit = |kind: &FaultKind| matches!(kind, FaultKind::Limit(_));
+        if extent == Some(Extent::Open) && search.knowledge.faults.values().any(is_limit) {
+            // All is played but what lies past a limit, and more search would only run into that again.
+            self.exhaustive = None;
+            self.end = self
+                .end
+                .min(search.knowledge.work + search.max_work / SHARE_PAST_A_LIMIT);
+        }
+        self.round += 1;
+        self.is_done |= extent == Some(Extent::AllUnguessed);
+        if extent.is_some() {
+            self.exhaustive = self.exhaustive.map(|budget| budget * EXHAUSTIVE_GROWTH);
+        }
+    }
+
+    pub fn plan(&mut self, search: &Search, goals: &[Event]) -> Vec<Task> {
+        if search.guesses
+            && !goals
+                .iter()
+                .any(|goal| matches!(goal, Event::Reached(_) | Event::Tested(..)))
+        {
+            // Only possible faults are left, and those that a short search doesn't settle seldom yield.
+            self.end = self
+                .end
+                .min(search.knowledge.work + search.max_work / SHARE_FOR_FAULTS);
+        }
+        let left = self.work_left(search);
+        let is_answered = goals.is_empty() && search.request.only.is_some();
+        if left == 0 || self.is_done || is_answered {
+            return Vec::new();
+        }
+        if goals.len() < self.last_progress.1 {
+            self.last_progress = (search.knowledge.work, goals.len());
+        }
+        let mut tasks = Vec::new();
+        // With nothing undecided, only endings and softlocks are left to find.
+        let is_tidying = goals.is_empty() && self.round > 1;
+        let is_alone = search.graph.is_none() || !search.request.methods.proofs;
+        let exhaustive = self.exhaustive.filter(|&budget| match is_tidying {
+            true => budget <= search.max_work / 8,
+            false => self.is_exhaustive_due(search) || is_alone && self.round > 1,
+        });
+        tasks.extend(exhaustive.map(|work| {
+            self.task(
+                Kind::Exhaustive,
+                work.min(if is_alone {
+                    left
+                } else {
+                    (left / 2).min(search.max_work / 6)
+                }),
+                Vec::new(),
+            )
+        }));
+        if !is_tidying && (self.round > 0 || exhaustive.is_none()) {
+            let pace = (search.knowledge.work - self.start)
+                .clamp(FIRST_EXHAUSTIVE_WORK, search.max_work / 24)
+                .max(exhaustive.unwrap_or(0))
+                .min(left / 3 + FIRST_EXHAUSTIVE_WORK);
+            self.add_searches(search, goals, pace, &mut tasks);
+        }
+        let states = search.request.max_states - search.knowledge.states;
+        tasks.truncate(states.min(usize::MAX as u64) as usize);
+        let share = states / tasks.len().max(1) as u64;
+        tasks.iter_mut().for_each(|task| task.budget.states = share);
+        tasks
+    }
+
+    /// Adds wandering, and attempts at the gates, for about `pace` of work.
+    fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
+        let work = if self.round > 2 { pace / 4 } else { pace };
+        let mut leads = Vec::new();
+        if let Some(graph) = search.graph.filter(|_| self.round > 1) {
+            let gates = gates(graph, &search.knowledge, goals);
+            leads = self.draw_leads(search, graph, &gates);
+            let mut load = Load {
+                total: 2 * work,
+                longest: work,
+            };
+            tasks.iter().for_each(|task| load.add(task));
+            tasks.extend(self.attempt(search, graph, gates, pace, load));
+        }
+        let (first, second) = leads.split_at(leads.len() / 2);
+        let at = usize::from(matches!(
+            tasks.first(),
+            Some(Task {
+                kind: Kind::Exhaustive,
+                ..
+            })
+        ));
+        for leads in [first, second] {
+            tasks.insert(
+                at,
+                self.task(Kind::Novelty(Gait::Mixed), work, leads.to_vec()),
+            );
+        }
+    }
+
+    /// Paths to some of the gates, and to notable values of some variables.
+    fn draw_leads(
+        &mut self,
+        search: &Search,
+        graph: &DependenceGraph,
+        gates: &[Gate],
+    ) -> Vec<Cursor> {
+        let drawn = self.random.choose_multiple(gates, LEADS_FOR_NOVELTY);
+        let mut leads: Vec<_> = drawn
+            .into_iter()
+            .filter_map(|gate| path_to(graph, &search.knowledge, gate.from))
+            .collect();
+        let variables: Vec<_> = search
+            .program
+            .variables()
+            .map(|(slot, _)| slot)
+            .filter(|&slot| search.slice.is_novelty(slot))
+            .collect();
+        for slot in self
+            .random
+            .choose_multiple(variables, LEADS_FOR_NOVELTY / 2)
+        {
+            leads.extend(search.knowledge.milestones(slot, &mut self.random));
+        }
+        self.random.shuffle(&mut leads);
+        leads
+    }
+
+    /// Attempts at the gates that have had the fewest. Later ones are brought forward while one
+    /// task would otherwise run alone.
+    fn attempt(
+        &mut self,
+        search: &Search,
+        graph: &DependenceGraph,
+        mut gates: Vec<Gate>,
+        pace: u64,
+        mut load: Load,
+    ) -> Vec<Task> {
+        gates.retain(|gate| {
+            search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
+        });
+        let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
+        if gates.iter().any(|gate| gate.leads_to_line) {
+            gates.retain(|gate| gate.leads_to_line || level(gate.event) < ATTEMPTS_AT_A_FAULT);
+        }
+        // Lines come first: a possible fault waits two more levels.
+        let delay = |gate: &Gate| if gate.leads_to_line { 0 } else { 2 };
+        gates.sort_by_key(|gate| {
+            (
+                level(gate.event) + delay(gate),
+                std::cmp::Reverse(gate.weight),
+            )
+        });
+        // Where a proof is cheap, even the first attempt has room for one.
+        let first = (FIRST_ATTEMPT + 30 * search.program.ops.len() as u64)
+            .max((4 * graph.facts.work).min(CHEAP_PROOF));
+        // A search that was lucky once may be again, but a proof that needs more work never is.
+        let most_for_search = (search.max_work / SHARE_FOR_A_SEARCH)
+            .max(graph.facts.work / 2)
+            .max(first);
+        let most_for_proof = (search.max_work / SHARE_FOR_A_PROOF).min(self.work_left(search) / 2);
+        let (mut tasks, mut planned) = (Vec::new(), 0);
+        for (index, gate) in gates.iter().cycle().take(MAX_GATES_IN_ROUND).enumerate() {
+            let is_early = planned > pace || index >= gates.len();
+            if is_early && (load.is_even() || load.total >= self.work_left(search)) {
+                break;
+            }
+            let level = self.attempts.entry(gate.event).or_default();
+            let wanted = first << (*level * 3 / 2).min(20);
+            let work = wanted.min(most_for_search);
+            let work_for_proof = if gate.leads_to_line {
+                wanted.min(most_for_proof.max(work))
+            } else {
+                work
+            };
+            if is_early && work + work_for_proof > 2 * load.longest {
+                continue;
+            }
+            let kind = Kind::Decide(Attempt {
+                goal: gate.event,
+                level: *level,
+                work_for_proof,
+            });
+            *level += 1;
+            planned += work + work_for_proof;
+            let lead = path_to(graph, &search.knowledge, gate.from);
+            let task = self.task(kind, work, lead.into_iter().collect());
+            load.add(&task);
+            tasks.push(task);
+        }
+        tasks
+    }
+
+    fn work_left(&self, search: &Search) -> u64 {
+        self.end.saturating_sub(search.knowledge.work)
+    }
+
+    fn task(&mut self, kind: Kind, work: u64, leads: Vec<Cursor>) -> Task {
+        Task {
+            kind,
+            budget: Budget {
+                work,
+                states: u64::MAX,
+            },
+            seed: self.random.u64(..),
+            leads,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Searches play real states, so whatever they find comes with a path.
+
+pub mod branch_distance;
+pub mod directed;
+pub mod exhaustive;
+pub mod frontier;
+pub mod key;
+pub mod knowledge;
+pub mod novelty;
+pub mod options;
+pub mod path;
+pub mod player;
+pub mod replay;
+pub mod shorten;
+pub mod traps;
+
+use self::knowledge::Find;
+use self::path::{Cursor, Step, Trail, turns};
