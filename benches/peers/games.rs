@@ -16,7 +16,7 @@ const SAMPLE: Duration = Duration::from_millis(400);
 const LONG_CHECK: Duration = Duration::from_secs(1);
 const REPEATS: usize = 5;
 
-/// Enough for a sweep's tables to grow several times.
+/// Enough for an exhaustive search's tables to grow several times.
 const STATES_FOR_MEMORY: u64 = 1_000_000;
 
 pub fn print_table(folder: PathBuf, inkjs: &inkjs::Inkjs) -> Result<()> {

@@ -94,6 +94,8 @@ impl Builder {
         (self.place, self.section) = (None, None);
         let nowhere = self.program.ops.len() as Pc;
         self.emit_failure("the story diverts to a place that doesn't exist");
+        self.program.driver = self.program.ops.len() as Pc;
+        self.emit(Op::Enter);
         let addresses = &self.addresses;
         let program = &mut self.program;
         let labels = (program.ops.iter_mut().filter_map(Op::address_mut))

@@ -1,10 +1,13 @@
-//! Which instruction can follow which. A call has an edge to its callee and one to the place that
-//! it returns to; a return has none.
+//! The control-flow graph: which instruction can follow which.
+//!
+//! Every step that the machine can take is an edge, except a return. A call has an edge to its
+//! callee, and one to the place that it returns to. See Allen, "Control flow analysis" (1970).
 
 use fixedbitset::FixedBitSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Events;
+use super::{draw_ops, stack_ops, text_ops, variable_ops};
 use crate::machine::{Event, Op, Pc, Program, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +23,12 @@ pub enum Link {
     /// To what follows a choice that the player takes.
     Choice,
     Fallback,
-    /// The story stops, or the game jumps in.
-    Game,
+    /// To the vertex that stands for any target.
+    Indirect,
+    /// The story stops, and the game is next.
+    Stop,
+    /// The game jumps in.
+    Enter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +38,13 @@ pub struct Edge {
     pub link: Link,
 }
 
-/// The vertices are the instructions, then [`game`](Self::game), then one for "any target".
+/// The vertices are the instructions, and then one for "any target".
 pub struct Cfg {
     forward: Adjacency,
     backward: Adjacency,
     /// Where play can begin.
     pub roots: Vec<Pc>,
-    pub game: Pc,
+    any_target: Pc,
 }
 
 struct Adjacency {
@@ -73,33 +80,37 @@ impl Adjacency {
 
 impl Edge {
     /// The event that shows this edge to be taken. Without one, running its source does.
-    pub fn event(self, game: Pc) -> Option<Event> {
+    pub fn event(self) -> Option<Event> {
         match self.link {
             Link::Branch(holds) => Some(Event::Tested(self.from, holds)),
-            Link::Game if self.to == game => Some(Event::Ended(self.from)),
-            Link::Next | Link::Call => None,
-            _ => (self.to < game).then_some(Event::Landed(self.to)),
+            Link::Stop => Some(Event::Ended(self.from)),
+            Link::Next | Link::Call | Link::Indirect => None,
+            _ => Some(Event::Landed(self.to)),
         }
+    }
+
+    /// Whether the story is the same run of the game's at both ends.
+    pub fn is_within_run(self) -> bool {
+        !matches!(self.link, Link::Stop | Link::Enter)
     }
 
     /// Whether it can be taken without the player or the game having a say.
     pub fn is_within_turn(self) -> bool {
-        !matches!(self.link, Link::Choice | Link::Game)
+        self.link != Link::Choice && self.is_within_run()
     }
 }
 
 impl Cfg {
     /// Every edge that the instructions allow.
     pub fn of(program: &Program) -> Self {
-        let game = program.ops.len() as Pc;
-        let any_target = game + 1;
+        let any_target = program.ops.len() as Pc;
         let mut edges = Vec::with_capacity(program.ops.len() * 5 / 4);
         for (pc, op) in program.numbered_ops() {
             let mut add = |to, link| edges.push(Edge { from: pc, to, link });
             match op {
                 Op::Jump(to) => add(to, Link::Next),
                 Op::JumpIf(to) => add(to, Link::Branch(true)),
-                Op::JumpToValue | Op::LeaveTunnel => add(any_target, Link::Computed),
+                Op::JumpToValue | Op::LeaveTunnel => add(any_target, Link::Indirect),
                 Op::Call(_, to) => add(to, Link::Call),
                 Op::CallValue(_) => add(any_target, Link::Call),
                 Op::Thread(resume) => add(resume, Link::Resume),
@@ -118,8 +129,10 @@ impl Cfg {
                     let fallback = program.externals[id as usize].fallback;
                     fallback.into_iter().for_each(|to| add(to, Link::Call));
                 }
-                Op::Done | Op::End | Op::RunOut => add(game, Link::Game),
-                _ => {}
+                Op::Done | Op::End | Op::RunOut => add(program.driver, Link::Stop),
+                Op::Enter => program.entries().for_each(|to| add(to, Link::Enter)),
+                Op::Return | Op::Fail(_) | Op::Check | Op::AskSkip => {}
+                stack_ops!() | variable_ops!() | draw_ops!() | text_ops!() => {}
             }
             match op {
                 Op::JumpIf(_) => add(pc + 1, Link::Branch(false)),
@@ -134,26 +147,22 @@ impl Cfg {
             to: target.pc,
             link: Link::Computed,
         }));
-        edges.extend(program.entries().map(|to| Edge {
-            from: game,
-            to,
-            link: Link::Game,
-        }));
+
         Self::with_edges(program, &edges)
     }
 
     pub fn with_edges(program: &Program, edges: &[Edge]) -> Self {
-        let game = program.ops.len() as Pc;
+        let any_target = program.ops.len() as Pc;
         Self {
-            forward: Adjacency::new(game as usize + 2, edges, |edge| edge.from),
-            backward: Adjacency::new(game as usize + 2, edges, |edge| edge.to),
-            roots: program.start.into_iter().chain([game]).collect(),
-            game,
+            forward: Adjacency::new(any_target as usize + 1, edges, |edge| edge.from),
+            backward: Adjacency::new(any_target as usize + 1, edges, |edge| edge.to),
+            roots: program.start.into_iter().chain([program.driver]).collect(),
+            any_target,
         }
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.game as usize + 2
+        self.any_target as usize + 1
     }
 
     pub fn edges(&self) -> &[Edge] {
@@ -171,8 +180,7 @@ impl Cfg {
     /// The instructions that run, if these are the events that happen.
     pub fn running(&self, events: &Events) -> FixedBitSet {
         self.reach(&self.roots, |edge| {
-            edge.event(self.game)
-                .is_none_or(|event| events.contains(event))
+            edge.event().is_none_or(|event| events.contains(event))
         })
     }
 
@@ -201,7 +209,7 @@ impl Cfg {
         let mut heads = FixedBitSet::with_capacity(self.vertex_count());
         let mut next_rank = self.vertex_count() as u32;
         let mut path: Vec<(Pc, usize)> = Vec::new();
-        for root in self.roots.iter().copied().chain(0..self.game) {
+        for root in self.roots.iter().copied().chain(0..self.any_target) {
             if ranks[root as usize] == UNSEEN {
                 ranks[root as usize] = OPEN;
                 path.push((root, 0));
@@ -225,9 +233,9 @@ impl Cfg {
                 }
             }
         }
-        if heads.contains(self.game as usize + 1) {
+        if heads.contains(self.any_target as usize) {
             heads.extend(
-                self.after(self.game + 1)
+                self.after(self.any_target)
                     .iter()
                     .map(|edge| edge.to as usize),
             );
@@ -239,7 +247,7 @@ impl Cfg {
     pub fn recursive_calls(&self) -> FixedBitSet {
         let mut recursive = FixedBitSet::with_capacity(self.vertex_count());
         if self.edges().iter().any(|edge| edge.link == Link::Call) {
-            let pairs = self.edges().iter().filter(|edge| edge.link != Link::Game);
+            let pairs = self.edges().iter().filter(|edge| edge.is_within_run());
             let component = components(self.vertex_count(), pairs.map(|edge| (edge.from, edge.to)));
             let calls = self.edges().iter().filter(|edge| edge.link == Link::Call);
             let cyclic =

@@ -29,6 +29,8 @@ pub struct Control {
     pub has_quit: bool,
     pub progress: LineProgress,
     pub in_label: bool,
+    /// The game has entered the story at least once.
+    pub has_begun: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,7 +86,7 @@ impl Control {
         self.building.clone_from(&other.building);
         self.settled.clone_from(&other.settled);
         (self.last_line, self.progress) = (other.last_line, other.progress);
-        self.in_label = other.in_label;
+        (self.in_label, self.has_begun) = (other.in_label, other.has_begun);
     }
 
     pub(super) fn begin_turn(&mut self, pc: Pc, calls: Rc<CallStack>) {
@@ -95,7 +97,7 @@ impl Control {
         self.building.clear();
         self.settled.clear();
         (self.last_line, self.progress) = (None, LineProgress::default());
-        self.in_label = false;
+        (self.in_label, self.has_begun) = (false, true);
     }
 
     #[inline]

@@ -17,6 +17,7 @@ mod op;
 mod operator;
 pub mod play;
 mod program;
+mod replay;
 mod runaway;
 mod slots;
 mod text;
@@ -34,10 +35,12 @@ pub use interpreter::{Ask, Event, Machine, Observer, Quiet, Saved, Stop, Variabl
 pub use list::{Catalog, Identity, ItemId, ItemOrder, List};
 pub use native::{Demand, Native, NativeId};
 pub use op::{Op, Pc};
+pub(crate) use op::{draw_ops, stack_ops, text_ops, variable_ops};
 pub use operator::{Binary, Unary, truth};
 pub use program::{
     External, Mark, MarkId, Offer, Program, Section, SectionId, SlotKind, Target, TempId,
 };
+pub use replay::Script;
 pub use runaway::{MAX_TURN_STEPS, Runaway};
 pub use slots::{Merges, Slot, Slots, Snapshot};
 pub use text::{Aside, Composed, LineEnd, LineProgress, Piece, Shown, Verbatim, compose};

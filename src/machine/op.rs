@@ -1,4 +1,4 @@
-//! The instructions, and the one table of how each uses the stack.
+//! The instructions, and the one table of what each takes, gives and does.
 
 use super::{Binary, FrameKind, MarkId, Program, Slot, TempId, Unary, Value};
 
@@ -73,6 +73,9 @@ pub enum Op {
     Shuffle(Slot, u32),
     /// Pushes whether the game goes on past choices of which none can be taken.
     AskSkip,
+    /// The game's turn: goes to the entry that it picks. Flow comes here first, and whenever the
+    /// story has stopped.
+    Enter,
     /// Pops the arguments of one of [`Program::externals`] and pushes its result.
     External(u32),
 
@@ -98,61 +101,71 @@ pub enum Op {
     EndLabel,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Plain,
+    Draws,
+    /// Text that the player may see.
+    Writes,
+    /// The next instruction doesn't run after it.
+    Leaves,
+    /// It can fail, although it pops nothing.
+    Fails {
+        goes_on: bool,
+    },
+}
+
 impl Op {
-    /// How many values it pops, and how many of its own it pushes.
-    pub fn stack_effect(self, program: &Program) -> (usize, usize) {
+    /// What it pops, what it pushes, and what else it does.
+    #[inline]
+    fn effect(self) -> (usize, usize, Effect) {
+        use Effect::{Draws, Fails, Leaves, Plain, Writes};
         match self {
-            Self::Push(_)
-            | Self::Load(_)
-            | Self::LoadTemp(_)
-            | Self::ReferTemp(_)
-            | Self::CountOffers
-            | Self::DrawFraction
-            | Self::AskSkip
-            | Self::Shuffle(..)
-            | Self::EndString => (0, 1),
-            Self::Pop
-            | Self::Store(_)
-            | Self::StoreTemp(_)
-            | Self::DeclareTemp(_)
-            | Self::JumpIf(_)
-            | Self::JumpToValue
-            | Self::CallValue(_)
-            | Self::LeaveTunnel
-            | Self::Offer(_)
-            | Self::Check
-            | Self::Print => (1, 0),
-            Self::Unary(_) | Self::VisitsOf | Self::AgeOf | Self::DrawItem => (1, 1),
-            Self::Duplicate => (1, 2),
-            Self::Binary(_) | Self::Random => (2, 1),
-            Self::Pick(members) => (members as usize, 1),
-            Self::External(id) => (program.externals[id as usize].arguments as usize, 1),
-            _ => (0, 0),
+            Self::Push(_) | Self::Load(_) | Self::LoadTemp(_) | Self::CountOffers => (0, 1, Plain),
+            Self::AskSkip | Self::External(_) | Self::EndString => (0, 1, Plain),
+            Self::Pop | Self::Store(_) | Self::StoreTemp(_) | Self::DeclareTemp(_) => (1, 0, Plain),
+            Self::JumpIf(_) | Self::CallValue(_) | Self::Offer(_) | Self::Check => (1, 0, Plain),
+            Self::Unary(_) | Self::VisitsOf | Self::AgeOf => (1, 1, Plain),
+            Self::Duplicate => (1, 2, Plain),
+            Self::Binary(_) => (2, 1, Plain),
+            Self::Count(_) | Self::NextTurn | Self::Call(..) | Self::Thread(_) => (0, 0, Plain),
+            Self::Show(_) | Self::Reach(_) | Self::Command | Self::BeginString => (0, 0, Plain),
+            Self::BeginTag | Self::EndTag | Self::BeginLabel | Self::EndLabel => (0, 0, Plain),
+            Self::ReferTemp(_) => (0, 1, Fails { goes_on: true }),
+            Self::Return | Self::RunOut | Self::Fail(_) => (0, 0, Fails { goes_on: false }),
+            Self::Jump(_) | Self::Done | Self::End | Self::Enter => (0, 0, Leaves),
+            Self::JumpToValue | Self::LeaveTunnel => (1, 0, Leaves),
+            Self::DrawFraction | Self::Shuffle(..) => (0, 1, Draws),
+            Self::DrawItem => (1, 1, Draws),
+            Self::Random => (2, 1, Draws),
+            Self::Pick(members) => (members as usize, 1, Draws),
+            Self::Text(_) | Self::Newline | Self::Glue => (0, 0, Writes),
+            Self::Print => (1, 0, Writes),
+        }
+    }
+
+    /// How many values it pops, and how many of its own it pushes.
+    #[inline]
+    pub fn stack_effect(self, program: &Program) -> (usize, usize) {
+        let (pops, pushes, _) = self.effect();
+        match self {
+            Self::External(id) => (program.externals[id as usize].arguments as usize, pushes),
+            _ => (pops, pushes),
         }
     }
 
     /// Whether any state can make it fail.
     pub fn can_fail(self, program: &Program) -> bool {
         self.stack_effect(program).0 > 0 && self != Self::Print
-            || matches!(
-                self,
-                Self::ReferTemp(_) | Self::Return | Self::RunOut | Self::Fail(_)
-            )
+            || matches!(self.effect().2, Effect::Fails { .. })
             || matches!(self, Self::LoadTemp(_)) && !program.shared_temps.is_empty()
     }
 
     /// Whether the next instruction can run after it, at once or when a call has returned.
     pub fn goes_on(self) -> bool {
         !matches!(
-            self,
-            Self::Jump(_)
-                | Self::JumpToValue
-                | Self::Return
-                | Self::LeaveTunnel
-                | Self::Done
-                | Self::End
-                | Self::RunOut
-                | Self::Fail(_)
+            self.effect().2,
+            Effect::Leaves | Effect::Fails { goes_on: false }
         )
     }
 
@@ -165,16 +178,64 @@ impl Op {
     }
 
     pub fn is_draw(self) -> bool {
-        matches!(
-            self,
-            Self::Random | Self::DrawFraction | Self::Pick(_) | Self::DrawItem | Self::Shuffle(..)
-        )
+        self.effect().2 == Effect::Draws
     }
 
     pub fn is_output(self) -> bool {
-        matches!(
-            self,
-            Self::Text(_) | Self::Print | Self::Newline | Self::Glue
-        )
+        self.effect().2 == Effect::Writes
     }
 }
+
+// Patterns for families of instructions. A match that lists these has no catch-all arm, so a new
+// instruction doesn't compile until it has joined a family or each analysis handles it.
+
+/// They only work on the stack.
+macro_rules! stack_ops {
+    () => {
+        Op::Push(_) | Op::Pop | Op::Duplicate | Op::Unary(_) | Op::Binary(_)
+    };
+}
+
+/// They read or write variables and counters.
+macro_rules! variable_ops {
+    () => {
+        Op::Load(_)
+            | Op::Store(_)
+            | Op::LoadTemp(_)
+            | Op::StoreTemp(_)
+            | Op::DeclareTemp(_)
+            | Op::ReferTemp(_)
+            | Op::Count(_)
+            | Op::NextTurn
+            | Op::VisitsOf
+            | Op::AgeOf
+            | Op::CountOffers
+    };
+}
+
+macro_rules! draw_ops {
+    () => {
+        Op::Random | Op::DrawFraction | Op::Pick(_) | Op::DrawItem | Op::Shuffle(..)
+    };
+}
+
+/// They make up lines, tags, labels and strings.
+macro_rules! text_ops {
+    () => {
+        Op::Show(_)
+            | Op::Reach(_)
+            | Op::Text(_)
+            | Op::Print
+            | Op::Newline
+            | Op::Command
+            | Op::Glue
+            | Op::BeginTag
+            | Op::EndTag
+            | Op::BeginString
+            | Op::EndString
+            | Op::BeginLabel
+            | Op::EndLabel
+    };
+}
+
+pub(crate) use {draw_ops, stack_ops, text_ops, variable_ops};

@@ -16,6 +16,8 @@ pub struct Program {
     pub owners: Vec<Option<SectionId>>,
     /// The top of the story, if it has one.
     pub start: Option<Pc>,
+    /// The game's code, which follows all of the story's.
+    pub driver: Pc,
     pub texts: Vec<Box<str>>,
     /// Holds the constants. Each machine starts from a copy.
     pub heap: Heap,
@@ -153,6 +155,11 @@ impl Program {
         self.slots.len() as Slot - 1
     }
 
+    /// How many instructions the story has, without the game's.
+    pub fn size(&self) -> u64 {
+        self.driver.into()
+    }
+
     pub fn op(&self, pc: Pc) -> Op {
         self.ops[pc as usize]
     }
@@ -172,14 +179,6 @@ impl Program {
     /// The knot of a stitch, or else the section itself.
     pub fn knot_of(&self, section: SectionId) -> SectionId {
         self.sections[section as usize].parent.unwrap_or(section)
-    }
-
-    /// Where the game may jump in.
-    pub fn entries(&self) -> impl Iterator<Item = Pc> + '_ {
-        self.game
-            .entries
-            .iter()
-            .map(|entry| self.sections[entry.section as usize].entry)
     }
 
     pub fn find_section(&self, name: &str) -> Option<SectionId> {

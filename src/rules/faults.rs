@@ -148,7 +148,7 @@ fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> 
         .enumerate()
         .filter(|(_, input)| matches!(input, Input::External(_)));
     let unlisted = calls
-        .zip(&session.externals)
+        .zip(&session.feed.externals)
         .filter(|(_, id)| !program.game.results.contains_key(id));
     let mut stubs = Vec::new();
     for ((index, input), &id) in unlisted {
@@ -174,7 +174,7 @@ fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> 
     }
     let (_, last) = stubs.last()?;
     let mut other = Session::new(program, 0);
-    other.patience = session.patience;
+    other.feed.patience = session.feed.patience;
     let fails_anyway = other.feed(inputs).is_ok()
         && other
             .failure

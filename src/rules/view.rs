@@ -96,7 +96,7 @@ impl<'a> View<'a> {
             patience,
         );
         let mut session = Session::new(self.program, 0);
-        session.patience = patience;
+        session.feed.patience = patience;
         session.feed(inputs.iter().cloned()).ok()?;
         let path = session
             .turns

@@ -5,10 +5,12 @@
 //! merged in a fixed order. So the outcome is the same on any machine and any number of threads.
 
 pub mod analysis;
+mod proof;
 mod rounds;
 mod search;
 #[cfg(test)]
 mod tests;
+mod tuning;
 
 use std::collections::BTreeMap;
 
@@ -75,7 +77,7 @@ pub struct Outcome {
     #[cfg_attr(not(feature = "measure"), expect(dead_code))]
     pub largest_search: (u64, usize),
     pub flow: Cfg,
-    /// Absent when the story is too tangled to survey.
+    /// Absent when the story is too tangled to analyse.
     pub facts: Option<Facts>,
 }
 

@@ -22,6 +22,8 @@ pub enum Ask {
     Shuffle(Slot, u32),
     /// Whether the game goes on, although no choice can be taken.
     Skip,
+    /// One of [`entry_answers`](crate::machine::Program::entry_answers).
+    Entry { is_first: bool },
     /// A result, or `Void` to run the fallback or give the stub.
     External(u32),
     /// What the game has set this variable to since the last line, or `Void` if it hasn't.
@@ -30,6 +32,11 @@ pub enum Ask {
 
 impl Ask {
     pub const MAX_FRACTION: f32 = 1.0_f32.next_down();
+
+    /// Whether the answer begins a turn, as a choice does, and so leaves nothing but the variables.
+    pub fn begins_turn(self) -> bool {
+        matches!(self, Self::Entry { .. })
+    }
 
     pub fn number(low: Value, high: Value) -> Result<Self, FaultKind> {
         match (low, high) {
@@ -76,6 +83,16 @@ impl Machine<'_> {
         }
     }
 
+    /// The values that the game may answer with, if the question is for a value of the game's.
+    pub fn domain(&self, ask: Ask) -> Option<&Domain> {
+        let game = &self.program.game;
+        match ask {
+            Ask::External(id) => Some(game.results.get(&id).unwrap_or(&Domain::Anything)),
+            Ask::Variable(slot) => game.variables.get(&slot),
+            _ => None,
+        }
+    }
+
     fn used_bits(&self, slot: Slot) -> i32 {
         match self.slots.get(slot) {
             Value::Int(bits) => bits,
@@ -100,25 +117,25 @@ impl Machine<'_> {
                 Some(&Domain::Floats(low, _)) => Value::float(low),
                 Some(Domain::Anything) | None => Value::Void,
             },
-            Ask::Variable(_) => Value::Void,
+            Ask::Variable(_) | Ask::Entry { .. } => Value::Void,
         }
     }
 
-    /// Every answer to a draw of a whole number.
-    pub fn answers(&self, ask: Ask) -> impl Iterator<Item = Value> + '_ {
-        let answers: Box<dyn Iterator<Item = i32>> = match ask {
-            Ask::Number(low, high) => Box::new(low..=high),
-            Ask::Item(id) => Box::new(self.heap.list(id).items.iter().map(|&item| item as i32)),
-            Ask::Shuffle(slot, branches) => Box::new(
-                self.unused_branches(slot, branches)
-                    .map(|branch| branch as i32),
-            ),
-            Ask::Pick(members) => Box::new(self.eligible(members)),
+    /// Every answer to a question that has a list of them.
+    pub fn answers(&self, ask: Ask) -> Box<dyn Iterator<Item = Value> + '_> {
+        let number = |number: u32| Value::Int(number as i32);
+        match ask {
+            Ask::Number(low, high) => Box::new((low..=high).map(Value::Int)),
+            Ask::Item(id) => Box::new(self.heap.list(id).items.iter().copied().map(number)),
+            Ask::Shuffle(slot, branches) => {
+                Box::new(self.unused_branches(slot, branches).map(number))
+            }
+            Ask::Pick(members) => Box::new(self.eligible(members).map(Value::Int)),
+            Ask::Entry { is_first } => Box::new(self.program.entry_answers(is_first)),
             Ask::Fraction | Ask::Skip | Ask::External(_) | Ask::Variable(_) => {
                 Box::new(std::iter::empty())
             }
-        };
-        answers.map(Value::Int)
+        }
     }
 
     /// A fair draw. The game's functions give their default.
@@ -145,6 +162,7 @@ impl Machine<'_> {
             (Ask::Pick(members), Value::Int(member)) => {
                 self.eligible(members).any(|eligible| eligible == member)
             }
+            (Ask::Entry { is_first }, _) => is_first || answer != Value::Void,
             (Ask::Skip, Value::Bool(_)) | (Ask::External(_) | Ask::Variable(_), Value::Void) => {
                 true
             }
@@ -177,6 +195,7 @@ impl Machine<'_> {
                 external.stub
             }
             (Ask::External(_), _) => self.program.adopt(answer),
+            (Ask::Entry { .. }, _) => return self.enter(self.program.entry(answer).unwrap_or(pc)),
             (Ask::Skip, Value::Bool(true)) => {
                 observer.piece(Piece::Skip);
                 answer

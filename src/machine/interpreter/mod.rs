@@ -35,7 +35,7 @@ pub struct Saved {
 pub enum Stop {
     /// The player must choose.
     Choices,
-    /// The story has stopped at this instruction, with no choice on offer.
+    /// The story has stopped at this instruction, with no choice on offer. The game is next.
     Ended(Pc),
     Ask(Ask),
     Fault(Fault),
@@ -97,7 +97,7 @@ pub enum Variable {
 }
 
 impl<'p> Machine<'p> {
-    /// A machine that has not started: call [`enter`](Self::enter) first.
+    /// A machine that is about to ask where the game enters.
     pub fn new(program: &'p Program) -> Self {
         Self::with_heap(program, program.heap.clone())
     }
@@ -109,7 +109,10 @@ impl<'p> Machine<'p> {
             program,
             heap,
             slots: Slots::new(program.slots.iter().map(|slot| slot.initial)),
-            control: Control::default(),
+            control: Control {
+                pc: program.driver,
+                ..Control::default()
+            },
             steps: 0,
             no_calls: Rc::default(),
         }

@@ -120,7 +120,7 @@ impl<'p> Machine<'p> {
             }
             Op::Offer(id) => self.offer(pc, id, observer)?,
             Op::Done => return self.finish_flow(pc, true, observer),
-            Op::End => return Err(Halt::Stop(Stop::Ended(pc))),
+            Op::End => return Err(self.stop_story(pc)),
             Op::RunOut if self.control.calls.top().kind == FrameKind::Function => {
                 self.push(Value::Void);
                 return Ok(land(self.leave(FrameKind::Function, observer)?, observer));
@@ -145,6 +145,10 @@ impl<'p> Machine<'p> {
             },
             Op::Shuffle(slot, branches) => return Err(Ask::Shuffle(slot, branches).into()),
             Op::AskSkip => return Err(Ask::Skip.into()),
+            Op::Enter => {
+                let is_first = !self.control.has_begun;
+                return Err(Ask::Entry { is_first }.into());
+            }
             Op::External(id) => {
                 if self.control.stack.len() < self.program.externals[id as usize].arguments as usize
                 {
@@ -411,9 +415,14 @@ impl<'p> Machine<'p> {
             return Ok(land(self.program.offer_at(fallback.pc).pc, observer));
         }
         if is_done || control.progress.is_excused() {
-            return Err(Halt::Stop(Stop::Ended(pc)));
+            return Err(self.stop_story(pc));
         }
         Err(FaultKind::OutOfContent(control.calls.top().kind).into())
+    }
+
+    fn stop_story(&mut self, pc: Pc) -> Halt {
+        self.control.pc = self.program.driver;
+        Halt::Stop(Stop::Ended(pc))
     }
 
     #[inline(always)]

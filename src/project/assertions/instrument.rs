@@ -52,6 +52,7 @@ struct Writer {
 
 impl Writer {
     fn rewrite(&mut self, mut program: Program) {
+        program.ops.truncate(program.driver as usize);
         let (ops, places, owners) = (
             take(&mut program.ops),
             take(&mut program.places),

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::machine::{Builder, FrameKind, Label, Op, Pc, Program, Slot, SlotKind, TempId, Value};
+use crate::machine::{draw_ops, stack_ops, text_ops, variable_ops};
 
 pub struct Routine {
     /// What runs in the story's own frame, and so sees its temps.
@@ -174,7 +175,7 @@ fn reachable(
 
 fn noticeable(op: Op, program: &Program) -> Option<String> {
     Some(match op {
-        _ if op.is_draw() => "draws at random".into(),
+        draw_ops!() => "draws at random".into(),
         Op::External(id) => format!("calls the game's `{}`", program.externals[id as usize].name),
         Op::JumpToValue | Op::CallValue(_) => "goes to a target that is kept in a variable".into(),
         Op::Call(FrameKind::Tunnel, _)
@@ -183,7 +184,9 @@ fn noticeable(op: Op, program: &Program) -> Option<String> {
         | Op::Offer(_)
         | Op::Done
         | Op::End
-        | Op::AskSkip => "moves the story on".into(),
-        _ => return None,
+        | Op::AskSkip
+        | Op::Enter => "moves the story on".into(),
+        Op::Jump(_) | Op::JumpIf(_) | Op::Call(..) | Op::Return | Op::RunOut => return None,
+        Op::Fail(_) | Op::Check | stack_ops!() | variable_ops!() | text_ops!() => return None,
     })
 }

@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use globset::GlobBuilder;
 
 use super::{Language, Neighbours};
-use crate::machine::{Cfg, Link, components, target_named_at};
+use crate::machine::{Cfg, components, target_named_at};
 use crate::machine::{Entry, Op, Pc, Program, SectionId};
 use crate::project::settings::Given;
 use crate::source::{closest_name, did_you_mean};
@@ -108,9 +108,10 @@ fn matching(
 /// Where the instruction at `pc` leads or refers to. A target counts from where its address is taken.
 fn references<'a>(program: &'a Program, flow: &'a Cfg, pc: Pc) -> impl Iterator<Item = Pc> + 'a {
     let is_blind = program.blind_jumps.binary_search(&pc).is_ok();
-    let edges = flow.after(pc).iter().filter(move |edge| {
-        edge.to < flow.game && edge.link != Link::Game && (!is_blind || edge.to == pc + 1)
-    });
+    let edges = flow
+        .after(pc)
+        .iter()
+        .filter(move |edge| edge.to < program.driver && (!is_blind || edge.to == pc + 1));
     edges
         .map(|edge| edge.to)
         .chain(target_named_at(program, pc))

@@ -113,10 +113,10 @@ struct Fork {
 fn label(machine: &Machine, steps: &[Step], choices: &[String]) -> String {
     let program: &Program = machine.program;
     let start = match steps[0].answer {
-        Value::Int(section) if steps[0].at == Step::GAME => {
+        Value::Int(section) if !steps[0].is_choice(program) => {
             format!("(enter {})", program.sections[section as usize].name)
         }
-        _ if steps[0].at == Step::GAME => "(start)".into(),
+        _ if !steps[0].is_choice(program) => "(start)".into(),
         _ => steps[0]
             .choice_index(machine)
             .and_then(|index| choices.get(index))

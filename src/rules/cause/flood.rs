@@ -28,14 +28,14 @@ impl<'a> Flood<'a> {
     pub fn run(view: &'a View<'a>, blame: Option<&Blame>) -> Self {
         let (outcome, flow) = (view.outcome, &view.outcome.flow);
         let may_run = |pc: Pc| {
-            pc >= flow.game
+            pc > view.program.driver
                 || outcome
                     .facts
                     .as_ref()
                     .is_none_or(|facts| facts.trace.ran.contains(pc as usize))
         };
         let is_possible = |edge: Edge| {
-            edge.event(flow.game)
+            edge.event()
                 .is_none_or(|event| outcome.possible.contains(event))
                 && may_run(edge.to)
         };
@@ -100,7 +100,7 @@ impl<'a> Flood<'a> {
             }
         }
         let edges = flow.edges().iter().filter(|edge| {
-            edge.from < flow.game
+            edge.from < program.driver
                 && self.running.contains(edge.from as usize)
                 && self.is_open(edge.to)
         });
@@ -164,7 +164,7 @@ impl<'a> Flood<'a> {
     }
 
     fn fill_unused_targets(&mut self) {
-        for pc in 0..self.view.outcome.flow.game {
+        for pc in 0..self.view.program.driver {
             if let Some(target) = target_named_at(self.view.program, pc)
                 .filter(|_| self.running.contains(pc as usize))
             {
@@ -216,7 +216,7 @@ impl<'a> Flood<'a> {
         let way_in = std::iter::successors(Some(section.entry), |&pc| {
             flow.after(pc).last().map(|edge| edge.to)
         });
-        let is_preamble = |&pc: &Pc| pc < flow.game && !matches!(program.op(pc), Op::Jump(_));
+        let is_preamble = |&pc: &Pc| pc < program.driver && !matches!(program.op(pc), Op::Jump(_));
         way_in
             .take(100)
             .skip_while(is_preamble)

@@ -1,5 +1,6 @@
 //! Which variable keeps a condition from ever coming out one way.
 
+use super::Valuation;
 use super::abstract_value::{AbstractValues, Operation};
 use super::{AbstractValue, Facts, Term, Var};
 use crate::machine::{Domain, Heap, Op, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
@@ -28,7 +29,7 @@ impl<'a> Blame<'a> {
             term.walk(&mut |term| {
                 if let Term::Read(variable) = term {
                     vars.extend(
-                        Some(Facts::var(self.program, *variable)).filter(|var| !vars.contains(var)),
+                        Some(self.program.number_of(*variable)).filter(|var| !vars.contains(var)),
                     );
                 }
             });
@@ -102,36 +103,35 @@ impl<'a> Blame<'a> {
 
     fn can_be(&mut self, pc: Pc, holds: bool, is_free: &dyn Fn(Variable) -> bool) -> bool {
         self.forms(pc).iter().any(|term| {
-            let truth = self.evaluate(&Term::Unary(Unary::Truth, term.clone().into()), is_free);
+            let truth =
+                Term::Unary(Unary::Truth, term.clone().into()).evaluate(&mut Freed(self, is_free));
             truth.is_some_and(|truth| truth != Value::Bool(!holds))
         })
     }
+}
 
-    fn evaluate(&mut self, term: &Term, is_free: &dyn Fn(Variable) -> bool) -> Option<Value> {
-        let (operation, left, right) = match term {
-            Term::Known(value) => return Some(*value),
-            Term::Read(variable) if !is_free(*variable) => {
-                return self.facts.trace.values[Facts::var(self.program, *variable) as usize];
+/// Some variables may be anything, and the others what they ever are.
+struct Freed<'b, 'a>(&'b mut Blame<'a>, &'b dyn Fn(Variable) -> bool);
+
+impl Valuation for Freed<'_, '_> {
+    fn leaf(&mut self, leaf: &Term) -> Option<Value> {
+        let Self(blame, is_free) = self;
+        match *leaf {
+            Term::Known(value) => Some(value),
+            Term::Read(variable) if !is_free(variable) => {
+                blame.facts.trace.values[blame.program.number_of(variable) as usize]
             }
-            Term::Read(_) | Term::Copy(_) => {
-                return self.abstracts.intern(
-                    AbstractValue::from_domain(&Domain::Anything),
-                    &mut self.heap,
-                );
-            }
-            Term::Unary(op, operand) => (
-                Operation::Unary(*op),
-                self.evaluate(operand, is_free)?,
-                Value::Void,
+            _ => blame.abstracts.intern(
+                AbstractValue::from_domain(&Domain::Anything),
+                &mut blame.heap,
             ),
-            Term::Binary(op, both) => (
-                Operation::Binary(*op),
-                self.evaluate(&both.0, is_free)?,
-                self.evaluate(&both.1, is_free)?,
-            ),
-        };
-        self.abstracts
-            .apply(operation, left, right, &mut self.heap)
+        }
+    }
+
+    fn apply(&mut self, operation: Operation, left: Value, right: Value) -> Option<Value> {
+        self.0
+            .abstracts
+            .apply(operation, left, right, &mut self.0.heap)
             .0
     }
 }

@@ -10,7 +10,7 @@ use crate::machine::{Event, Op, Pc, Program};
 pub type BlockId = u32;
 
 pub struct Blocks {
-    /// Only the edges that the survey took.
+    /// Only the edges that the first analysis took.
     pub flow: Cfg,
     starts: Vec<Pc>,
     owners: Vec<BlockId>,
@@ -21,12 +21,11 @@ impl Blocks {
         let flow = Cfg::with_edges(program, &possible_edges(program, whole, facts));
         let asks_game = !program.game.variables.is_empty();
         let (mut starts, mut owners) = (Vec::new(), Vec::new());
-        for pc in 0..=flow.game {
+        for (pc, op) in program.numbered_ops() {
             // A search may stop at each of these and ask what is live there.
-            let is_stop = pc == flow.game
-                || facts.possible.contains(Event::Looped(pc))
-                || match program.op(pc) {
-                    Op::External(_) | Op::AskSkip => true,
+            let is_stop = facts.possible.contains(Event::Looped(pc))
+                || match op {
+                    Op::External(_) | Op::AskSkip | Op::Enter => true,
                     Op::Load(_) | Op::LoadTemp(_) | Op::Newline => asks_game,
                     op => op.is_draw(),
                 };
@@ -49,7 +48,7 @@ impl Blocks {
             }
             owners.push(starts.len() as BlockId - 1);
         }
-        starts.push(flow.game + 1);
+        starts.push(program.ops.len() as Pc);
         Self {
             flow,
             starts,
@@ -110,8 +109,7 @@ impl Blocks {
                     .filter(|edge| stays_in_frame(program, edge))
             };
             // A loop may never be left, which counts as a way out.
-            let may_loop =
-                pcs.start < self.flow.game && facts.possible.contains(Event::Looped(pcs.start));
+            let may_loop = facts.possible.contains(Event::Looped(pcs.start));
             let leaves = (may_loop || onward().next().is_none()).then_some(exit);
             reversed.extend(
                 onward()
@@ -134,9 +132,9 @@ pub fn stays_in_frame(program: &Program, edge: &Edge) -> bool {
 }
 
 fn possible_edges(program: &Program, whole: &Cfg, facts: &Facts) -> Vec<Edge> {
-    let ran = |pc: Pc| pc == whole.game || facts.trace.ran.contains(pc as usize);
+    let ran = |pc: Pc| facts.trace.ran.contains(pc as usize);
     let happens = |edge: &Edge| {
-        edge.event(whole.game)
+        edge.event()
             .is_none_or(|event| facts.possible.contains(event))
     };
     let fixed = whole

@@ -6,9 +6,7 @@ use fixedbitset::FixedBitSet;
 use super::abstract_value::COUNTING_STEP;
 use super::{DependenceGraph, Facts};
 use crate::machine::{Binary, Op, Pc, SlotKind, Unary, Value};
-
-/// Several cycles on one counter repeat only after the product of their lengths.
-const MAX_PERIOD: i64 = 100_000;
+use crate::verify::tuning::*;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Cap {

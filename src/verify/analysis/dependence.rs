@@ -1,5 +1,8 @@
-//! What depends on what: the value of an instruction on its operands and the variables it reads,
-//! a variable on its writers, and whether a block runs on the branches that lead to it.
+//! The dependence graph: an instruction's value depends on its operands and the variables that it
+//! reads, a variable on its writers, and whether a block runs on the branches that lead to it.
+//!
+//! What has no path to a vertex can't affect it in any playthrough. See Ferrante, Ottenstein and
+//! Warren, "The program dependence graph and its use in optimization" (1987).
 
 use std::collections::VecDeque;
 
@@ -8,6 +11,7 @@ use super::facts::Source;
 use super::{Facts, Var};
 use crate::machine::{Cfg, Link};
 use crate::machine::{Event, Op, Pc, Program};
+use crate::verify::tuning::*;
 
 /// A value's [`Source`], then each block's running, each block's being entered from another frame
 /// or turn, and each variable.
@@ -138,7 +142,7 @@ impl<'a> DependenceGraph<'a> {
 
     /// Everything that a vertex depends on directly.
     pub fn needs(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> + '_ {
-        let own_block = (vertex < self.blocks.flow.game).then(|| self.runs(vertex));
+        let own_block = (vertex < self.program.driver).then(|| self.runs(vertex));
         self.needs[vertex as usize].iter().copied().chain(own_block)
     }
 
@@ -148,7 +152,7 @@ impl<'a> DependenceGraph<'a> {
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(source) = waiting.pop() {
             for &(user, operand) in &self.users[source as usize] {
-                if user < self.blocks.flow.game {
+                if user < self.program.driver {
                     found.push((user, operand));
                 } else if seen.insert(user) {
                     waiting.push(user);
@@ -250,7 +254,7 @@ impl<'a> DependenceGraph<'a> {
             let mut waiting = vec![(begin, 0_u8, false)];
             seen.clear();
             while let Some((pc, depth, is_called)) = waiting.pop() {
-                if pc == self.blocks.flow.game || !seen.insert((pc, depth, is_called)) {
+                if !seen.insert((pc, depth, is_called)) {
                     continue;
                 }
                 let depth = match self.program.op(pc) {
@@ -274,7 +278,7 @@ impl<'a> DependenceGraph<'a> {
                     .flow
                     .after(pc)
                     .iter()
-                    .filter(|edge| edge.link != Link::Game);
+                    .filter(|edge| edge.is_within_run());
                 waiting.extend(
                     onward.map(|edge| (edge.to, depth, is_called || edge.link == Link::Call)),
                 );
@@ -313,11 +317,10 @@ impl<'a> DependenceGraph<'a> {
                 .peekable();
             entries.extend(ways_in.peek().map(|_| block));
             for edge in ways_in {
-                let is_conditional = edge.from < self.blocks.flow.game
-                    && !matches!(
-                        self.program.op(edge.from),
-                        Op::Call(..) | Op::External(_) | Op::Thread(_)
-                    );
+                let is_conditional = !matches!(
+                    self.program.op(edge.from),
+                    Op::Enter | Op::Call(..) | Op::External(_) | Op::Thread(_)
+                );
                 links.push((
                     self.entered(block),
                     if is_conditional {
@@ -348,7 +351,6 @@ impl<'a> DependenceGraph<'a> {
         cause: Vertex,
         links: &mut Vec<(Vertex, Vertex)>,
     ) -> Option<BlockId> {
-        const MAX_OWN_LINKS: usize = 100;
         let blocks =
             std::iter::successors(Some(first), |&block| self.sure_successors[block as usize]);
         let mut blocks = blocks.take_while(|&block| Some(block) != until);

@@ -1,4 +1,4 @@
-//! What the first sketch of a story saw: a superset of all that any playthrough can do.
+//! What abstract interpretation of the whole story saw: a superset of all that any playthrough can do.
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::abstract_value::AbstractValues;
 use super::{AbstractValue, Term};
 use crate::machine::Events;
-use crate::machine::{Heap, Pc, Program, TempId, Value, Variable};
+use crate::machine::{Heap, Pc, Program, TempId, Value};
 
 /// A slot, or a temp numbered after the slots.
 pub type Var = u32;
@@ -20,7 +20,7 @@ pub struct Facts {
     /// Holds the text and lists of the values here.
     pub heap: Heap,
     pub abstracts: AbstractValues,
-    /// What the survey took.
+    /// What the first analysis took.
     pub work: u64,
 }
 
@@ -53,10 +53,6 @@ impl Facts {
 
     pub fn temp_var(program: &Program, temp: TempId) -> Var {
         program.slots.len() as Var + temp
-    }
-
-    pub fn var(program: &Program, variable: Variable) -> Var {
-        program.number_of(variable)
     }
 
     pub fn set(&self, value: Value) -> AbstractValue {

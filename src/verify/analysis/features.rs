@@ -9,6 +9,7 @@ use super::dependence::{Meaning, Vertex};
 use super::{DependenceGraph, Facts, Term, Var};
 use crate::machine::Link;
 use crate::machine::{Binary, Event, ItemId, Op, Pc, SlotKind, Value};
+use crate::verify::tuning::*;
 
 /// Something to tell states apart by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,10 +42,6 @@ pub struct Influences {
     pub guards: Vec<Guard>,
     pub work: u64,
 }
-
-/// The window of a number that isn't compared with anything known.
-const DEFAULT_WINDOW: (i32, i32) = (-20, 20);
-const MAX_GUARDS: usize = 12;
 
 impl Influences {
     pub fn of(graph: &DependenceGraph, event: Event, most: usize) -> Self {
@@ -116,7 +113,7 @@ impl Influences {
         distance: u32,
         itemised: &mut FxHashSet<Var>,
     ) {
-        let var = |variable| Facts::var(graph.program, variable);
+        let var = |variable| graph.program.number_of(variable);
         let mut other_reads: FxHashMap<Var, i32> = FxHashMap::default();
         let mut features = Vec::new();
         term.walk(&mut |term| match term {
@@ -186,7 +183,6 @@ fn guards(graph: &DependenceGraph, event: Event) -> Vec<Guard> {
 
 /// For each variable, the numbers worth telling apart: those up to the ones it is compared with.
 pub(super) fn windows(graph: &DependenceGraph) -> Vec<(i32, i32)> {
-    const MAX_BOUND: f64 = 2000.0;
     let program = graph.program;
     let mut windows: Vec<Option<(i32, i32)>> = vec![None; Facts::var_count(program)];
     let mut copies: Vec<(Var, Var)> = Vec::new();
@@ -210,8 +206,9 @@ pub(super) fn windows(graph: &DependenceGraph) -> Vec<(i32, i32)> {
                         .map(|both| both[usize::from(1 - operand)]);
                     let bounds = other.and_then(|other| graph.facts.set(other).bounds());
                     let bounds = bounds.filter(|(low, high)| low.is_finite() && high.is_finite());
-                    let bounds =
-                        bounds.map(|(low, high)| (low.max(-MAX_BOUND), high.min(MAX_BOUND)));
+                    let bounds = bounds.map(|(low, high)| {
+                        (low.max(-MAX_WINDOW_BOUND), high.min(MAX_WINDOW_BOUND))
+                    });
                     bounds.map_or(DEFAULT_WINDOW, |(low, high)| {
                         (low.floor() as i32, high.ceil() as i32)
                     })
@@ -255,7 +252,9 @@ pub(super) fn windows(graph: &DependenceGraph) -> Vec<(i32, i32)> {
     };
     let with_start = |(var, window): (usize, Option<(i32, i32)>)| {
         let (low, high) = window.unwrap_or(DEFAULT_WINDOW);
-        let start = initial(var).map_or(0, |number| number.clamp(-MAX_BOUND, MAX_BOUND) as i32);
+        let start = initial(var).map_or(0, |number| {
+            number.clamp(-MAX_WINDOW_BOUND, MAX_WINDOW_BOUND) as i32
+        });
         (low.min(start), high.max(start))
     };
     windows.into_iter().enumerate().map(with_start).collect()

@@ -1,7 +1,7 @@
 //! What can be known about a program without searching it. Knows nothing of search order.
 //!
-//! A [`sketch`] plays the story on sets of values, merging the paths that meet. Whatever doesn't
-//! happen there can't happen. Its first run also yields the [`Facts`] that the other analyses read.
+//! [`abstract_interpretation`] of the whole story yields the [`Facts`]. The dependence graph is built
+//! from those, and the slice, the shortcuts, the features and the samples from the graph.
 
 pub mod abstract_interpretation;
 mod abstract_value;
@@ -17,7 +17,7 @@ mod shortcuts;
 mod slice;
 mod term;
 
-pub use abstract_value::AbstractValue;
+pub use abstract_value::{AbstractValue, Operation};
 pub use blame::Blame;
 pub use dependence::DependenceGraph;
 pub use facts::{Facts, Var};
@@ -25,4 +25,4 @@ pub use features::{Feature, Guard, Influences};
 pub use samples::Samples;
 pub use shortcuts::shortcuts;
 pub use slice::{Reductions, Slice, has, unite};
-pub use term::Term;
+pub use term::{Term, Valuation};

@@ -5,10 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DependenceGraph, Var};
 use crate::machine::{Binary, Op, Pc, Slot, Type, Value};
-
-const MAX_STEPS_FOLLOWED: usize = 2000;
-const MAX_OPERATIONS_UNDONE: usize = 6;
-const MAX_CONSTANTS: usize = 100;
+use crate::verify::tuning::*;
 
 #[derive(Default)]
 pub struct Samples {

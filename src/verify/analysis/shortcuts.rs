@@ -6,10 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{DependenceGraph, Slice};
 use crate::machine::{Event, FrameKind, Op, Pc, SlotKind};
 use crate::machine::{Events, Link};
-
-/// Larger regions and deeper calls are simply run.
-const MAX_REGION: usize = 5000;
-const MAX_CALL_DEPTH: usize = 12;
+use crate::verify::tuning::*;
 
 /// The program's instructions, with a jump at the start of each stretch that has no effect.
 /// `seen` keeps in what hasn't run yet, since a search learns where it has been from that.
@@ -64,10 +61,9 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// The furthest place that flow is sure to come to from here with nothing changed.
     fn stretch(&mut self, start: Pc) -> Option<Pc> {
-        const MAX_STATEMENT: usize = 200;
         let blocks = &self.graph.blocks;
         let (mut pc, mut height, mut end, mut since_end) = (start, 0, None, 0);
-        for _ in 0..MAX_REGION {
+        for _ in 0..MAX_SHORTCUT_OPS {
             let next = match self.graph.program.op(pc) {
                 Op::JumpIf(_) => {
                     let join = self.graph.sure_successors[blocks.of(pc) as usize]
@@ -78,7 +74,7 @@ impl Finder<'_> {
                     .pass(pc, height, false, 0)
                     .and_then(|height| Some((self.onward(pc).next()?, height))),
             };
-            let Some(next) = next.filter(|_| since_end < MAX_STATEMENT) else {
+            let Some(next) = next.filter(|_| since_end < MAX_SHORTCUT_STATEMENT) else {
                 break;
             };
             (pc, height) = next;
@@ -115,7 +111,7 @@ impl Finder<'_> {
             } else if met.insert((pc, height)) {
                 let after = self
                     .pass(pc, height, join.is_none(), depth)
-                    .filter(|_| met.len() < MAX_REGION)?;
+                    .filter(|_| met.len() < MAX_SHORTCUT_OPS)?;
                 let before = waiting.len();
                 waiting.extend(self.onward(pc).map(|next| (next, after)));
                 (waiting.len() > before).then_some(())?;
@@ -176,7 +172,11 @@ impl Finder<'_> {
                 }
                 _ => true,
             },
-            _ => false,
+            Op::StoreTemp(_) | Op::NextTurn | Op::DrawFraction | Op::Pick(_) | Op::Check => false,
+            Op::Call(..) | Op::CallValue(_) | Op::JumpToValue | Op::Thread(_) => false,
+            Op::Return | Op::LeaveTunnel | Op::Done | Op::End | Op::RunOut | Op::Fail(_) => false,
+            Op::Offer(_) | Op::AskSkip | Op::Enter => false,
+            Op::Command | Op::BeginString | Op::EndString => false,
         };
         (is_inert && self.is_quiet(pc) && height >= pops as isize).then_some(height + change)
     }
@@ -187,7 +187,7 @@ impl Finder<'_> {
         if let Some(&known) = self
             .functions
             .get(&entry)
-            .or((depth >= MAX_CALL_DEPTH).then_some(&None))
+            .or((depth >= MAX_SHORTCUT_CALLS).then_some(&None))
         {
             return known;
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::abstract_value::Operation;
 use crate::machine::{Binary, Unary, Value, Variable};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +17,30 @@ pub enum Term {
     Binary(Binary, Arc<(Term, Term)>),
 }
 
+/// What the leaves and the operators of a term mean, on exact or on abstract values.
+pub trait Valuation {
+    fn leaf(&mut self, leaf: &Term) -> Option<Value>;
+    fn apply(&mut self, operation: Operation, left: Value, right: Value) -> Option<Value>;
+    /// Counts the work for one term.
+    fn charge(&mut self) {}
+}
+
 impl Term {
+    /// `None` if a leaf is unknown or an operator fails.
+    pub fn evaluate(&self, on: &mut impl Valuation) -> Option<Value> {
+        on.charge();
+        let (operation, left, right) = match self {
+            Self::Unary(op, operand) => (Operation::Unary(*op), operand.evaluate(on)?, Value::Void),
+            Self::Binary(op, both) => (
+                Operation::Binary(*op),
+                both.0.evaluate(on)?,
+                both.1.evaluate(on)?,
+            ),
+            Self::Known(_) | Self::Read(_) | Self::Copy(_) => return on.leaf(self),
+        };
+        on.apply(operation, left, right)
+    }
+
     pub fn binary(op: Binary, left: Self, right: Self) -> Self {
         Self::Binary(op, Arc::new((left, right)))
     }

@@ -7,17 +7,8 @@ use crate::machine::{Event, Op};
 use crate::verify::search::knowledge::is_goal;
 use crate::verify::search::novelty::Gait;
 use crate::verify::search::player::Budget;
+use crate::verify::tuning::*;
 use crate::verify::{Cursor, Find};
-
-const MAX_SUSPECTS: usize = 40;
-const MIN_WALK: u64 = 2_000_000;
-
-/// The parts of the search's budget that each of these may add.
-const SHARE_FOR_WALKS: u64 = 200;
-const SHARE_FOR_SUSPECTS: u64 = 40;
-const SHARE_FOR_FIRST_BREADTH: u64 = 300;
-const SHARE_FOR_BREADTH: u64 = 40;
-const SHARE_FOR_DETOURS: u64 = 40;
 
 impl Search<'_> {
     pub(super) fn finish(&mut self) {
@@ -72,7 +63,7 @@ impl Search<'_> {
             }
             _ => None,
         });
-        // A trap is a part of the story, so its proof takes less than the survey did.
+        // A trap is a part of the story, so its proof takes less than the first analysis did.
         let work = self.max_work / SHARE_FOR_SUSPECTS;
         let affordable = (2 * work / graph.facts.work.max(1)).clamp(4, MAX_SUSPECTS as u64);
         let tasks = share(

@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 
 use self::plan::Planner;
-use self::task::{Task, Tools};
+use self::task::Task;
+use super::proof::Tools;
 use super::search::exhaustive::Extent;
 use super::search::knowledge::{Knowledge, all_events};
 use super::search::player::Setting;
@@ -19,26 +20,17 @@ use crate::machine::{Event, Op, Program};
 use crate::monitor::{Monitor, Progress};
 use crate::verify::analysis::abstract_interpretation::{self, Shape};
 use crate::verify::analysis::{DependenceGraph, Samples, Slice, shortcuts};
-
-/// The work allowed for each state of the budget, in steps of the machine.
-const WORK_PER_STATE: u64 = 100;
-
-/// A small budget of states still leaves room for a long turn and a few proofs.
-const MIN_WORK: u64 = 60_000_000;
-
-/// The survey has a budget of its own, which grows with the story.
-const ANALYSIS_WORK: u64 = 100_000_000;
-const ANALYSIS_WORK_PER_OP: u64 = 4000;
+use crate::verify::tuning::*;
 
 /// Enough for a few seconds, and more for a story that is far larger than most.
 pub fn default_max_states(program: &Program) -> u64 {
-    20_000_000 * (program.ops.len() as u64 / 25_000).clamp(1, 3)
+    DEFAULT_STATES * (program.size() / USUAL_STORY_OPS).clamp(1, MAX_STATES_FACTOR)
 }
 
 pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> Outcome {
     let flow = Cfg::of(program);
     let mut shape = Shape::new(program, &flow);
-    let analysis_work = ANALYSIS_WORK + ANALYSIS_WORK_PER_OP * program.ops.len() as u64;
+    let analysis_work = ANALYSIS_WORK + ANALYSIS_WORK_PER_OP * program.size();
     let is_plain = !request.methods.proofs && !request.methods.reductions.liveness;
     let facts = (!is_plain)
         .then(|| {
@@ -80,8 +72,8 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         pool: None,
     };
     if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
-        // Two surveys on one thread leave less for the search, so that the whole stays in bounds.
-        search.max_work -= (8 * facts.work).min(search.max_work / 5 * 3);
+        search.max_work -=
+            (COARSE_ANALYSIS_TOLL * facts.work).min(search.max_work / 5 * MAX_TOLL_FIFTHS);
     }
     search.decide();
     search.finish();
@@ -126,7 +118,7 @@ struct Search<'a> {
     pool: Option<rayon::ThreadPool>,
 }
 
-/// Also stops the tasks of a round whose sweep has settled everything.
+/// Also stops the tasks of a round whose exhaustive search has settled everything.
 struct Relay<'a> {
     monitor: &'a dyn Monitor,
     is_settled: AtomicBool,
@@ -208,7 +200,7 @@ impl Search<'_> {
             < if is_urgent {
                 self.sliced_goals
             } else {
-                self.sliced_goals / 4 * 3
+                self.sliced_goals / 4 * RESLICE_QUARTERS
             };
         if is_stale {
             self.slice_for(goals);
@@ -255,10 +247,10 @@ impl Search<'_> {
         impossible
             .into_iter()
             .for_each(|event| possible.remove(event));
-        self.knowledge.work += 4 * self.program.ops.len() as u64;
+        self.knowledge.work += 4 * self.program.size();
     }
 
-    /// Gives how far the round's sweep got, if it has one. That is its first task.
+    /// Gives how far the round's exhaustive search got, if it has one. That is its first task.
     fn run(&mut self, tasks: &[Task]) -> Option<Extent> {
         if tasks.len() > 1 && self.request.jobs > 1 && self.pool.is_none() {
             self.pool = rayon::ThreadPoolBuilder::new()

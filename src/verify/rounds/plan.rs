@@ -3,40 +3,23 @@
 use std::collections::BTreeMap;
 
 use super::Search;
-use super::task::{Attempt, Kind, Task};
+use super::task::{Kind, Task};
 use crate::machine::{Event, FaultKind};
 use crate::verify::Cursor;
 use crate::verify::analysis::DependenceGraph;
+use crate::verify::proof::Attempt;
 use crate::verify::search::exhaustive::Extent;
 use crate::verify::search::frontier::{Gate, gates, path_to};
 use crate::verify::search::novelty::Gait;
 use crate::verify::search::player::Budget;
-
-/// Most small stories are settled within this, by the first sweep.
-const FIRST_EXHAUSTIVE_WORK: u64 = 1_000_000;
-const EXHAUSTIVE_GROWTH: u64 = 12;
-
-/// The work of a first attempt at a gate, beyond what the story's size calls for.
-const FIRST_ATTEMPT: u64 = 150_000;
-const CHEAP_PROOF: u64 = 1_500_000;
-const MAX_GATES_IN_ROUND: usize = 48;
-const LEADS_FOR_NOVELTY: usize = 24;
-
-/// The parts of the whole budget that each of these may take at most.
-const SHARE_FOR_FAULTS: u64 = 4;
-const SHARE_PAST_A_LIMIT: u64 = 32;
-const SHARE_FOR_A_PROOF: u64 = 16;
-const SHARE_FOR_A_SEARCH: u64 = 32;
-
-/// How often a possible fault is tried while lines are still undecided.
-const ATTEMPTS_AT_A_FAULT: u32 = 3;
+use crate::verify::tuning::*;
 
 pub struct Planner {
     round: u64,
     /// The work when this planner took over, and when it has to stop.
     start: u64,
     end: u64,
-    /// The budget of the next sweep, unless sweeping is of no more use.
+    /// The budget of the next exhaustive search, unless that is of no more use.
     exhaustive: Option<u64>,
     /// The work when a goal was last decided, and how many were open then.
     last_progress: (u64, usize),
@@ -78,13 +61,13 @@ impl Planner {
             end: if search.guesses {
                 search.max_work
             } else {
-                search.max_work / 8
+                search.max_work / SHARE_WITHOUT_GUESSES
             },
             exhaustive: search
                 .request
                 .methods
                 .exhaustive_search
-                .then_some(FIRST_EXHAUSTIVE_WORK + 30 * search.program.ops.len() as u64),
+                .then_some(FIRST_EXHAUSTIVE_WORK + FIRST_WORK_PER_OP * search.program.size()),
             last_progress: (search.knowledge.work, usize::MAX),
             attempts: BTreeMap::new(),
             random: fastrand::Rng::with_seed(u64::from(search.guesses)),
@@ -92,7 +75,7 @@ impl Planner {
         }
     }
 
-    /// A larger sweep waits until the other tasks stall, since they shrink what it must tell apart.
+    /// A larger exhaustive search waits until the other tasks stall, since they shrink what it must tell apart.
     pub fn is_exhaustive_due(&self, search: &Search) -> bool {
         let is_due = |budget| match self.round {
             0 => true,
@@ -125,7 +108,6 @@ impl Planner {
                 .iter()
                 .any(|goal| matches!(goal, Event::Reached(_) | Event::Tested(..)))
         {
-            // Only possible faults are left, and those that a short search doesn't settle seldom yield.
             self.end = self
                 .end
                 .min(search.knowledge.work + search.max_work / SHARE_FOR_FAULTS);
@@ -143,7 +125,7 @@ impl Planner {
         let is_tidying = goals.is_empty() && self.round > 1;
         let is_alone = search.graph.is_none() || !search.request.methods.proofs;
         let exhaustive = self.exhaustive.filter(|&budget| match is_tidying {
-            true => budget <= search.max_work / 8,
+            true => budget <= search.max_work / SHARE_FOR_TIDYING,
             false => self.is_exhaustive_due(search) || is_alone && self.round > 1,
         });
         tasks.extend(exhaustive.map(|work| {
@@ -152,14 +134,14 @@ impl Planner {
                 work.min(if is_alone {
                     left
                 } else {
-                    (left / 2).min(search.max_work / 6)
+                    (left / 2).min(search.max_work / SHARE_FOR_EXHAUSTIVE)
                 }),
                 Vec::new(),
             )
         }));
         if !is_tidying && (self.round > 0 || exhaustive.is_none()) {
             let pace = (search.knowledge.work - self.start)
-                .clamp(FIRST_EXHAUSTIVE_WORK, search.max_work / 24)
+                .clamp(FIRST_EXHAUSTIVE_WORK, search.max_work / SHARE_FOR_A_ROUND)
                 .max(exhaustive.unwrap_or(0))
                 .min(left / 3 + FIRST_EXHAUSTIVE_WORK);
             self.add_searches(search, goals, pace, &mut tasks);
@@ -171,7 +153,7 @@ impl Planner {
         tasks
     }
 
-    /// Adds wandering, and attempts at the gates, for about `pace` of work.
+    /// Adds novelty search, and attempts at the gates, for about `pace` of work.
     fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
         let work = if self.round > 2 { pace / 4 } else { pace };
         let mut leads = Vec::new();
@@ -246,8 +228,14 @@ impl Planner {
         if gates.iter().any(|gate| gate.leads_to_line) {
             gates.retain(|gate| gate.leads_to_line || level(gate.event) < ATTEMPTS_AT_A_FAULT);
         }
-        // Lines come first: a possible fault waits two more levels.
-        let delay = |gate: &Gate| if gate.leads_to_line { 0 } else { 2 };
+
+        let delay = |gate: &Gate| {
+            if gate.leads_to_line {
+                0
+            } else {
+                LEVELS_THAT_FAULTS_WAIT
+            }
+        };
         gates.sort_by_key(|gate| {
             (
                 level(gate.event) + delay(gate),
@@ -255,9 +243,9 @@ impl Planner {
             )
         });
         // Where a proof is cheap, even the first attempt has room for one.
-        let first = (FIRST_ATTEMPT + 30 * search.program.ops.len() as u64)
+        let first = (FIRST_ATTEMPT + FIRST_WORK_PER_OP * search.program.size())
             .max((4 * graph.facts.work).min(CHEAP_PROOF));
-        // A search that was lucky once may be again, but a proof that needs more work never is.
+
         let most_for_search = (search.max_work / SHARE_FOR_A_SEARCH)
             .max(graph.facts.work / 2)
             .max(first);

@@ -1,10 +1,11 @@
-//! How far a state is from making a condition come out as wanted.
+//! Branch distance: how far a state is from making a condition come out as wanted.
+//!
+//! It only orders a search, so no result rests on it. See McMinn, "Search-based software test data
+//! generation: a survey" (2004).
 
 use crate::machine::{Binary, Machine, Unary, Value, Variable, truth};
-use crate::verify::analysis::Term;
-
-/// One unmet comparison weighs this much however near it is, so that meeting it always pays.
-const UNMET: f64 = 1.0;
+use crate::verify::analysis::{Operation, Term, Valuation};
+use crate::verify::tuning::*;
 
 /// 0 if it comes out so, or if that depends on something that the state doesn't hold.
 pub fn branch_distance(term: &Term, holds: bool, machine: &mut Machine) -> f64 {
@@ -22,7 +23,10 @@ pub fn branch_distance(term: &Term, holds: bool, machine: &mut Machine) -> f64 {
                 left.min(right)
             }
         }
-        _ => match evaluate(term, machine).and_then(|value| truth(value, &machine.heap).ok()) {
+        _ => match term
+            .evaluate(machine)
+            .and_then(|value| truth(value, &machine.heap).ok())
+        {
             Some(outcome) if outcome != holds => {
                 UNMET + nearness(distance(term, holds, machine).unwrap_or(1.0))
             }
@@ -42,13 +46,10 @@ fn nearness(distance: f64) -> f64 {
 
 fn distance(term: &Term, holds: bool, machine: &mut Machine) -> Option<f64> {
     let Term::Binary(op, operands) = term else {
-        let value = evaluate(term, machine)?;
+        let value = term.evaluate(machine)?;
         return size(value, machine).map(f64::abs);
     };
-    let (left, right) = (
-        evaluate(&operands.0, machine)?,
-        evaluate(&operands.1, machine)?,
-    );
+    let (left, right) = (operands.0.evaluate(machine)?, operands.1.evaluate(machine)?);
     if let (Value::List(a), Value::List(b)) = (left, right) {
         let (a, b) = (machine.heap.list(a), machine.heap.list(b));
         let missing = b.items.iter().filter(|&&item| !a.has(item)).count();
@@ -79,21 +80,23 @@ fn size(value: Value, machine: &Machine) -> Option<f64> {
     }
 }
 
-fn evaluate(term: &Term, machine: &mut Machine) -> Option<Value> {
-    machine.heap.work += 3;
-    match term {
-        Term::Known(value) => Some(*value).filter(|value| !value.is_abstract()),
-        Term::Read(Variable::Slot(slot)) => Some(machine.slots.get(*slot)),
-        Term::Read(Variable::Temp(..)) | Term::Copy(_) => None,
-        Term::Unary(op, operand) => op
-            .apply(evaluate(operand, machine)?, &mut machine.heap)
-            .ok(),
-        Term::Binary(op, operands) => {
-            let (left, right) = (
-                evaluate(&operands.0, machine)?,
-                evaluate(&operands.1, machine)?,
-            );
-            op.apply(left, right, &mut machine.heap).ok()
+impl Valuation for Machine<'_> {
+    fn leaf(&mut self, leaf: &Term) -> Option<Value> {
+        match *leaf {
+            Term::Known(value) if !value.is_abstract() => Some(value),
+            Term::Read(Variable::Slot(slot)) => Some(self.slots.get(slot)),
+            _ => None,
         }
+    }
+
+    fn apply(&mut self, operation: Operation, left: Value, right: Value) -> Option<Value> {
+        match operation {
+            Operation::Unary(op) => op.apply(left, &mut self.heap).ok(),
+            Operation::Binary(op) => op.apply(left, right, &mut self.heap).ok(),
+        }
+    }
+
+    fn charge(&mut self) {
+        self.heap.work += 3;
     }
 }

@@ -1,8 +1,8 @@
-//! Searches for one event. It plays real states, but tries each option only once for each
-//! combination of the features that the event depends on most directly.
+//! Directed search: looks for a path to one event.
 //!
-//! Moves from a state that shows something new, given how near it is to meeting the event's
-//! conditions, go first, and then the nearest. Planners call this best-first width search.
+//! It plays only real states, and proves nothing. It tries each option once for each combination of
+//! the features that the event depends on most directly. Moves from a state that is new at its branch
+//! distance go first, and then the nearest. See Lipovetzky and Geffner, "Best-first width search" (2017).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,21 +16,7 @@ use super::branch_distance::branch_distance;
 use super::player::{Halt, Player, Position};
 use crate::machine::{CallStack, Event, Pc, Value};
 use crate::verify::analysis::{DependenceGraph, Facts, Feature, Guard, has};
-
-/// For how many of the nearest features paths to their values are kept and used.
-pub const MILESTONE_FEATURES: usize = 3;
-
-/// How many of the innermost calls tell places apart.
-const CALLS_TOLD: usize = 3;
-
-/// From how many turns before the end of a known path the search sets out.
-const LEAD_TURNS: usize = 60;
-
-/// How many of the nearest features make a state new by having a new value.
-const WATCHED_FEATURES: usize = 48;
-
-/// A list has too many values for each to be news.
-const MAX_NEW_LISTS: u32 = 4;
+use crate::verify::tuning::*;
 
 pub struct DirectedSearch<'p, 'a> {
     player: &'p mut Player<'a>,
@@ -45,7 +31,7 @@ pub struct DirectedSearch<'p, 'a> {
     distances: Vec<u16>,
     random: fastrand::Rng,
     tried: FxHashSet<u64>,
-    /// Each value of a feature that has been met, with the gap that it was met at.
+    /// Each value of a feature that has been met, with the branch distance that it was met at.
     met: FxHashSet<u64>,
     lists_met: FxHashMap<(u32, usize), u32>,
     moves: Vec<Option<(Rc<Position>, Step)>>,
@@ -61,7 +47,7 @@ type Queue<Rank> = BinaryHeap<Reverse<(Rank, usize)>>;
 /// The same moves, in two orders.
 #[derive(Default)]
 struct Queues {
-    /// By gap, staleness, distance and lot.
+    /// By branch distance, staleness, distance and lot.
     by_promise: Queue<(u32, bool, u16, u32)>,
     /// By staleness, depth and lot.
     by_novelty: Queue<(bool, u32, u32)>,
@@ -160,7 +146,6 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
 
     /// A turn is played to its end by random draws. Their other outcomes wait in the queue.
     fn finish_turn(&mut self) {
-        const MAX_QUEUED_DRAWS: u32 = 8;
         let mut draws = 0;
         loop {
             self.player.finds.states += 1;
@@ -185,7 +170,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
         if self.player.is_at_max_depth() {
             return;
         }
-        let is_draw = matches!(self.player.halt, Halt::Ask(_));
+        let is_draw = self.player.halt.is_mid_turn();
         let branch_distance = self.branch_distance();
         let (combination, has_new_value) = self.look_at_features(branch_distance, is_draw);
         // Each option is looked up among the others, which shows only where they are very many.
@@ -239,7 +224,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
     fn destination(&self, step: Step) -> (u64, u16) {
         let (program, control) = (self.graph.program, &self.player.machine.control);
         let (pc, calls): (Pc, Option<&CallStack>) = match self.player.halt {
-            Halt::Game => (step.entry(program).unwrap_or(0), None),
+            halt if halt.is_between_runs() => (program.entry(step.answer).unwrap_or(0), None),
             Halt::Choices => (
                 program.offer_at(step.at).pc,
                 step.choice(&control.offers).map(|choice| &*choice.calls),

@@ -1,5 +1,7 @@
-//! Plays every state that differs in what matters. If it gets through them all, then whatever it
-//! didn't see can't happen.
+//! Exhaustive search: plays every state of the slice, depth first or breadth first.
+//!
+//! Each state that it meets is expanded or waiting, so if it gets through them all, whatever it
+//! didn't see can't happen. See Holzmann, "The model checker SPIN" (1997).
 
 use std::collections::VecDeque;
 
@@ -10,14 +12,7 @@ use super::options::Listing;
 use super::player::{Halt, Player, Position};
 use super::traps::Graph;
 use super::{Find, Step};
-
-/// Each waiting state takes a few hundred bytes, and a sweep with this many won't finish.
-const MAX_WAITING: usize = 250_000;
-
-const USUAL_OPTIONS: usize = 64;
-
-/// A move that shows something new earns more work, so a long and simple story needs one sweep.
-const WORK_FOR_NEWS: u64 = 3000;
+use crate::verify::tuning::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -27,7 +22,7 @@ pub enum Order {
     Breadth,
 }
 
-/// How far a sweep got. Worse comes later.
+/// How far an exhaustive search got. Worse comes later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
     Complete,
@@ -105,7 +100,7 @@ impl<'p, 'a> ExhaustiveSearch<'p, 'a> {
         }
     }
 
-    /// Sweeps from the start.
+    /// Searches from the start.
     pub fn run(mut self) -> Extent {
         let start = self.player.position();
         let has_wishes = !self.wanted.is_empty();
@@ -183,7 +178,7 @@ impl<'p, 'a> ExhaustiveSearch<'p, 'a> {
         player.finds.states += 1;
         let mut options = Vec::new();
         let listing = player.options(&mut options);
-        // They wait in memory, which a state's own cost covers only for a usual number.
+
         player.finds.work += 4 * options.len().saturating_sub(USUAL_OPTIONS) as u64;
         let is_cut = !options.is_empty() && player.is_at_max_depth();
         self.extent = self.extent.max(match listing {
@@ -200,7 +195,7 @@ impl<'p, 'a> ExhaustiveSearch<'p, 'a> {
                 options,
             };
             // A draw is no choice, so it keeps its place in a search by the number of choices.
-            match self.order == Order::Breadth && matches!(player.halt, Halt::Ask(_)) {
+            match self.order == Order::Breadth && player.halt.is_mid_turn() {
                 true => self.waiting.push_front(waiting),
                 false => self.waiting.push_back(waiting),
             }

@@ -7,6 +7,7 @@ use super::{Cursor, Find};
 use crate::machine::Edge;
 use crate::machine::{Event, Pc};
 use crate::verify::analysis::DependenceGraph;
+use crate::verify::tuning::*;
 
 pub struct Gate {
     pub event: Event,
@@ -67,7 +68,7 @@ pub fn gates(graph: &DependenceGraph, knowledge: &Knowledge, goals: &[Event]) ->
             behind[pc as usize] = Some(None);
             passed.push(pc);
             for edge in flow.before(pc) {
-                match edge.event(flow.game) {
+                match edge.event() {
                     Some(event) if !knowledge.possible.contains(event) => {}
                     Some(event) if played.contains(edge.from as usize) => {
                         add(event, edge.from, 0, goal);
@@ -95,10 +96,10 @@ pub fn path_to(graph: &DependenceGraph, knowledge: &Knowledge, pc: Pc) -> Option
         .into_iter()
         .find_map(|holds| path(Event::Tested(pc, holds)));
     let mut waiting = std::collections::VecDeque::from([pc]);
-    let mut earlier = (0..1000).map_while(|_| {
+    let mut earlier = (0..MAX_STEPS_BACK_TO_A_PATH).map_while(|_| {
         let edges: &[Edge] = flow.before(waiting.pop_front()?);
         waiting.extend(edges.iter().map(|edge| edge.from));
-        Some(edges.iter().find_map(|edge| path(edge.event(flow.game)?)))
+        Some(edges.iter().find_map(|edge| path(edge.event()?)))
     });
     own.or_else(|| earlier.find_map(|found| found))
 }

@@ -91,8 +91,8 @@ impl Player<'_> {
         let keys = &mut self.keys;
         keys.begin(slice);
         match self.halt {
-            Halt::Game => {
-                unite(&mut keys.live, slice.live(program.ops.len() as Pc));
+            halt if halt.is_between_runs() => {
+                unite(&mut keys.live, slice.live(control.pc));
                 keys.write(u64::MAX - u64::from(self.cursor.is_start()));
             }
             Halt::Choices => {

@@ -35,7 +35,7 @@ pub struct Finds {
     pub possible: Option<Events>,
     /// The paths came from a breadth-first search.
     pub are_shortest: bool,
-    /// What a sweep kept for the states that it had left behind.
+    /// What an exhaustive search kept for the states that it had left behind.
     pub search_bytes: usize,
     pub states: u64,
     pub work: u64,

@@ -15,4 +15,4 @@ pub mod shorten;
 pub mod traps;
 
 use self::knowledge::Find;
-use self::path::{Cursor, Step, Trail, turns};
+use self::path::{Cursor, Step, Trail};

@@ -1,6 +1,7 @@
-//! Plays at random, but keeps every state where something was new, and sets out again from those
-//! that it has used least. New means an event or a variable's value, so progress in any form is
-//! built on.
+//! Novelty search: plays at random, keeps each state where an event or a variable's value was new,
+//! and sets out again from those that it has used least.
+//!
+//! It plays only real states, and proves nothing. See Ecoffet et al., "First return, then explore" (2021).
 
 use rustc_hash::FxHashMap;
 
@@ -8,18 +9,7 @@ use super::player::{Halt, Player, Position};
 use super::{Find, Step};
 use crate::machine::{Ask, Domain, Pc, Slot, SlotKind, Value};
 use crate::verify::analysis::Var;
-
-/// How many turns an outing may go on without anything new. One of these is drawn for each.
-const PATIENCE: [u32; 6] = [3, 6, 10, 20, 50, 300];
-
-/// A variable with more values than this is noise or a clock.
-const MAX_VALUES: u32 = 100;
-
-/// A variable with no more values than this may mark the stages of the story.
-const FEW_VALUES: u32 = 16;
-
-/// So many turns without a stop make a state suspect of being a softlock.
-const SUSPICIOUS_TURNS: u32 = 250;
+use crate::verify::tuning::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gait {
@@ -47,15 +37,9 @@ pub struct NoveltySearch<'p, 'a> {
 impl Player<'_> {
     /// Whether the game may answer with any value at all.
     fn takes_anything(&self, ask: Ask) -> bool {
-        let game = &self.setting.program.game;
-        let domain = match ask {
-            Ask::External(id) if self.setting.slice.matters(self.machine.control.pc) => {
-                game.results.get(&id)
-            }
-            Ask::Variable(slot) => game.variables.get(&slot),
-            _ => return false,
-        };
-        domain.is_none_or(|domain| *domain == Domain::Anything)
+        let is_unused =
+            matches!(ask, Ask::External(_)) && !self.setting.slice.matters(self.machine.control.pc);
+        !is_unused && self.machine.domain(ask) == Some(&Domain::Anything)
     }
 }
 
@@ -79,7 +63,7 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
     pub fn run(mut self, leads: &[Vec<Step>]) {
         let start = self.camps[0].0.clone();
         for lead in leads {
-            let along = self.player.follow(&start, lead, 3);
+            let along = self.player.follow(&start, lead, CAMPS_ON_A_LEAD);
             self.camps
                 .extend(along.into_iter().map(|position| (position, 0)));
         }
@@ -127,7 +111,7 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
             }
             if draws == 0 {
                 idle += 1;
-                since_stop = if self.player.halt == Halt::Game {
+                since_stop = if self.player.halt.is_between_runs() {
                     0
                 } else {
                     since_stop + 1
@@ -165,7 +149,7 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
             && self.player.takes_anything(ask)
             && self.random.bool()
         {
-            let spread = [10, 100, 2000][self.random.usize(..3)];
+            let spread = SPREADS[self.random.usize(..SPREADS.len())];
             return Some(Step {
                 answer: Value::Int(number.saturating_add(self.random.i32(0..spread))),
                 ..step

@@ -3,9 +3,7 @@
 use super::Step;
 use super::player::{Halt, Player};
 use crate::machine::{Ask, Domain, Heap, Op, Type, Value};
-
-/// A range with more numbers than this is only sampled.
-const MAX_ENUMERATED: u32 = 128;
+use crate::verify::tuning::*;
 
 /// How the listed options relate to all that there are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +35,6 @@ impl Player<'_> {
 
     pub fn options(&mut self, options: &mut Vec<Step>) -> Listing {
         options.clear();
-        let program = self.setting.program;
         match self.halt {
             Halt::Failed | Halt::Cut => Listing::Whole,
             Halt::Choices => {
@@ -56,29 +53,6 @@ impl Player<'_> {
                     });
                 }
                 Listing::Whole
-            }
-            Halt::Game => {
-                let top =
-                    (self.cursor.is_start() && program.start.is_some()).then_some(Value::Void);
-                let entries = program
-                    .game
-                    .entries
-                    .iter()
-                    .filter(|entry| self.setting.guesses || !entry.is_guess);
-                let answers = top
-                    .into_iter()
-                    .chain(entries.map(|entry| Value::Int(entry.section as i32)));
-                options.extend(answers.map(|answer| Step {
-                    at: Step::GAME,
-                    answer,
-                }));
-                let is_whole =
-                    options.len() == program.game.entries.len() + usize::from(top.is_some());
-                if is_whole {
-                    Listing::Whole
-                } else {
-                    Listing::WithoutGuesses
-                }
             }
             Halt::Ask(ask) => {
                 let mut answers = Vec::new();
@@ -151,7 +125,13 @@ impl Player<'_> {
             }
             _ => {
                 answers.extend(self.machine.answers(ask));
-                Listing::Whole
+                let all = answers.len();
+                answers.retain(|&answer| setting.guesses || !setting.program.is_guess(pc, answer));
+                if answers.len() == all {
+                    Listing::Whole
+                } else {
+                    Listing::WithoutGuesses
+                }
             }
         }
     }

@@ -6,49 +6,40 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Machine, Op, Parked, Pc, Program, Value};
+use crate::machine::{Ask, Machine, Op, Parked, Pc, Program, Stop, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
-    /// The instruction that asked or offered, or [`Step::GAME`].
+    /// The instruction that asked or offered.
     pub at: Pc,
-    /// For a choice, which of those that one instruction offered. For the game, the section that
-    /// it enters, or `Void` for the top.
+    /// For a choice, which of those that one instruction offered.
     pub answer: Value,
 }
 
 impl Step {
-    pub const GAME: Pc = Pc::MAX;
-
     pub fn is_choice(self, program: &Program) -> bool {
-        self.at != Self::GAME && matches!(program.op(self.at), Op::Offer(_))
+        matches!(program.op(self.at), Op::Offer(_))
     }
 
     /// Whether a turn begins with it.
     pub fn begins_turn(self, program: &Program) -> bool {
-        self.at == Self::GAME || self.is_choice(program)
+        matches!(program.op(self.at), Op::Offer(_) | Op::Enter)
     }
 
-    /// Whether it rests on something that nobody has said the game does.
     pub fn is_guess(self, program: &Program) -> bool {
-        match self.answer {
-            Value::Void => false,
-            Value::Int(id) if self.at == Self::GAME => {
-                let entries = &program.game.entries;
-                entries
-                    .binary_search_by_key(&(id as u32), |entry| entry.section)
-                    .is_ok_and(|at| entries[at].is_guess)
-            }
-            _ => {
-                matches!(program.op(self.at), Op::External(id) if !program.game.results.contains_key(&id))
-            }
-        }
+        program.is_guess(self.at, self.answer)
     }
 
-    pub fn entry(self, program: &Program) -> Option<Pc> {
-        match self.answer {
-            Value::Int(section) => Some(program.sections[section as usize].entry),
-            _ => program.start,
+    /// Whether it can begin a turn of a machine that stands so.
+    pub fn fits(self, machine: &Machine, stop: Stop) -> bool {
+        match stop {
+            Stop::Choices => self.choice(&machine.control.offers).is_some(),
+            Stop::Ask(ask) => {
+                ask.begins_turn()
+                    && self.at == machine.control.pc
+                    && machine.allows(ask, self.answer)
+            }
+            _ => false,
         }
     }
 
@@ -69,6 +60,24 @@ impl Step {
             .iter()
             .filter(|offer| offer.pc == self.at)
             .nth(nth as usize)
+    }
+}
+
+/// The answers that are left of a turn. Those that don't fit are passed over.
+pub struct Answers<'a>(pub &'a [Step]);
+
+impl Answers<'_> {
+    pub fn next(&mut self, machine: &Machine, ask: Ask) -> Step {
+        let at = machine.control.pc;
+        let index = self.0.iter().position(|step| step.at == at);
+        let given = index
+            .map(|index| self.0[index].answer)
+            .filter(|&answer| machine.allows(ask, answer));
+        self.0 = &self.0[index.map_or(0, |index| index + 1)..];
+        Step {
+            at,
+            answer: given.unwrap_or(machine.default_answer(ask)),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::key::Keys;
 use super::knowledge::Finds;
-use super::path::turns;
+use super::path::{Answers, turns};
 use super::{Cursor, Find, Step};
 use crate::machine::Events;
 use crate::machine::{
@@ -15,21 +15,7 @@ use crate::machine::{
 };
 use crate::monitor::Monitor;
 use crate::verify::analysis::{Samples, Slice};
-
-/// A turn that takes longer than this is watched for a state that repeats.
-const USUAL_TURN_STEPS: u32 = 20_000;
-const STEPS_BETWEEN_SAMPLES: u32 = 1000;
-
-/// Once one turn has passed the limit, others that look the same are given up on sooner.
-const IMPATIENT_TURN_STEPS: u64 = 200_000;
-
-/// The work of restoring a state and noting what happened, in steps of the machine.
-const MOVE_COST: u64 = 40;
-
-const MIN_WORK_ON_LEADS: u64 = 2_000_000;
-
-/// A deeper stack has its older frames buried.
-const MAX_FRAMES_CARRIED: usize = 12;
+use crate::verify::tuning::*;
 
 /// What the tasks of a round share.
 #[derive(Clone, Copy)]
@@ -55,13 +41,23 @@ pub struct Budget {
 /// Where a move has led.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
-    /// The story has stopped or not yet begun.
-    Game,
     Choices,
     Ask(Ask),
     Failed,
     /// A limit was passed, so what lies beyond is unknown.
     Cut,
+}
+
+impl Halt {
+    /// Whether it waits for an answer in the middle of a turn.
+    pub fn is_mid_turn(self) -> bool {
+        matches!(self, Self::Ask(ask) if !ask.begins_turn())
+    }
+
+    /// Whether the story has stopped, or not yet begun.
+    pub fn is_between_runs(self) -> bool {
+        matches!(self, Self::Ask(ask) if ask.begins_turn())
+    }
 }
 
 /// A state to go on from.
@@ -115,10 +111,11 @@ impl<'a> Player<'a> {
             setting,
             machine: Machine::with_heap(program, setting.heap.clone()),
             finds: Finds {
-                work: (program.ops.len() / 16 + program.slots.len()) as u64 + setting.heap.size(),
+                work: (program.driver as usize / 16 + program.slots.len()) as u64
+                    + setting.heap.size(),
                 ..Finds::default()
             },
-            halt: Halt::Game,
+            halt: Halt::Ask(Ask::Entry { is_first: true }),
             cursor: Cursor::START,
             is_novel: false,
             needed: 0,
@@ -230,12 +227,10 @@ impl<'a> Player<'a> {
         match self.halt {
             Halt::Ask(ask) => {
                 self.machine.answer(ask, step.answer);
-                return self.settle(step);
+                if !ask.begins_turn() {
+                    return self.settle(step);
+                }
             }
-            Halt::Game => step
-                .entry(self.setting.program)
-                .into_iter()
-                .for_each(|pc| self.machine.enter(pc)),
             _ => step
                 .choice(&self.machine.control.offers)
                 .cloned()
@@ -282,41 +277,31 @@ impl<'a> Player<'a> {
     /// Whether a step that begins a turn is among the options.
     pub fn can_take(&self, step: Step) -> bool {
         match self.halt {
-            Halt::Game => {
-                step.at == Step::GAME && (self.cursor.is_start() || step.answer != Value::Void)
-            }
-            Halt::Choices => step.choice(&self.machine.control.offers).is_some(),
-            _ => false,
+            Halt::Ask(ask) => step.fits(&self.machine, Stop::Ask(ask)),
+            Halt::Choices => step.fits(&self.machine, Stop::Choices),
+            Halt::Failed | Halt::Cut => false,
         }
     }
 
     /// Answers each question as the turn did, where it still can. Says whether the turn finished.
     pub fn play_turn(&mut self, turn: &[Step]) -> bool {
-        const MAX_EXTRA_DRAWS: usize = 200;
-        let (mut rest, mut draws) = (&turn[1..], 0);
-        self.keys.script(rest);
+        let (mut answers, mut draws) = (Answers(&turn[1..]), 0);
+        self.keys.script(answers.0);
         self.take(turn[0]);
         for _ in 0..turn.len() + MAX_EXTRA_DRAWS {
             self.watch_draws(&mut draws);
-            let Halt::Ask(ask) = self.halt else { break };
-            let at = self.machine.control.pc;
-            let index = rest.iter().position(|step| step.at == at);
-            let given = index
-                .map(|index| rest[index].answer)
-                .filter(|&answer| self.machine.allows(ask, answer));
-            rest = &rest[index.map_or(0, |index| index + 1)..];
-            self.take(Step {
-                at,
-                answer: given.unwrap_or(self.machine.default_answer(ask)),
-            });
+            match self.halt {
+                Halt::Ask(ask) if !ask.begins_turn() => self.take(answers.next(&self.machine, ask)),
+                _ => break,
+            }
         }
         self.keys.script(&[]);
-        !matches!(self.halt, Halt::Ask(_))
+        !self.halt.is_mid_turn()
     }
 
     pub fn is_at_max_depth(&mut self) -> bool {
         let begins_turn =
-            matches!(self.halt, Halt::Choices | Halt::Game) && !self.cursor.is_start();
+            (self.halt == Halt::Choices || self.halt.is_between_runs()) && !self.cursor.is_start();
         let is_cut = begins_turn
             && self
                 .setting
@@ -449,7 +434,7 @@ impl<'a> Player<'a> {
         if !self.machine.control.has_quit {
             self.note_ending(pc);
         }
-        Halt::Game
+        Halt::Ask(Ask::Entry { is_first: false })
     }
 
     fn note_ending(&mut self, pc: Pc) {
@@ -465,7 +450,7 @@ impl<'a> Player<'a> {
             fault.kind,
             FaultKind::Loop | FaultKind::Limit(Limit::Steps | Limit::CallDepth)
         ) {
-            self.finds.work += 100_000;
+            self.finds.work += RUNAWAY_COST;
             let runaway = Runaway::locate(&mut self.machine);
             runaway
                 .body

@@ -1,6 +1,9 @@
 //! Plays a path on the unreduced machine, and writes it down as the inputs that `play` takes.
 
-use super::{Step, turns};
+use anyhow::Result;
+
+use super::path::{Answers, Step, turns};
+use crate::machine::Script;
 use crate::machine::play::{Delay, Input, Literal};
 use crate::machine::{Ask, Heap, LineEnd, MAX_TURN_STEPS, Machine, Observer, Program, Stop, Value};
 
@@ -13,8 +16,29 @@ impl Witness for crate::machine::Quiet {}
 
 impl Witness for Vec<crate::machine::Piece> {}
 
-/// Plays one turn of a path, whose first step begins it. Steps that don't fit are passed over.
-/// Once they are used up, it pauses after `patience` steps. Gives `None` if the turn can't begin.
+struct Follower<'a> {
+    answers: Answers<'a>,
+    patience: u64,
+}
+
+impl<W: Witness> Script<W> for Follower<'_> {
+    fn resume(&mut self, _: &mut Machine, _: &mut W) -> Result<u64> {
+        Ok(if self.answers.0.is_empty() {
+            self.patience
+        } else {
+            MAX_TURN_STEPS
+        })
+    }
+
+    fn answer(&mut self, machine: &mut Machine, witness: &mut W, ask: Ask) -> Result<Value> {
+        let step = self.answers.next(machine, ask);
+        witness.decided(machine, step, Some(ask));
+        Ok(step.answer)
+    }
+}
+
+/// Plays one turn of a path, whose first step begins it. Once its steps are used up, it pauses
+/// after `patience` work. Gives `None` if the turn can't begin.
 pub fn replay_turn(
     machine: &mut Machine,
     stop: Option<Stop>,
@@ -22,47 +46,26 @@ pub fn replay_turn(
     patience: u64,
     witness: &mut impl Witness,
 ) -> Option<Stop> {
-    let (&first, mut rest) = turn.split_first()?;
-    match stop {
-        None | Some(Stop::Ended(_))
-            if first.at == Step::GAME && (stop.is_none() || first.answer != Value::Void) =>
-        {
-            witness.decided(machine, first, None);
-            machine.enter(first.entry(machine.program)?);
-        }
-        Some(Stop::Choices) => {
-            let choice = first.choice(&machine.control.offers)?.clone();
-            witness.decided(machine, first, None);
-            machine.choose(choice);
-        }
-        _ => return None,
+    let (&first, rest) = turn.split_first()?;
+    let stop = match stop {
+        None | Some(Stop::Ended(_)) => Stop::Ask(Ask::Entry {
+            is_first: stop.is_none(),
+        }),
+        Some(stop) => stop,
+    };
+    first.fits(machine, stop).then_some(())?;
+    if let Stop::Ask(ask) = stop {
+        witness.decided(machine, first, Some(ask));
+        machine.answer(ask, first.answer);
+    } else {
+        witness.decided(machine, first, None);
+        machine.choose(first.choice(&machine.control.offers)?.clone());
     }
-    let start = machine.work();
-    while machine.work() - start
-        < if rest.is_empty() {
-            patience
-        } else {
-            MAX_TURN_STEPS
-        }
-    {
-        match machine.run(witness, 10_000) {
-            Stop::Paused => {}
-            Stop::Ask(ask) => {
-                let at = machine.control.pc;
-                let mut answer = machine.default_answer(ask);
-                if let Some(index) = rest.iter().position(|step| step.at == at) {
-                    answer = Some(rest[index].answer)
-                        .filter(|&given| machine.allows(ask, given))
-                        .unwrap_or(answer);
-                    rest = &rest[index + 1..];
-                }
-                witness.decided(machine, Step { at, answer }, Some(ask));
-                machine.answer(ask, answer);
-            }
-            stop => return Some(stop),
-        }
-    }
-    Some(Stop::Paused)
+    let mut follower = Follower {
+        answers: Answers(rest),
+        patience,
+    };
+    machine.replay_turn(&mut follower, witness).ok()
 }
 
 /// Gives where the path leaves the machine, or `None` if it doesn't fit the story. `patience` is
@@ -159,26 +162,23 @@ impl Witness for Scribe {
             Some(Ask::Shuffle(..)) => Some(Input::Shuffle(number as u32)),
             Some(Ask::Item(_)) => Some(Input::ListItem(heap.catalog.full_name(number as u32))),
             Some(Ask::External(_)) => Some(Input::External(literal)),
-            None if step.at == Step::GAME => {
+            Some(Ask::Entry { .. }) => {
                 literal.map(|_| Input::Enter(program.sections[number as usize].name.clone()))
             }
             None => step.choice_index(machine).map(Input::Choice),
         };
-        let has_only_run_top = step.at == Step::GAME
+        let has_only_run_top = matches!(input, Some(Input::Enter(_)))
             && self
                 .decisions
                 .iter()
                 .all(|(_, input)| matches!(input, None | Some(Input::Set(..))));
-        if let (Some(Input::Enter(_)), Some(top)) = (
-            &input,
-            self.decisions.first_mut().filter(|_| has_only_run_top),
-        ) {
+        if let Some(top) = self.decisions.first_mut().filter(|_| has_only_run_top) {
             // A jump that comes first means that the top doesn't run, so here the top is named.
             top.1 = Some(Input::Enter(String::new()));
         }
         self.decisions.push((step, input));
         (self.delay, self.since_opening) = Default::default();
-        if ask.is_none() {
+        if ask.is_none_or(Ask::begins_turn) {
             self.opening = (self.decisions.len(), Delay::default());
         }
     }

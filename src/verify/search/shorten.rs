@@ -3,13 +3,14 @@
 use super::path::turns;
 use super::player::{Halt, Player, Position};
 use super::{Find, Step};
+use crate::machine::Program;
 
 /// Leaves the best path that it finds among the player's finds.
 pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
     let program = player.setting.program;
     let start = player.position();
     let mut path: Vec<&[Step]> = turns(program, steps).collect();
-    if let Some(shorter) = same_entry(&path)
+    if let Some(shorter) = same_entry(&path, program)
         .into_iter()
         .find_map(|turns| reaches(player, &start, &turns, find))
     {
@@ -55,8 +56,10 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
 
 /// Where the game jumps in many times, the likeliest ways to do without most of them: the last
 /// jump alone, and all those to the same place.
-fn same_entry<'s>(path: &[&'s [Step]]) -> Vec<Vec<&'s [Step]>> {
-    let runs: Vec<_> = path.chunk_by(|_, next| next[0].at != Step::GAME).collect();
+fn same_entry<'s>(path: &[&'s [Step]], program: &Program) -> Vec<Vec<&'s [Step]>> {
+    let runs: Vec<_> = path
+        .chunk_by(|_, next| next[0].is_choice(program))
+        .collect();
     let [_, .., last] = runs[..] else {
         return Vec::new();
     };

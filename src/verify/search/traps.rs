@@ -5,6 +5,7 @@ use super::player::{Halt, Player, Position};
 use super::{Cursor, Find};
 use crate::machine::components;
 use crate::machine::{Fault, FaultKind};
+use crate::verify::tuning::*;
 
 const IS_DRAW: u8 = 1;
 /// An ending, a fault or the unknown can be reached from it.
@@ -14,7 +15,7 @@ const CAN_YIELD: u8 = 4;
 const IS_EXPANDED: u8 = 8;
 const IS_FREE: u8 = CAN_STOP | CAN_YIELD;
 
-/// The states of a sweep. Edges are kept only from states that aren't yet known to be free.
+/// The states of an exhaustive search. Edges are kept only from states that aren't yet known to be free.
 #[derive(Default)]
 pub struct Graph {
     flags: Vec<u8>,
@@ -29,7 +30,7 @@ pub struct Graph {
 impl Graph {
     pub fn add(&mut self, player: &Player, is_closed: bool) {
         let kind = match player.halt {
-            Halt::Ask(_) => IS_DRAW,
+            halt if halt.is_mid_turn() => IS_DRAW,
             Halt::Choices if !player.machine.is_over() => CAN_YIELD,
             _ => IS_FREE,
         };
@@ -91,7 +92,7 @@ impl Graph {
         }
         self.find_cursors(player);
         for (entry, _) in self.traps(CAN_YIELD) {
-            if self.revisit(player, start, entry) && matches!(player.halt, Halt::Ask(_)) {
+            if self.revisit(player, start, entry) && player.halt.is_mid_turn() {
                 player.fail(Fault {
                     pc: player.machine.control.pc,
                     kind: FaultKind::Loop,
@@ -151,7 +152,6 @@ impl Graph {
     /// For each place where play ends up going round without a flag: the best state that is
     /// already doomed to it, and one of its own states.
     fn traps(&self, flag: u8) -> Vec<(u32, u32)> {
-        const MAX_TRAPS: usize = 200;
         let lacks = |state: u32| self.flags[state as usize] & flag == 0;
         let is_wanted_kind =
             |state: u32| (self.flags[state as usize] & IS_DRAW != 0) == (flag == CAN_YIELD);
@@ -204,24 +204,21 @@ impl Player<'_> {
     /// Counts the draws of a turn. When they have been many, it looks whether any leads out, and
     /// fails the turn if none does. Says whether to go on.
     pub fn watch_draws(&mut self, draws: &mut u32) -> bool {
-        const SUSPICIOUS: u32 = 64;
-        const TOO_MANY: u32 = 1 << 14;
-        *draws = if matches!(self.halt, Halt::Ask(_)) {
+        *draws = if self.halt.is_mid_turn() {
             *draws + 1
         } else {
             0
         };
-        if *draws >= SUSPICIOUS && draws.is_power_of_two() && self.is_caught_in_draws() {
+        if *draws >= SUSPICIOUS_DRAWS && draws.is_power_of_two() && self.is_caught_in_draws() {
             self.halt = self.fail(Fault {
                 pc: self.machine.control.pc,
                 kind: FaultKind::Loop,
             });
         }
-        *draws < TOO_MANY && !matches!(self.halt, Halt::Failed | Halt::Cut)
+        *draws < MAX_DRAWS && !matches!(self.halt, Halt::Failed | Halt::Cut)
     }
 
     pub fn is_caught_in_draws(&mut self) -> bool {
-        const MAX_STATES: u32 = 300;
         let here = self.position();
         let (mut visited, mut waiting, mut options) =
             (Visited::default(), vec![here.clone()], Vec::new());
@@ -232,7 +229,7 @@ impl Player<'_> {
             for &step in &options {
                 self.take_from(&position, step);
                 let (id, is_new) = visited.insert(self.key());
-                is_caught &= matches!(self.halt, Halt::Ask(_)) && id < MAX_STATES;
+                is_caught &= self.halt.is_mid_turn() && id < MAX_STATES_IN_DRAW_LOOP;
                 if !is_caught {
                     break;
                 }

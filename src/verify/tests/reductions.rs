@@ -4,7 +4,7 @@ use crate::project::story::Story;
 use crate::verify::analysis::Reductions;
 use crate::verify::{Methods, Request, explore};
 
-/// The states of a complete sweep, if one fits.
+/// The states of a complete search, if one fits.
 fn states(source: &str, liveness: bool, caps: bool) -> Option<u64> {
     let program = Story::from_ink(source).program.unwrap();
     let methods = Methods {

@@ -74,7 +74,7 @@ fn walk(watched: &Program, bare: &Program, judged: &[Judged], seed: u64) -> Resu
     let mut path = Vec::new();
     for _ in 0..MAX_TURNS {
         for session in &mut sessions {
-            session.patience = 5000;
+            session.feed.patience = 5000;
             session.feed(path.last().cloned())?;
         }
         let failure = sessions[1].failure.as_ref();

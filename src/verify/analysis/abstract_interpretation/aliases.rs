@@ -1,4 +1,4 @@
-//! An empty list that is stored over another takes on its origins in place. A sketch doesn't know
+//! An empty list that is stored over another takes on its origins in place. The interpreter doesn't know
 //! which holders have that very object, so each that may have it gets both outcomes.
 
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use crate::machine::{Identity, Pc, Value, Variable};
 use crate::verify::analysis::Term;
 
 impl AbstractInterpreter<'_> {
-    /// A sketch tells objects apart only by their homes.
+    /// The interpreter tells objects apart only by their homes.
     pub(super) fn identified(&mut self, value: Value, variable: Variable) -> Value {
         let home = self.program.number_of(variable);
         let identity = Identity {

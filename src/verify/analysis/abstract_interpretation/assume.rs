@@ -3,6 +3,7 @@
 use super::{AbstractInterpreter, Shadow};
 use crate::machine::{Unary, Value, Variable};
 use crate::verify::analysis::Term;
+use crate::verify::analysis::Valuation;
 use crate::verify::analysis::abstract_value::Operation;
 
 impl AbstractInterpreter<'_> {
@@ -31,7 +32,7 @@ impl AbstractInterpreter<'_> {
                 self.assume_operand((Operation::Unary(*op), true), operand, Value::Void, wanted)?;
             }
             Term::Binary(op, operands) => {
-                let right = self.evaluate(&operands.1)?;
+                let right = operands.1.evaluate(self)?;
                 let left = self.assume_operand(
                     (Operation::Binary(*op), true),
                     &operands.0,
@@ -45,7 +46,7 @@ impl AbstractInterpreter<'_> {
     }
 
     fn may_be(&mut self, term: &Term, wanted: Value) -> bool {
-        self.evaluate(term)
+        term.evaluate(self)
             .is_some_and(|value| self.abstracts.overlap(value, wanted, &self.machine.heap))
     }
 
@@ -56,7 +57,7 @@ impl AbstractInterpreter<'_> {
         other: Value,
         wanted: Value,
     ) -> Option<Value> {
-        let value = self.evaluate(operand)?;
+        let value = operand.evaluate(self)?;
         let narrowed =
             self.abstracts
                 .narrow(role, [value, other, wanted], &mut self.machine.heap)?;
@@ -64,26 +65,6 @@ impl AbstractInterpreter<'_> {
             self.assume(operand, narrowed)?;
         }
         Some(narrowed)
-    }
-
-    fn evaluate(&mut self, term: &Term) -> Option<Value> {
-        self.work += 2;
-        let (operation, left, right) = match term {
-            Term::Known(value) => return Some(*value),
-            Term::Read(variable) => return self.machine.read(*variable),
-            Term::Copy(index) => return Some(self.machine.control.stack[*index]),
-            Term::Unary(op, operand) => {
-                (Operation::Unary(*op), self.evaluate(operand)?, Value::Void)
-            }
-            Term::Binary(op, operands) => (
-                Operation::Binary(*op),
-                self.evaluate(&operands.0)?,
-                self.evaluate(&operands.1)?,
-            ),
-        };
-        self.abstracts
-            .apply(operation, left, right, &mut self.machine.heap)
-            .0
     }
 
     /// Cuts the terms on the stack loose from variables that are about to change or go.
@@ -100,5 +81,26 @@ impl AbstractInterpreter<'_> {
                 *term = released;
             }
         }
+    }
+}
+
+impl Valuation for AbstractInterpreter<'_> {
+    fn leaf(&mut self, leaf: &Term) -> Option<Value> {
+        match *leaf {
+            Term::Known(value) => Some(value),
+            Term::Read(variable) => self.machine.read(variable),
+            Term::Copy(index) => Some(self.machine.control.stack[index]),
+            _ => None,
+        }
+    }
+
+    fn apply(&mut self, operation: Operation, left: Value, right: Value) -> Option<Value> {
+        self.abstracts
+            .apply(operation, left, right, &mut self.machine.heap)
+            .0
+    }
+
+    fn charge(&mut self) {
+        self.work += 2;
     }
 }

@@ -1,4 +1,4 @@
-//! Choices in a sketch. Following the whole set on offer would double the paths at each choice,
+//! Choices on abstract values. Following the whole set on offer would double the paths at each choice,
 //! so a path carries only the one that its player will take, and any fallback until then.
 
 use super::AbstractInterpreter;
@@ -120,7 +120,7 @@ impl AbstractInterpreter<'_> {
 
     pub(super) fn hand_to_game(&mut self) {
         self.path.shadows.clear();
-        self.machine.enter(self.shape.game);
+        self.machine.enter(self.program.driver);
         (self.path.hides_values, self.path.onward) = (false, None);
         self.begin_turn();
     }

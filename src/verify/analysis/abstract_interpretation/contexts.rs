@@ -1,4 +1,4 @@
-//! Calls in a sketch. Most simply deepen the path's stack. A recursive call or thread would do so
+//! Calls on abstract values. Most simply deepen the path's stack. A recursive call or thread would do so
 //! without end, so it puts its caller aside in a context, and leaving that returns to every caller
 //! there. A context's number, past the last instruction, serves as the return address.
 
@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 use super::points::PointId;
 use super::{AbstractInterpreter, Shape};
 use crate::machine::{CallStack, Op, Parked, Pc, Program, Value, Variable};
-
-const MAX_OPEN_THREADS: usize = 4;
+use crate::verify::tuning::*;
 
 #[derive(Default)]
 pub struct Contexts {
@@ -29,7 +28,7 @@ struct Context {
 impl Contexts {
     fn index(address: Pc, shape: &Shape) -> Option<usize> {
         address
-            .checked_sub(shape.game + 1)
+            .checked_sub(shape.driver + 1)
             .map(|index| index as usize)
     }
 
@@ -64,7 +63,7 @@ impl AbstractInterpreter<'_> {
         match op {
             Op::Call(..) | Op::CallValue(_) => self.enter_call(pc),
             Op::Thread(_) => self.enter_thread(pc),
-            Op::LeaveTunnel if is_computed && frame.return_to > self.shape.game => {
+            Op::LeaveTunnel if is_computed && frame.return_to > self.program.driver => {
                 self.path.onward = Some(to);
                 self.machine.control.pc = frame.return_to;
             }
@@ -149,7 +148,7 @@ impl AbstractInterpreter<'_> {
                 });
                 all.len() - 1
             });
-        let address = self.shape.game + 1 + index as Pc;
+        let address = self.program.driver + 1 + index as Pc;
 
         // The variables and the choices go on with the callee, so a caller keeps none of them.
         let callee = self.save();

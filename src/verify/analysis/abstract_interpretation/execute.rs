@@ -5,12 +5,7 @@ use super::{AbstractInterpreter, Failure, Shadow};
 use crate::machine::{Ask, Domain, Event, FrameKind, Op, Pc, Piece, Stop, Unary, Value, Variable};
 use crate::verify::analysis::abstract_value::Operation;
 use crate::verify::analysis::{AbstractValue, Term};
-
-/// Only a story that leaks values in a loop stacks more than this.
-const MAX_STACK: usize = 200;
-
-/// A larger term is cut off, since terms are walked recursively and often.
-const MAX_TERM_SIZE: u32 = 300;
+use crate::verify::tuning::*;
 
 impl AbstractInterpreter<'_> {
     /// Says whether the path goes on. One that has forked doesn't.
@@ -19,7 +14,7 @@ impl AbstractInterpreter<'_> {
         let op = self.program.op(pc);
         let (pops, _) = op.stack_effect(self.program);
         let height = self.machine.control.stack.len();
-        self.work += 5;
+        self.work += if op == Op::Enter { 0 } else { 5 };
         if height > MAX_STACK + self.shape.most_operands || height < pops && self.path.hides_values
         {
             return Err(Failure::Irregular);
@@ -102,7 +97,20 @@ impl AbstractInterpreter<'_> {
                 self.machine.control.building.clear();
                 self.finish_with(pc, 0, AbstractValue::any_text())
             }
-            _ => self.step_machine(pc, op),
+            Op::Enter => {
+                self.enter_from_game();
+                false
+            }
+            // These do the same to a set as to one value.
+            Op::Push(_) | Op::Pop | Op::Jump(_) | Op::Fail(_) | Op::Reach(_) => {
+                self.step_machine(pc, op)
+            }
+            Op::Text(_) | Op::Print | Op::Command | Op::Glue | Op::BeginTag | Op::EndTag => {
+                self.step_machine(pc, op)
+            }
+            Op::BeginString | Op::EndString | Op::BeginLabel | Op::EndLabel => {
+                self.step_machine(pc, op)
+            }
         })
     }
 

@@ -14,7 +14,7 @@ pub struct Focus<'a> {
     pub(super) slice: &'a Slice,
     /// Paths that differ in these stay apart.
     pub(super) split: &'a [Feature],
-    /// The sketch gives up once this has come up.
+    /// The interpreter gives up once this has come up.
     pub(super) goal: Option<Event>,
     pub(super) scope: Scope,
     /// The slots that are followed, or all. The others hold every value that they ever can.
@@ -66,7 +66,7 @@ impl<'a> Focus<'a> {
         }
         let mut useful = FixedBitSet::with_capacity(blocks.count());
         while let Some(pc) = waiting.pop() {
-            if !useful.put(blocks.of(pc) as usize) && pc != blocks.flow.game {
+            if !useful.put(blocks.of(pc) as usize) && pc != graph.program.driver {
                 waiting.extend(blocks.before(blocks.of(pc)).iter().map(|edge| edge.from));
             }
         }
@@ -88,14 +88,14 @@ impl<'a> Focus<'a> {
 
     fn is_useful(&self, pc: Pc) -> bool {
         let blocks = &self.graph.blocks;
-        pc >= blocks.flow.game
+        pc >= self.graph.program.driver
             || self
                 .useful
                 .as_ref()
                 .is_none_or(|useful| useful.contains(blocks.of(pc) as usize))
     }
 
-    /// Adds the events that the sketch can't speak for, since it didn't play all that leads to them.
+    /// Adds the events that the interpreter can't speak for, since it didn't play all that leads to them.
     pub(super) fn with_unexamined(&self, mut events: Events) -> Events {
         let mut others = self.possible.clone();
         others.remove_all(&events);

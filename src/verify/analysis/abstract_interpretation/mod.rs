@@ -1,8 +1,12 @@
-//! Plays a story on sets of values. Paths that meet at a point are merged there, and points are
-//! played again until none grows. An event that never came up can't happen in any playthrough.
+//! Abstract interpretation: runs the story on abstract values, and gives the events that may happen.
 //!
-//! Merging forgets which values go together. A [`Focus`] keeps paths apart by a few features,
-//! which brings that knowledge back for them, and pays for it by not following most variables.
+//! Paths that meet at a point are joined there, loops are widened, and points are played again until
+//! none grows. The invariant is that each state of each playthrough lies within some point's, so an
+//! event that never came up can't happen. See Cousot and Cousot, "Abstract interpretation" (1977).
+//!
+//! Joining forgets which values go together. A [`Focus`] keeps paths apart by a few features, and
+//! pays for it by not following most variables. See Rival and Mauborgne, "The trace partitioning
+//! abstract domain" (2007).
 
 mod aliases;
 mod assume;
@@ -27,17 +31,18 @@ use super::facts::{Source, Trace};
 use super::{Facts, Term};
 use crate::machine::{Event, Machine, Observer, Pc, Program, Saved, Snapshot, Value};
 use crate::machine::{Events, components};
+use crate::verify::tuning::*;
 
-/// Why a sketch proves nothing.
+/// Why an interpretation proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
     OutOfWork,
     GoalCameUp,
-    /// The story uses the stack, or references to references, in ways that the sketch doesn't follow.
+    /// The story uses the stack, or references to references, in ways that the interpreter doesn't follow.
     Irregular,
 }
 
-/// Sketches the whole story, more coarsely if the work isn't enough.
+/// Interprets the whole story, more coarsely if the work isn't enough.
 pub fn analyse(
     program: &Program,
     shape: &mut Shape,
@@ -45,7 +50,11 @@ pub fn analyse(
     stop: &dyn Fn() -> bool,
 ) -> Option<Facts> {
     loop {
-        let work = if shape.is_hasty { 3 * work } else { work };
+        let work = if shape.is_hasty {
+            COARSE_ANALYSIS_FACTOR * work
+        } else {
+            work
+        };
         let mut interpreter = AbstractInterpreter::new(program, shape, None, work, stop);
         let outcome = interpreter.solve().and_then(|()| interpreter.record());
         if outcome.is_ok() {
@@ -127,7 +136,7 @@ struct AbstractInterpreter<'a> {
     /// The point that these paths started from, until a new turn begins.
     origin: PointId,
     log: Log,
-    /// Present in the last pass of a survey.
+    /// Present in the last pass of the first analysis.
     trace: Option<Trace>,
     meetings: FxHashMap<(PointId, usize), Source>,
     /// The initial values.
@@ -137,7 +146,7 @@ struct AbstractInterpreter<'a> {
     stop: &'a dyn Fn() -> bool,
 }
 
-/// What a sketch knows of a path, beyond the machine's state.
+/// What the interpreter knows of a path, beyond the machine's state.
 #[derive(Clone)]
 struct Path {
     /// One for each value on the stack.
@@ -225,7 +234,7 @@ impl<'a> AbstractInterpreter<'a> {
             },
             trace: None,
             meetings: FxHashMap::default(),
-            work: program.ops.len() as u64 / 4,
+            work: program.size() / 4,
             max_work,
             stop,
         }
@@ -244,7 +253,7 @@ impl<'a> AbstractInterpreter<'a> {
         );
         self.let_game_set_variables();
         let initial = self.machine.save();
-        for pc in self.program.start.into_iter().chain([self.shape.game]) {
+        for pc in self.program.start.into_iter().chain([self.program.driver]) {
             self.machine.restore(&initial);
             self.machine.enter(pc);
             self.landed(pc);
@@ -275,10 +284,9 @@ impl<'a> AbstractInterpreter<'a> {
         }
         self.origin = point;
         self.load_point(point);
-        match self.machine.control.pc.checked_sub(self.shape.game) {
-            None => self.play_on(true)?,
-            Some(0) => self.enter_from_game(),
-            Some(_) => self.leave_context(),
+        match self.machine.control.pc as usize >= self.program.ops.len() {
+            true => self.leave_context(),
+            false => self.play_on(true)?,
         }
         while let Some(fork) = self.forks.pop() {
             if self.work() > self.max_work {
@@ -379,7 +387,7 @@ impl<'a> AbstractInterpreter<'a> {
     }
 
     fn landed(&mut self, pc: Pc) -> bool {
-        pc >= self.shape.game || self.note(Event::Landed(pc))
+        pc >= self.program.driver || self.note(Event::Landed(pc))
     }
 
     /// A turn can only go on forever round a cycle of points, through the head of a loop.

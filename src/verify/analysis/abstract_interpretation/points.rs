@@ -11,17 +11,12 @@ use super::{AbstractInterpreter, Fork, Shape};
 use crate::machine::{CallStack, Heap, Merges, Pc, Program, Snapshot, Value};
 use crate::verify::analysis::abstract_value::AbstractValues;
 use crate::verify::analysis::{Facts, Term, Var};
+use crate::verify::tuning::*;
 
 pub type PointId = u32;
 
 /// Lower comes first: the places that the path will return to, outermost first, then its own.
 type Priority = SmallVec<[u32; 4]>;
-
-/// A point that has been played this often is widened even if no loop is known to pass it.
-const MAX_PLAYS_UNWIDENED: u32 = 50;
-
-/// The work that stands for the memory of a point.
-const POINT_COST: u64 = 400;
 
 #[derive(Default)]
 pub struct Points {

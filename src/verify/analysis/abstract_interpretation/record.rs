@@ -1,12 +1,11 @@
-//! The last pass of a survey, which plays each point once more and writes down what it does.
+//! The last pass of the first analysis, which plays each point once more and writes down what it does.
 
 use super::points::PointId;
 use super::{AbstractInterpreter, Failure};
 use crate::machine::{Ask, Op, Pc, SlotKind, Value, Variable};
 use crate::verify::analysis::facts::{Source, Trace};
 use crate::verify::analysis::{Facts, Term, Var};
-
-const MAX_FORMS_OF_CONDITION: usize = 6;
+use crate::verify::tuning::*;
 
 impl AbstractInterpreter<'_> {
     pub(super) fn record(&mut self) -> Result<(), Failure> {
@@ -19,7 +18,7 @@ impl AbstractInterpreter<'_> {
         values.resize(Facts::var_count(self.program), None);
         let mut trace = Trace {
             values,
-            source_count: self.shape.game,
+            source_count: self.program.driver,
             ..Trace::default()
         };
         trace.ran.grow(self.program.ops.len());
@@ -122,7 +121,7 @@ impl AbstractInterpreter<'_> {
         trace.writes.insert((pc, var));
         if !value.is_reference() {
             self.record_value(var, value);
-            self.record_value(Facts::var(self.program, variable), value);
+            self.record_value(self.program.number_of(variable), value);
         }
     }
 
@@ -138,7 +137,7 @@ impl AbstractInterpreter<'_> {
             Variable::Slot(slot) if self.program.slots[slot as usize].kind == SlotKind::Summary => {
                 summed(slot).map_or(slot, |shared| Facts::temp_var(self.program, shared.0))
             }
-            _ => Facts::var(self.program, variable),
+            _ => self.program.number_of(variable),
         }
     }
 

@@ -1,20 +1,18 @@
-//! What every sketch of a program needs to know about its layout.
+//! What every interpretation of a program needs to know about its layout.
 
 use fixedbitset::FixedBitSet;
 
 use crate::machine::{Cfg, Link};
 use crate::machine::{Op, Pc, Program, SlotKind, Value};
 use crate::verify::analysis::{Facts, Var};
-
-/// Where a variable's bounds pause on their way to infinity, besides the numbers that it meets.
-const ROUND_STOPS: [i32; 8] = [-100, -10, -1, 0, 1, 10, 100, 1000];
+use crate::verify::tuning::*;
 
 pub struct Shape {
     /// The address of the point where the game has control. Contexts are numbered after it.
-    pub game: Pc,
+    pub driver: Pc,
     /// Whether contexts tell apart the callers of their callers.
     pub nests_contexts: bool,
-    /// Whether a survey gives up on a value as soon as a loop changes it.
+    /// Whether the first analysis gives up on a value as soon as a loop changes it.
     pub is_hasty: bool,
     pub counts_offers: bool,
     /// The most values that one instruction pops.
@@ -36,7 +34,7 @@ impl Shape {
         let (_, turn_heads) = flow.order(|edge| edge.is_within_turn());
         let mut points = &heads | &turn_heads;
         points.extend(
-            (0..flow.game)
+            (0..program.driver)
                 .filter(|&pc| flow.before(pc).len() > 1)
                 .map(|pc| pc as usize),
         );
@@ -53,7 +51,7 @@ impl Shape {
             }
         }
         Self {
-            game: flow.game,
+            driver: program.driver,
             nests_contexts: true,
             is_hasty: false,
             counts_offers: program.ops.contains(&Op::CountOffers),
@@ -85,15 +83,15 @@ impl Shape {
     }
 
     pub fn is_point(&self, pc: Pc) -> bool {
-        pc >= self.game || self.points.contains(pc as usize)
+        pc >= self.driver || self.points.contains(pc as usize)
     }
 
     pub fn begins_loop(&self, pc: Pc) -> bool {
-        pc >= self.game || self.heads.contains(pc as usize)
+        pc >= self.driver || self.heads.contains(pc as usize)
     }
 
     pub fn begins_loop_in_turn(&self, pc: Pc) -> bool {
-        pc < self.game && self.turn_heads.contains(pc as usize)
+        pc < self.driver && self.turn_heads.contains(pc as usize)
     }
 
     /// Whether a call runs in a context that it shares with others, instead of on the caller's stack.
@@ -103,10 +101,10 @@ impl Shape {
 
     /// The game comes last, so that one pass gathers every way in which the story can stop.
     pub fn rank(&self, pc: Pc) -> u32 {
-        if pc < self.game {
+        if pc < self.driver {
             self.ranks[pc as usize]
         } else {
-            self.game + 2
+            self.driver + 2
         }
     }
 

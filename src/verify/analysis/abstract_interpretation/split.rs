@@ -3,9 +3,7 @@
 use super::AbstractInterpreter;
 use crate::machine::{Value, Variable};
 use crate::verify::analysis::{Feature, Var};
-
-/// The most paths that one value is split into.
-const MAX_PIECES: usize = 128;
+use crate::verify::tuning::*;
 
 // No value has these bits.
 const UNTOLD: u64 = u64::MAX;

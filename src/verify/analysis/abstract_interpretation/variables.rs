@@ -1,4 +1,4 @@
-//! Reading and writing variables in a sketch.
+//! Reading and writing variables on abstract values.
 
 use super::AbstractInterpreter;
 use crate::machine::{Event, Op, Pc, Slot, SlotKind, TempId, Value, Variable};

@@ -1,5 +1,7 @@
-//! Sets of values, and the operators on them. Each result holds every value that the exact
-//! operator could give, and perhaps more.
+//! Abstract values: sets of values as a few constants, intervals, and bounds on a list's items.
+//!
+//! Each operator's result holds every value that the exact operator could give, and perhaps more.
+//! See Miné, "Tutorial on static inference of numeric invariants by abstract interpretation" (2017).
 
 mod lists;
 mod narrow;
@@ -19,9 +21,7 @@ use self::numbers::is_large;
 pub use self::table::AbstractValues;
 pub use self::transfer::Operation;
 use crate::machine::{Domain, Heap, Program, Type, Value};
-
-/// How many values of one type are listed before they are summed up.
-const MAX_LISTED: usize = 24;
+use crate::verify::tuning::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AbstractValue {
@@ -231,7 +231,6 @@ impl AbstractValue {
     /// Lets a set that has grown from `old` jump ahead, so that a loop soon stops changing it.
     /// A bound goes to the next of the sorted `stops`. In haste, a list goes to its whole origin.
     fn widen(&mut self, old: &Self, stops: &[i32], is_hasty: bool, heap: &Heap) {
-        const MAX_GROWING: usize = 6;
         for kind in [Type::Int, Type::Float] {
             if let (Some(before), Some(now)) = (old.span(kind), self.span(kind)) {
                 let wider = numbers::widen(kind, before, now, stops);

@@ -57,10 +57,10 @@ impl Slice {
         }
         let always = temps_of_outer_frames(graph, &live);
         let mut sets: IndexSet<*const Vars, FxBuildHasher> = IndexSet::default();
-        self.live_at = vec![EVERYTHING; program.ops.len() + 1];
+        self.live_at = vec![EVERYTHING; program.ops.len()];
         for (block, set) in (0..).zip(&live) {
             let start = blocks.range(block).start;
-            if start == blocks.flow.game || graph.facts.trace.ran.contains(start as usize) {
+            if graph.facts.trace.ran.contains(start as usize) {
                 let (index, is_new) = sets.insert_full(Arc::as_ptr(set));
                 if is_new {
                     let mut set = set.clone();
@@ -78,7 +78,7 @@ impl Slice {
     fn step_back(&self, graph: &DependenceGraph, block: BlockId, live: &mut [u64]) {
         let (program, pcs) = (graph.program, graph.blocks.range(block));
         let mut reads = graph.reads(pcs.clone()).iter().rev().peekable();
-        for pc in pcs.rev().filter(|&pc| pc < graph.blocks.flow.game) {
+        for pc in pcs.rev() {
             let written = match program.op(pc) {
                 Op::Store(slot) => Some(slot),
                 Op::DeclareTemp(temp) => Some(Facts::temp_var(program, temp)),
@@ -120,11 +120,6 @@ fn temps_of_outer_frames(graph: &DependenceGraph, live: &[Arc<Vars>]) -> Vec<u64
 
 fn uses_variables(graph: &DependenceGraph, block: BlockId) -> bool {
     let pcs = graph.blocks.range(block);
-    let writes = |pc| {
-        matches!(
-            graph.program.ops.get(pc as usize),
-            Some(Op::Store(_) | Op::DeclareTemp(_))
-        )
-    };
+    let writes = |pc| matches!(graph.program.op(pc), Op::Store(_) | Op::DeclareTemp(_));
     !graph.reads(pcs.clone()).is_empty() || pcs.into_iter().any(writes)
 }

@@ -1,5 +1,7 @@
-//! The part of a state that can still matter to some goals. Two states that agree on it offer the
-//! same choices, fail in the same ways and reach the same goals, so a search needs only one.
+//! The slice: the part of a state that can still matter to some goals.
+//!
+//! Two states that agree on it offer the same choices, fail in the same ways and reach the same
+//! goals, so a search needs only one. See Weiser, "Program slicing" (1984).
 
 mod live;
 mod roots;
@@ -117,7 +119,7 @@ impl Slice {
         slice.matters.extend(
             relevant
                 .ones()
-                .take_while(|&vertex| vertex < program.ops.len()),
+                .take_while(|&vertex| vertex < program.driver as usize),
         );
         for (pc, op) in program.numbered_ops() {
             if let Op::External(id) = op {

@@ -34,10 +34,10 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
     let mut seen = FixedBitSet::with_capacity(flow.vertex_count());
     // The flag says that the walk is inside a callee, which it reads forward for all its lines.
     let mut waiting: Vec<(Pc, bool)> = flow
-        .before(flow.game)
+        .before(program.driver)
         .iter()
         .map(|edge| edge.from)
-        .chain((0..flow.game).filter(|&pc| program.role(pc).closes()))
+        .chain((0..program.driver).filter(|&pc| program.role(pc).closes()))
         .map(|pc| (pc, false))
         .collect();
     let mut seen_inside = seen.clone();
@@ -49,7 +49,6 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
             &mut seen
         })
         .put(pc as usize)
-            || pc >= flow.game
         {
             continue;
         }
@@ -60,7 +59,7 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
             waiting.extend(
                 flow.after(pc)
                     .iter()
-                    .filter(|edge| edge.link != Link::Game)
+                    .filter(|edge| edge.is_within_run())
                     .map(|edge| (edge.to, true)),
             );
         } else if !matches!(program.op(pc), Op::Show(line) if program.closings.has_text(line)) {

@@ -1,0 +1,237 @@
+//! Every fitted constant of the search and the proofs.
+//!
+//! None can make a result wrong: a bad value costs time, or leaves more undecided. They are fitted
+//! on the benchmark's games. The work that a loop charges for one pass stands in that loop.
+
+// Budgets. Work is counted in steps of the machine.
+
+/// A few seconds on a laptop.
+pub const DEFAULT_STATES: u64 = 20_000_000;
+/// A story of twice this size gets twice the states.
+pub const USUAL_STORY_OPS: u64 = 25_000;
+/// Past this, a check no longer fits between two saves.
+pub const MAX_STATES_FACTOR: u64 = 3;
+/// The work allowed for each state of the budget, in steps of the machine.
+pub const WORK_PER_STATE: u64 = 100;
+/// A small budget of states still leaves room for a long turn and a few proofs.
+pub const MIN_WORK: u64 = 60_000_000;
+/// The analysis of the whole story has a budget of its own.
+pub const ANALYSIS_WORK: u64 = 100_000_000;
+/// That budget grows with the story.
+pub const ANALYSIS_WORK_PER_OP: u64 = 4000;
+/// The coarse analysis is the last chance of any reduction, so it gets more.
+pub const COARSE_ANALYSIS_FACTOR: u64 = 3;
+/// Two analyses on one thread leave less for the search, so that the whole stays in bounds.
+pub const COARSE_ANALYSIS_TOLL: u64 = 8;
+/// The search keeps the rest of its budget, whatever the analyses took.
+pub const MAX_TOLL_FIFTHS: u64 = 3;
+
+// Rounds. A share of N is at most one Nth of the whole budget.
+
+/// Most small stories are settled within this, by the first exhaustive search.
+pub const FIRST_EXHAUSTIVE_WORK: u64 = 1_000_000;
+/// Enough to run through a story a few times.
+pub const FIRST_WORK_PER_OP: u64 = 30;
+/// Each exhaustive search starts afresh, so those that fail must cost little beside the next.
+pub const EXHAUSTIVE_GROWTH: u64 = 12;
+/// The work of a first attempt at a gate, beyond what the story's size calls for.
+pub const FIRST_ATTEMPT: u64 = 150_000;
+/// A proof within this is worth trying at the first attempt.
+pub const CHEAP_PROOF: u64 = 1_500_000;
+/// What a round learns often settles other gates, so it is better to plan again.
+pub const MAX_GATES_IN_ROUND: usize = 48;
+/// Each lead must be replayed before it is of use.
+pub const LEADS_FOR_NOVELTY: usize = 24;
+/// How often a possible fault is tried while lines are still undecided.
+pub const ATTEMPTS_AT_A_FAULT: u32 = 3;
+/// Writers act on lines, so those come first.
+pub const LEVELS_THAT_FAULTS_WAIT: u32 = 2;
+/// A new slice pays once no more than so many quarters of its goals are open.
+pub const RESLICE_QUARTERS: usize = 3;
+/// Most of a story that needs guesses lies behind them.
+pub const SHARE_WITHOUT_GUESSES: u64 = 8;
+/// Its tables take the most memory.
+pub const SHARE_FOR_EXHAUSTIVE: u64 = 6;
+/// With every line decided, only endings and softlocks are left to find.
+pub const SHARE_FOR_TIDYING: u64 = 8;
+/// Leaves enough rounds to build on each other.
+pub const SHARE_FOR_A_ROUND: u64 = 24;
+/// Possible faults that a short search doesn't settle seldom yield.
+pub const SHARE_FOR_FAULTS: u64 = 4;
+/// More search mostly runs into the same limit again.
+pub const SHARE_PAST_A_LIMIT: u64 = 32;
+/// A proof that needs more work is never lucky, so it gets more than a search.
+pub const SHARE_FOR_A_PROOF: u64 = 16;
+/// Several short searches find more than one long one.
+pub const SHARE_FOR_A_SEARCH: u64 = 32;
+/// Variables that lie further from a goal hardly bear on it.
+pub const MAX_FEATURES: usize = 150;
+
+// After the deciding. These shares come on top of the budget.
+
+/// Each takes a proof of its own.
+pub const MAX_SUSPECTS: usize = 40;
+/// Enough for a few walks of `SUSPICIOUS_TURNS`.
+pub const MIN_WALK: u64 = 2_000_000;
+/// A softlock that random play meets at all, it meets soon.
+pub const SHARE_FOR_WALKS: u64 = 200;
+/// For the proofs of softlocks.
+pub const SHARE_FOR_SUSPECTS: u64 = 40;
+/// Most findings lie a few choices from the start.
+pub const SHARE_FOR_FIRST_BREADTH: u64 = 300;
+/// For the shortest paths to the others.
+pub const SHARE_FOR_BREADTH: u64 = 40;
+/// For cutting down the paths that are still long.
+pub const SHARE_FOR_DETOURS: u64 = 40;
+
+// Playing for a search.
+
+/// A turn that takes longer than this is watched for a state that repeats.
+pub const USUAL_TURN_STEPS: u32 = 20_000;
+/// Hashing a state costs about as much as a hundred steps.
+pub const STEPS_BETWEEN_SAMPLES: u32 = 1000;
+/// Once one turn has passed the limit, others that look the same are given up on sooner.
+pub const IMPATIENT_TURN_STEPS: u64 = 200_000;
+/// The work of restoring a state and noting what happened, in steps of the machine.
+pub const MOVE_COST: u64 = 40;
+/// The work of finding where a turn goes round.
+pub const RUNAWAY_COST: u64 = 100_000;
+/// Even the smallest task can follow a long path to where it starts.
+pub const MIN_WORK_ON_LEADS: u64 = 2_000_000;
+/// A deeper stack has its older frames buried.
+pub const MAX_FRAMES_CARRIED: usize = 12;
+/// A turn that has strayed so far from its path is another turn.
+pub const MAX_EXTRA_DRAWS: usize = 200;
+/// A range with more numbers than this is only sampled.
+pub const MAX_ENUMERATED: u32 = 128;
+/// A turn with so many draws may be caught in them.
+pub const SUSPICIOUS_DRAWS: u32 = 64;
+/// A turn with more draws is given up.
+pub const MAX_DRAWS: u32 = 1 << 14;
+/// A larger loop of draws is left to the exhaustive search.
+pub const MAX_STATES_IN_DRAW_LOOP: u32 = 300;
+/// Each is replayed, and no writer reads more.
+pub const MAX_TRAPS: usize = 200;
+/// A path that ends further from a gate is no help in passing it.
+pub const MAX_STEPS_BACK_TO_A_PATH: u32 = 1000;
+
+// Exhaustive search.
+
+/// Each waiting state takes a few hundred bytes, and a search with this many won't finish.
+pub const MAX_WAITING: usize = 250_000;
+/// A state's own cost covers the memory of so many options.
+pub const USUAL_OPTIONS: usize = 64;
+/// A move that shows something new earns more work, so a long and simple story needs one search.
+pub const WORK_FOR_NEWS: u64 = 3000;
+
+// Novelty search.
+
+/// How many turns an outing may go on without anything new. One of these is drawn for each.
+pub const PATIENCE: [u32; 6] = [3, 6, 10, 20, 50, 300];
+/// A variable with more values than this is noise or a clock.
+pub const MAX_VALUES: u32 = 100;
+/// A variable with no more values than this may mark the stages of the story.
+pub const FEW_VALUES: u32 = 16;
+/// So many turns without a stop make a state suspect of being a softlock.
+pub const SUSPICIOUS_TURNS: u32 = 250;
+/// A lead's last choice may be the wrong one, so the states before it serve too.
+pub const CAMPS_ON_A_LEAD: usize = 3;
+/// How far a number of the game's may stray from its samples: dice, percentages and money.
+pub const SPREADS: [i32; 3] = [10, 100, 2000];
+
+// Directed search.
+
+/// For how many of the nearest features paths to their values are kept and used.
+pub const MILESTONE_FEATURES: usize = 3;
+/// How many of the innermost calls tell places apart.
+pub const CALLS_TOLD: usize = 3;
+/// From how many turns before the end of a known path the search sets out.
+pub const LEAD_TURNS: usize = 60;
+/// How many of the nearest features make a state new by having a new value.
+pub const WATCHED_FEATURES: usize = 48;
+/// A list has too many values for each to be news.
+pub const MAX_NEW_LISTS: u32 = 4;
+/// Past so many, a turn's draws are queued only now and then, or they would fill the queue.
+pub const MAX_QUEUED_DRAWS: u32 = 8;
+/// One unmet comparison weighs this much however near it is, so that meeting it always pays.
+pub const UNMET: f64 = 1.0;
+/// The window of a number that isn't compared with anything known.
+pub const DEFAULT_WINDOW: (i32, i32) = (-20, 20);
+/// No search can tell more values of one number apart.
+pub const MAX_WINDOW_BOUND: f64 = 2000.0;
+/// Each is worked out for every state, and the nearest matter most.
+pub const MAX_GUARDS: usize = 12;
+
+// Abstract interpretation.
+
+/// How many values of one type are listed before they are summed up.
+pub const MAX_LISTED: usize = 24;
+/// A set that a loop has grown past this is widened.
+pub const MAX_GROWING: usize = 6;
+/// Where a variable's bounds pause on their way to infinity, besides the numbers that it meets.
+pub const ROUND_STOPS: [i32; 8] = [-100, -10, -1, 0, 1, 10, 100, 1000];
+/// A point that has been played this often is widened even if no loop is known to pass it.
+pub const MAX_PLAYS_UNWIDENED: u32 = 50;
+/// The work that stands for the memory of a point.
+pub const POINT_COST: u64 = 400;
+/// The most paths that one value is split into.
+pub const MAX_PIECES: usize = 128;
+/// Deeper threads share a context, or their stacks would multiply.
+pub const MAX_OPEN_THREADS: usize = 4;
+/// Only a story that leaks values in a loop stacks more than this.
+pub const MAX_STACK: usize = 200;
+/// A larger term is cut off, since terms are walked recursively and often.
+pub const MAX_TERM_SIZE: u32 = 300;
+/// A function's condition has a form for each caller, and a few serve to steer by.
+pub const MAX_FORMS_OF_CONDITION: usize = 6;
+
+// The other analyses.
+
+/// A counter with a longer cycle isn't capped, since no search would get round it.
+pub const MAX_PERIOD: i64 = 100_000;
+/// Keeps the graph linear where many causes lead into one long run.
+pub const MAX_OWN_LINKS: usize = 100;
+/// A value that is copied around the whole story meets every constant.
+pub const MAX_STEPS_FOLLOWED: usize = 2000;
+/// Each multiplies the samples.
+pub const MAX_OPERATIONS_UNDONE: usize = 6;
+/// Each sample is an option at every such draw or call.
+pub const MAX_CONSTANTS: usize = 100;
+/// A larger region is simply run.
+pub const MAX_SHORTCUT_OPS: usize = 5000;
+/// Deeper calls are simply run.
+pub const MAX_SHORTCUT_CALLS: usize = 12;
+/// No statement that only shows text is longer.
+pub const MAX_SHORTCUT_STATEMENT: usize = 200;
+
+// Refinement.
+
+/// How many features an attempt uses, beyond those that the goal reads directly.
+pub struct Reach {
+    /// Those by which a search tells states apart.
+    pub told: usize,
+    /// Those by which a proof keeps paths apart.
+    pub split: usize,
+    /// Those that a proof follows through the jumps of the game.
+    pub followed: usize,
+}
+
+const fn reach(told: usize, split: usize, followed: usize) -> Reach {
+    Reach {
+        told,
+        split,
+        followed,
+    }
+}
+
+/// One for each attempt at a goal. They don't only grow, since more features also cost more.
+pub const LEVELS: [Reach; 8] = [
+    reach(0, 0, 0),
+    reach(3, 2, 6),
+    reach(8, 5, 16),
+    reach(20, 9, 40),
+    reach(50, 1, MAX_FEATURES),
+    reach(4, 14, 40),
+    reach(12, 20, MAX_FEATURES),
+    reach(MAX_FEATURES, 40, MAX_FEATURES),
+];
