@@ -85,7 +85,7 @@ fn in_file(story: &Story, id: FileId, file: &SourceFile) -> Vec<Allow> {
     };
     let mut settled = 0;
     for (line, text) in file.lines() {
-        let place = Place { file: id, line };
+        let place = Place::new(id, line);
         let (has_content, comment) = scanner.line(text);
         allows.extend(rule_names(comment).into_iter().map(|name| Allow {
             place,

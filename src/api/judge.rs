@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::allow::{self, Allow};
-use super::shared::{Elsewhere, Files, Reported, is_about_reach};
+use super::shared::{Elsewhere, Files, Reported};
 use super::{Checked, Searched};
 use crate::report::{self, Explore, StopReason};
-use crate::rules::{self, Causes, Finding, View};
+use crate::rules::{self, Causes, Finding, Verdict, View};
 use crate::verify::Status;
 
 const SHARED_DOUBT: &str = "another story that includes the same files is broken or undecided, \
@@ -18,10 +18,10 @@ struct Judged {
     explore: Option<Explore>,
 }
 
-pub fn judge(mut stories: Vec<Searched>) -> Vec<Checked> {
+pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
     let files = Files::of(stories.iter().map(|searched| &searched.story));
     let elsewhere = Elsewhere::of(&stories, &files);
-    let judged: Vec<Judged> = (stories.iter_mut().zip(&elsewhere))
+    let judged: Vec<Judged> = (stories.iter().zip(&elsewhere))
         .map(|(searched, elsewhere)| judge_one(searched, elsewhere))
         .collect();
     let mut needed = BTreeSet::new();
@@ -48,6 +48,7 @@ pub fn judge(mut stories: Vec<Searched>) -> Vec<Checked> {
         report.error = searched.error;
         Checked {
             story,
+            elsewhere: elsewhere[index].marks.clone(),
             outcome: searched.search.map(|search| search.outcome),
             findings,
             report,
@@ -57,48 +58,57 @@ pub fn judge(mut stories: Vec<Searched>) -> Vec<Checked> {
     checked.collect()
 }
 
-fn judge_one(searched: &mut Searched, elsewhere: &Elsewhere) -> Judged {
+fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {
     let (story, settings) = (&searched.story, &searched.settings);
-    let (Some(program), Some(search)) = (&story.program, &mut searched.search) else {
-        let mut findings = rules::findings(story, None, settings);
+    let (Some(program), Some(search)) = (&story.program, &searched.search) else {
+        let mut findings = rules::findings(story, None, Vec::new(), settings);
         return Judged {
             allows: allow::apply(story, &mut findings),
             findings,
             explore: None,
         };
     };
-    let mut findings = {
-        let view = View::new(story, program, &search.outcome);
-        rules::findings(story, Some((&view, &Causes::new(&view))), settings)
-    };
-    let mut others_knots = BTreeSet::new();
-    if !elsewhere.is_empty() {
-        elsewhere.hide(&mut search.outcome);
-        let view = View::new(story, program, &search.outcome);
-        findings.retain(|finding| !is_about_reach(finding));
-        let own = rules::about_reach(&view, &Causes::new(&view));
-        findings.extend(rules::settle(own, story, settings));
-        let hidden = (view.knots()).filter(|&(id, _)| view.section_status(id) == Status::Reached);
-        others_knots.extend(hidden.map(|(_, knot)| knot.name.clone()));
-    }
-    let has_doubts = elsewhere.merge(&mut search.outcome);
+    let (outcome, others) = (&search.outcome, elsewhere.marks.iter().copied());
+    let own = View::new(story, program, outcome);
+    let whole = View::with_statuses(story, program, outcome, others.clone());
+    // What another story reports, this one passes over as it does what is reached.
+    let unreported = View::with_statuses(
+        story,
+        program,
+        outcome,
+        others.clone().map(|(mark, _)| (mark, Status::Reached)),
+    );
+    let verdict = Verdict::of(&whole);
+    let causes = Causes::new(&unreported);
+    let about_reach = rules::about_reach(&unreported, &causes);
+    let mut findings = rules::findings(story, Some((&own, &verdict)), about_reach, settings);
     let allows = allow::apply(story, &mut findings);
-    let view = View::new(story, program, &search.outcome);
-    let causes = Causes::new(&view);
+    let has_doubts = others
+        .clone()
+        .any(|(mark, status)| status == Status::Undecided && own.line_status(mark) == Status::Dead);
+    let stopped_by = match search.stopped_by {
+        Some(StopReason::MaxDepth) if verdict.is_proven => None,
+        None if verdict.is_proven || has_doubts && outcome.is_complete => None,
+        reason => reason.or(Some(StopReason::MaxStates)),
+    };
     let mut explore = report::explored(
-        &view,
+        &whole,
         &causes,
+        verdict,
         &findings,
         &search.request,
-        search.stopped_by,
+        stopped_by,
     );
-    (explore.unvisited_knots).retain(|knot| !others_knots.contains(&knot.name));
-    if has_doubts {
-        explore.assumptions.push(SHARED_DOUBT.into());
-        if explore.exhaustive && explore.stopped_by == Some(StopReason::MaxStates) {
-            (explore.stopped_by, explore.truncated) = (None, false);
-        }
+    let is_own = |name: &str| {
+        (unreported.knots())
+            .any(|(id, knot)| knot.name == name && unreported.section_status(id) != Status::Reached)
+    };
+    if !elsewhere.marks.is_empty() {
+        explore.unvisited_knots.retain(|knot| is_own(&knot.name));
     }
+    explore
+        .assumptions
+        .extend(has_doubts.then(|| SHARED_DOUBT.into()));
     Judged {
         findings,
         allows,

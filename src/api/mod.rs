@@ -95,8 +95,8 @@ fn search(
         return Ok(Searched::compiled(path, story, settings));
     };
     let request = request(program, settings, None);
-    let mut outcome = verify::explore(program, &request, watchdog);
-    crate::rules::vet_assertions(&story, program, &mut outcome)?;
+    let outcome = verify::explore(program, &request, watchdog);
+    crate::rules::vet_assertions(&story, program, &outcome)?;
     let stopped_by = watchdog
         .reason()
         .or(outcome.was_cut_at_depth.then_some(StopReason::MaxDepth));

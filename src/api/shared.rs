@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 use super::Searched;
-use crate::machine::{Event, MarkId};
+use crate::machine::MarkId;
 use crate::project::settings::{Level, Rule};
 use crate::project::story::Story;
 use crate::rules::{Finding, View};
 use crate::source::{Place, identity};
-use crate::verify::{Outcome, Status};
+use crate::verify::Status;
 
 /// A line, whichever story names it: the number of its file, and its own.
 pub type Spot = (usize, u32);
@@ -45,7 +45,7 @@ impl Files {
 /// What the other stories know about the lines and sections that one story didn't reach.
 #[derive(Default)]
 pub struct Elsewhere {
-    marks: Vec<(MarkId, Status)>,
+    pub marks: Vec<(MarkId, Status)>,
 }
 
 impl Elsewhere {
@@ -76,32 +76,6 @@ impl Elsewhere {
             marks: claims.iter().filter_map(outranked).collect(),
         });
         each.collect()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.marks.is_empty()
-    }
-
-    /// Leaves only what this story is to report as dead or undecided.
-    pub fn hide(&self, outcome: &mut Outcome) {
-        for &(mark, _) in &self.marks {
-            outcome.seen.insert(Event::Reached(mark));
-        }
-    }
-
-    /// Gives each line its status over all stories. Says whether a dead one became undecided.
-    pub fn merge(&self, outcome: &mut Outcome) -> bool {
-        let mut has_doubts = false;
-        for &(mark, status) in &self.marks {
-            let event = Event::Reached(mark);
-            outcome.seen.remove(event);
-            match status {
-                Status::Reached => _ = outcome.seen.insert(event),
-                Status::Undecided => has_doubts |= outcome.possible.insert(event),
-                Status::Dead => {}
-            }
-        }
-        has_doubts
     }
 }
 
@@ -139,7 +113,7 @@ fn claims(searched: &Searched, story: usize, files: &Files) -> Option<Vec<Claim>
     Some(claims.collect())
 }
 
-pub fn is_about_reach(finding: &Finding) -> bool {
+fn is_about_reach(finding: &Finding) -> bool {
     matches!(finding.rule, Rule::DeadContent | Rule::NotReached)
 }
 

@@ -38,11 +38,11 @@ pub fn why(
         &request(program, settings, Some(events.clone())),
         &watchdog,
     );
-    vet_assertions(&story, program, &mut outcome)?;
+    vet_assertions(&story, program, &outcome)?;
     if status(&outcome) == Status::Undecided && !watchdog.should_stop() {
         // Deciding the rest of the story can open a way that aiming at one line misses.
         outcome = explore(program, &request(program, settings, None), &watchdog);
-        vet_assertions(&story, program, &mut outcome)?;
+        vet_assertions(&story, program, &outcome)?;
     }
     let view = View::new(&story, program, &outcome);
     let paths = events
@@ -80,10 +80,7 @@ fn find_target(story: &Story, program: &Program, target: &str) -> Result<Vec<Mar
     let section = match (program.find_section(target), line.parse::<u32>()) {
         (Some(section), _) => section,
         (None, Ok(line)) => {
-            let place = Place {
-                file: find_file(story, file)?,
-                line,
-            };
+            let place = Place::new(find_file(story, file)?, line);
             let heading = program
                 .sections
                 .iter()

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Mark, MarkId, Offer, Op, Pc, Program, SectionId, Slot, SlotKind, Value};
+use super::{
+    Construct, Mark, MarkId, Offer, Op, Origin, Pc, Program, SectionId, Slot, SlotKind, Value,
+};
 use crate::source::Place;
 
 /// Stands for an address in instructions and tables until [`Builder::finish`].
@@ -14,6 +16,7 @@ pub struct Builder {
     /// Where the instructions that follow come from.
     pub place: Option<Place>,
     pub section: Option<SectionId>,
+    pub construct: Construct,
     addresses: Vec<Option<Pc>>,
     lines: FxHashMap<Place, MarkId>,
 }
@@ -21,12 +24,21 @@ pub struct Builder {
 impl Builder {
     pub fn emit(&mut self, op: Op) {
         self.program.ops.push(op);
-        self.program.places.push(self.place);
-        self.program.owners.push(self.section);
+        self.program.origins.push(Origin {
+            place: self.place,
+            section: self.section,
+            construct: self.construct,
+        });
     }
 
     pub fn emit_all(&mut self, ops: impl IntoIterator<Item = Op>) {
         ops.into_iter().for_each(|op| self.emit(op));
+    }
+
+    pub fn emit_as(&mut self, construct: Construct, write: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.construct, construct);
+        write(self);
+        self.construct = outer;
     }
 
     pub fn emit_text(&mut self, text: &str) {
@@ -73,7 +85,7 @@ impl Builder {
     pub fn add_mark(&mut self, is_line: bool) -> MarkId {
         self.program.marks.push(Mark {
             is_line,
-            place: self.place,
+            place: self.place.map(Place::whole_line),
             section: self.section,
         });
         self.program.marks.len() as MarkId - 1
@@ -91,7 +103,7 @@ impl Builder {
 
     /// Replaces each label by its address. One that was never bound leads to a fault.
     pub fn finish(mut self) -> Program {
-        (self.place, self.section) = (None, None);
+        (self.place, self.section, self.construct) = Default::default();
         let nowhere = self.program.ops.len() as Pc;
         self.emit_failure("the story diverts to a place that doesn't exist");
         self.program.driver = self.program.ops.len() as Pc;

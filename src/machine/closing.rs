@@ -208,7 +208,7 @@ fn words_before(program: &Program, offer: Pc) -> (String, bool) {
     for pc in (0..offer).rev().take(MAX_GAP) {
         match program.op(pc) {
             Op::Offer(_) => break,
-            _ if program.owners[pc as usize] != program.owners[offer as usize] => break,
+            _ if program.owner(pc) != program.owner(offer) => break,
             op @ (Op::EndLabel | Op::BeginLabel) => in_label = op == Op::EndLabel,
             op @ (Op::EndTag | Op::BeginTag) => in_tag = op == Op::EndTag,
             Op::Text(id) if in_label && !in_tag => label.insert(0, &*program.texts[id as usize]),

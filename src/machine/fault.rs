@@ -3,7 +3,8 @@
 use super::operator::MAX_TEXT_BYTES;
 use super::runaway::{MAX_CALL_DEPTH, MAX_OFFERS};
 use super::{
-    Binary, FrameKind, Heap, MAX_TURN_STEPS, NativeId, Op, Pc, Program, Type, Unary, Value,
+    Binary, Construct, FrameKind, Heap, MAX_TURN_STEPS, NativeId, Op, Pc, Program, Type, Unary,
+    Value,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,9 +188,8 @@ fn no_value(operator: &str) -> String {
 }
 
 fn out_of_content(program: &Program, pc: Pc, frame: FrameKind) -> &'static str {
-    let after_choices = pc > 0 && matches!(program.op(pc - 1), Op::Offer(_));
     match frame {
-        _ if after_choices => {
+        _ if program.construct(pc) == Construct::EndOfChoices => {
             "ran out of content: none of these choices is on offer; add a sticky choice (`+`) or a fallback (`* ->`)"
         }
         FrameKind::Tunnel => "ran out of content in a tunnel: it needs `->->` to return",

@@ -1,6 +1,6 @@
 //! A story as one array of instructions, with every path, variable and counter an index.
 
-use super::{Closings, Game, Heap, Op, Pc, Slot, Type, Value, Variable, Verbatim};
+use super::{Closings, Game, Heap, Op, Origin, Pc, Slot, Type, Value, Variable, Verbatim};
 use crate::source::{Place, SectionKind};
 
 pub type MarkId = u32;
@@ -10,10 +10,8 @@ pub type TempId = u32;
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub ops: Vec<Op>,
-    /// The source line of each instruction.
-    pub places: Vec<Option<Place>>,
-    /// The section of each instruction; the top of the story has none.
-    pub owners: Vec<Option<SectionId>>,
+    /// One for each instruction.
+    pub origins: Vec<Origin>,
     /// The top of the story, if it has one.
     pub start: Option<Pc>,
     /// The game's code, which follows all of the story's.
@@ -32,9 +30,7 @@ pub struct Program {
     /// The temps that are passed by reference, each with a slot that proofs keep its values in.
     pub shared_temps: Vec<(TempId, Slot)>,
     pub targets: Vec<Target>,
-    /// The tests by which a computed jump can go to a section that the story never names, in order.
-    /// They don't count as references, or the jump would refer to every section.
-    pub blind_jumps: Vec<Pc>,
+
     pub offers: Vec<Offer>,
     pub externals: Vec<External>,
     pub marks: Vec<Mark>,
@@ -98,6 +94,8 @@ pub struct Offer {
     pub is_fallback: bool,
     /// The lines that are reached by offering it.
     pub lines: Vec<MarkId>,
+    /// For a once-only choice, the count of visits that its condition ends by testing.
+    pub once: Option<Slot>,
 }
 
 #[derive(Clone, Debug)]
@@ -168,12 +166,8 @@ impl Program {
         (0..).zip(self.ops.iter().copied())
     }
 
-    pub fn place(&self, pc: Pc) -> Option<Place> {
-        self.places[pc as usize]
-    }
-
     pub fn section_at(&self, pc: Pc) -> Option<&Section> {
-        self.owners[pc as usize].map(|id| &self.sections[id as usize])
+        self.owner(pc).map(|id| &self.sections[id as usize])
     }
 
     /// The knot of a stitch, or else the section itself.

@@ -113,7 +113,11 @@ fn compile(story: &Story) -> Compile {
 }
 
 fn finding(story: &Story, found: &rules::Finding) -> Finding {
+    let columns = found.place.and_then(|place| story.sources.columns(place));
     Finding {
+        column: columns.as_ref().map(|columns| columns.start),
+        end_line: columns.as_ref().and(found.place).map(|place| place.line),
+        end_column: columns.map(|columns| columns.end),
         rule: found.rule.name().into(),
         severity: found.level,
         message: found.message.clone(),

@@ -12,31 +12,19 @@ use std::collections::BTreeMap;
 pub fn explored(
     view: &View,
     causes: &Causes,
+    verdict: rules::Verdict,
     findings: &[rules::Finding],
     request: &Request,
     stopped_by: Option<StopReason>,
 ) -> Explore {
     let (story, outcome) = (view.story, view.outcome);
-    let faults = rules::undecided_faults(view).into_iter();
+    let faults = verdict.undecided_faults.into_iter();
     let undecided_faults: Vec<_> = faults
         .map(|(place, message)| UndecidedFault {
             at: location(story, place),
             message,
         })
         .collect();
-    let judged = rules::judge_assertions(view);
-    let is_proven = undecided_faults.is_empty()
-        && !(judged.iter()).any(|judged| matches!(judged.standing, rules::Standing::Undecided))
-        && view
-            .lines()
-            .iter()
-            .all(|&(_, line)| view.line_status(line) != Status::Undecided);
-    let is_safety_stop = |reason: &StopReason| *reason != StopReason::MaxDepth;
-    let stopped_by = if is_proven {
-        stopped_by.filter(is_safety_stop)
-    } else {
-        stopped_by.or(Some(StopReason::MaxStates))
-    };
     let of_rules = |rules: &'static [Rule]| {
         findings
             .iter()
@@ -72,7 +60,7 @@ pub fn explored(
         }
     });
     Explore {
-        verdict: if is_proven {
+        verdict: if verdict.is_proven {
             Verdict::Proven
         } else {
             Verdict::Partial
@@ -99,7 +87,8 @@ pub fn explored(
         unvisited_knots: unvisited.collect(),
         lines: lines(view),
         undecided_faults,
-        assertions: judged
+        assertions: verdict
+            .assertions
             .into_iter()
             .map(|judged| assertion(story, judged))
             .collect(),

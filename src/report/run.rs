@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Finding, Level, LineStatus, Location, Report};
+use crate::machine::MarkId;
 use crate::project::settings::Settings;
 use crate::project::story::Story;
 use crate::rules;
 use crate::source::{FileId, Slashed, identity};
 use crate::verify::Outcome;
+use crate::verify::Status;
 
 /// A story, and all that is known about it.
 pub struct Checked {
     pub story: Story,
     /// Absent if it doesn't compile, or was only compiled.
     pub outcome: Option<Outcome>,
+    /// The marks whose status comes from another story of the run.
+    pub elsewhere: Vec<(MarkId, Status)>,
     /// One for each of the report's, in the same order.
     pub findings: Vec<rules::Finding>,
     pub report: Report,

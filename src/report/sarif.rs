@@ -40,6 +40,7 @@ pub fn render(run: &Run) -> serde_json::Result<String> {
                 "rules": Rule::ALL.iter().copied().map(rule).collect::<Value>(),
             } },
             "invocations": [{ "executionSuccessful": has_run }],
+            "columnKind": "unicodeCodePoints",
             "results": results.collect::<Value>(),
         }],
     }))
@@ -86,6 +87,12 @@ fn result(run: &Run, checked: &Checked, finding: &Finding, repro: Option<&Repro>
         "locations": [{ "physicalLocation": physical(run, checked, &finding.at) }],
         "partialFingerprints": { "inkcheck/v1": finding.id },
     });
+    if finding.column.is_some() {
+        let region = &mut result["locations"][0]["physicalLocation"]["region"];
+        region["startColumn"] = json!(finding.column);
+        region["endLine"] = json!(finding.end_line);
+        region["endColumn"] = json!(finding.end_column);
+    }
     if let Some(is_new) = finding.is_new {
         result["baselineState"] = json!(if is_new { "new" } else { "unchanged" });
     }

@@ -25,10 +25,7 @@ pub fn render(run: &Run) -> Result<String> {
             .entry(&file.checked.report.story)
             .or_insert_with(|| wording::of(&file.checked.story));
         for (line, status) in file.lines {
-            let place = Place {
-                file: file.id,
-                line,
-            };
+            let place = Place::new(file.id, line);
             let wording = wordings.get(&place).unwrap_or(&unknown);
             let status = match status {
                 LineStatus::Reached => "reached",

@@ -221,12 +221,21 @@ pub struct UndecidedFault {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub rule: String,
     pub severity: Level,
     pub message: String,
     #[serde(flatten)]
     pub at: Location,
+    /// Where its span begins, in characters from 1. Absent without the source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    /// Just past its span.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_column: Option<u32>,
     /// Survives edits elsewhere in the story.
     pub id: String,
     /// The text of each choice that leads to it.

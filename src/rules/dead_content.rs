@@ -211,7 +211,7 @@ fn anchor(view: &View, cause: Option<Cause>, dead: &Dead) -> (Option<Place>, Opt
         .map(|mark| &program.marks[mark as usize])
         .min_by_key(|mark| {
             let is_near = origin.is_some_and(|pc| {
-                program.owners[pc as usize] == mark.section && program.place(pc) <= mark.place
+                program.owner(pc) == mark.section && program.place(pc) <= mark.place
             });
             (!is_near, mark.place)
         });

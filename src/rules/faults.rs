@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{Finding, Repro, View};
+use crate::machine::Construct;
 use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{
     Binary, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
@@ -111,10 +112,7 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
 
 /// Whether the fault is that of Yarn options which the game chose not to skip.
 fn game_may_skip(view: &View, pc: Pc) -> bool {
-    matches!(
-        view.program.ops.get(..=pc as usize),
-        Some([.., Op::AskSkip, Op::JumpIf(_), Op::Fail(_)])
-    )
+    view.program.construct(pc) == Construct::UnskippedOptions
 }
 
 fn warning(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {

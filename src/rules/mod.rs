@@ -13,36 +13,38 @@ mod not_reached;
 mod softlock;
 mod tags;
 mod unbound_external;
+mod verdict;
 mod view;
 mod words;
 
-pub use self::assertion::{Judged, Standing, judge_assertions, vet_assertions};
+pub use self::assertion::{Judged, Standing, vet_assertions};
 pub use self::assumptions::assumptions;
 pub use self::cause::Causes;
 pub use self::endings::endings;
-pub use self::faults::undecided_faults;
 pub use self::finding::{Finding, Repro};
 pub use self::tags::{Survey, looks_like_ids};
+pub use self::verdict::Verdict;
 pub use self::view::View;
 use crate::project::settings::Settings;
 use crate::project::story::Story;
 
-/// Every finding, worst first. `view` is absent when the story doesn't compile.
+/// Every finding, worst first. `searched` is absent when the story doesn't compile.
 pub fn findings(
     story: &Story,
-    view: Option<(&View, &Causes)>,
+    searched: Option<(&View, &Verdict)>,
+    about_reach: Vec<Finding>,
     settings: &Settings,
 ) -> Vec<Finding> {
     let mut findings = compile::findings(story);
-    if let Some((view, causes)) = view {
+    if let Some((view, verdict)) = searched {
         findings.extend(faults::findings(view));
-        findings.extend(assertion::findings(view));
+        findings.extend(assertion::findings(&verdict.assertions));
         findings.extend(softlock::findings(view));
         findings.extend(unbound_external::findings(view, settings));
         findings.extend(no_start::findings(view));
-        findings.extend(about_reach(view, causes));
         findings.extend(tags::findings(view, settings));
     }
+    findings.extend(about_reach);
     settle(findings, story, settings)
 }
 

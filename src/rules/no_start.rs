@@ -31,9 +31,11 @@ pub fn findings(view: &View) -> Option<Finding> {
          Name the real entries with --entry or in inkcheck.toml, or {cure}",
         words::names(entries.iter().map(|section| &section.name)),
     );
-    let place = view.story.sources.iter().next().map(|_| Place {
-        file: FileId(0),
-        line: 1,
-    });
+    let place = view
+        .story
+        .sources
+        .iter()
+        .next()
+        .map(|_| Place::new(FileId(0), 1));
     Some(Finding::new(Rule::NoStart, Level::Warning, place, message))
 }

@@ -16,9 +16,7 @@ pub fn findings(view: &View) -> Vec<Finding> {
     let mut traps = BTreeMap::new();
     for (&find, &cursor) in &outcome.paths {
         if let Find::Softlock(pc) = find {
-            let known = traps
-                .entry(program.owners[pc as usize])
-                .or_insert((cursor, pc));
+            let known = traps.entry(program.owner(pc)).or_insert((cursor, pc));
             *known = (*known).min((cursor, pc));
         }
     }
@@ -28,7 +26,7 @@ pub fn findings(view: &View) -> Vec<Finding> {
         .any(|event| matches!(event, Event::Ended(_)))
         || (outcome.paths.keys())
             .any(|find| matches!(find, Find::Ending(_) | Find::SilentEnding(_)));
-    let is_mapped = program.places.iter().any(Option::is_some);
+    let is_mapped = program.origins.iter().any(|origin| origin.place.is_some());
     let is_written = |pc| {
         if is_mapped {
             program.place(pc).is_some()

@@ -14,14 +14,29 @@ pub struct View<'a> {
     pub story: &'a Story,
     pub program: &'a Program,
     pub outcome: &'a Outcome,
+    marks: Vec<Status>,
     sections: Vec<Status>,
 }
 
 impl<'a> View<'a> {
     pub fn new(story: &'a Story, program: &'a Program, outcome: &'a Outcome) -> Self {
+        Self::with_statuses(story, program, outcome, [])
+    }
+
+    /// For some marks, what other stories of the run know stands in for this one's own outcome.
+    pub fn with_statuses(
+        story: &'a Story,
+        program: &'a Program,
+        outcome: &'a Outcome,
+        given: impl IntoIterator<Item = (MarkId, Status)>,
+    ) -> Self {
+        let own = (0..program.marks.len() as MarkId).map(|id| outcome.status(Event::Reached(id)));
+        let mut marks: Vec<Status> = own.collect();
+        given
+            .into_iter()
+            .for_each(|(id, status)| marks[id as usize] = status);
         let mut sections = vec![Status::Dead; program.sections.len()];
-        for (id, mark) in (0..).zip(&program.marks) {
-            let status = outcome.status(Event::Reached(id));
+        for (&status, mark) in marks.iter().zip(&program.marks) {
             let parent = mark
                 .section
                 .and_then(|section| program.sections[section as usize].parent);
@@ -33,12 +48,13 @@ impl<'a> View<'a> {
             story,
             program,
             outcome,
+            marks,
             sections,
         }
     }
 
     pub fn line_status(&self, line: MarkId) -> Status {
-        self.outcome.status(Event::Reached(line))
+        self.marks[line as usize]
     }
 
     /// Every line in source order. Those of a story without a source map have no place.

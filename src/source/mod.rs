@@ -5,119 +5,23 @@ mod directive;
 mod kinds;
 mod outline;
 mod paths;
+mod place;
 mod read;
 mod slashes;
+mod sources;
 mod spelling;
 mod walk;
 mod write;
-
-use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use directive::directive;
 pub use kinds::{has_extensions, is_story_source, is_yarn_script};
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
 pub use paths::{has_extension, identity};
+pub use place::{FileId, Place};
 pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text, with_line_feeds};
 pub use slashes::{Slashed, slashed_from_windows};
+pub use sources::{SourceFile, Sources};
 pub use spelling::{MAX_SUGGESTIONS, closest_name, did_you_mean};
 pub use walk::{Listing, expand_pattern, pattern_base};
 pub use write::{append_to_file, write_file, write_new_file};
-
-/// A file's index in [`Sources`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(pub u32);
-
-/// A line of a source file, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
-    pub file: FileId,
-    pub line: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct SourceFile {
-    /// Relative to the story's folder, with `/`.
-    pub name: String,
-    /// Empty when only the name is known, as for a compiled story.
-    pub text: String,
-    line_starts: Vec<usize>,
-}
-
-impl SourceFile {
-    /// The text of a line without its line end, or `None` past the end of the file.
-    pub fn line(&self, line: u32) -> Option<&str> {
-        let index = (line as usize).checked_sub(1)?;
-        let start = *self.line_starts.get(index)?;
-        let end = self.line_starts.get(index + 1).copied();
-        Some(self.text[start..end.unwrap_or(self.text.len())].trim_end_matches(['\n', '\r']))
-    }
-
-    /// Each line with its number.
-    pub fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
-        (1..).map_while(|number| Some((number, self.line(number)?)))
-    }
-}
-
-/// The files of one story.
-#[derive(Clone, Debug, Default)]
-pub struct Sources {
-    /// The folder that file names are relative to.
-    pub folder: PathBuf,
-    files: Vec<SourceFile>,
-}
-
-impl Sources {
-    pub fn new(folder: &Path) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            files: Vec::new(),
-        }
-    }
-
-    /// Adds a file, or finds the one that already has this name.
-    pub fn add(&mut self, name: &str, text: String) -> FileId {
-        if let Some(known) = self.find(name) {
-            return known;
-        }
-        let after_newlines = text.match_indices('\n').map(|(at, _)| at + 1);
-        let line_starts = std::iter::once(0)
-            .chain(after_newlines)
-            .filter(|&start| start < text.len())
-            .collect();
-        self.files.push(SourceFile {
-            name: name.to_owned(),
-            text,
-            line_starts,
-        });
-        FileId(self.files.len() as u32 - 1)
-    }
-
-    pub fn find(&self, name: &str) -> Option<FileId> {
-        self.iter()
-            .find_map(|(id, file)| (file.name == name).then_some(id))
-    }
-
-    pub fn file(&self, id: FileId) -> &SourceFile {
-        &self.files[id.0 as usize]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
-        (0..).map(FileId).zip(&self.files)
-    }
-
-    /// The path of each file, in order.
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.files.iter().map(|file| self.folder.join(&file.name))
-    }
-
-    /// The text at a place, or nothing when the source isn't at hand.
-    pub fn line(&self, place: Place) -> &str {
-        self.file(place.file).line(place.line).unwrap_or("")
-    }
-
-    /// A place as people write it: `story.ink:12`.
-    pub fn describe(&self, place: Place) -> String {
-        format!("{}:{}", self.file(place.file).name, place.line)
-    }
-}

@@ -14,7 +14,7 @@ mod tuning;
 
 use std::collections::BTreeMap;
 
-pub use self::search::knowledge::{Find, all_events};
+pub use self::search::knowledge::Find;
 pub use self::search::path::{Cursor, Step, Trail};
 pub use self::search::replay::{replay_turn, to_inputs};
 use crate::machine::{Cfg, Events};

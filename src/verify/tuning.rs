@@ -166,7 +166,7 @@ pub const MAX_GUARDS: usize = 12;
 
 /// How many values of one type are listed before they are summed up.
 pub const MAX_LISTED: usize = 24;
-/// A set that a loop has grown past this is widened.
+/// A loop that adds more lists than this to a set is likely to go on adding them.
 pub const MAX_GROWING: usize = 6;
 /// Where a variable's bounds pause on their way to infinity, besides the numbers that it meets.
 pub const ROUND_STOPS: [i32; 8] = [-100, -10, -1, 0, 1, 10, 100, 1000];

@@ -1,7 +1,7 @@
 //! How far the line in the making has come, without its text: enough to know where the official
 //! runtime may hand it to the game.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LineProgress {
     /// Something, if only blanks, has been written since the last break.
     is_open: bool,
@@ -16,7 +16,7 @@ pub struct LineProgress {
 
 /// After `DONE` and a fallback choice, running out of content is no fault until the runtime has
 /// handed a line to the game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Excuse {
     #[default]
     None,
@@ -68,6 +68,15 @@ impl LineProgress {
         if self.excuse == Excuse::Lapsing {
             self.excuse = Excuse::Given;
         }
+    }
+
+    /// Whether the last line end stands, unless glue follows.
+    pub fn is_broken(self) -> bool {
+        !self.is_open
+    }
+
+    pub fn is_glued(self) -> bool {
+        self.is_glued
     }
 
     pub fn is_in_silent_call(self) -> bool {

@@ -16,7 +16,7 @@ pub fn in_comments(
         .filter(|(_, source)| source.text.contains("inkcheck"))
     {
         for (line, comment) in comments(&source.text) {
-            let place = Place { file, line };
+            let place = Place::new(file, line);
             found.extend(assertion_in(comment).map(|text| {
                 (
                     Given {
@@ -62,7 +62,7 @@ pub fn yarn_sites(
     let closes = |statement: &str| {
         statement == "===" || command(statement, &["else", "elseif", "endif", "endonce"])
     };
-    let at = |line| Place { line, ..comment };
+    let at = |line| Place::new(comment.file, line);
     let (_, indent, beside) = code(comment.line).unwrap_or_default();
     let below = (comment.line + 1..).map_while(code).find(is_statement);
     let above = (1..=comment.line).rev().map_while(code).find(is_statement);
@@ -110,10 +110,7 @@ fn before(program: &Program, place: Place) -> Vec<Site> {
     for (pc, op) in program.numbered_ops() {
         if matches!(op, Op::Reach(_)) {
             is_found = false;
-        } else if !is_found
-            && program.place(pc) == Some(place)
-            && program.owners[pc as usize].is_some()
-        {
+        } else if !is_found && program.place(pc) == Some(place) && program.owner(pc).is_some() {
             is_found = true;
             sites.push(Site::Before(pc));
         }

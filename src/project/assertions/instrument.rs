@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use super::{Assertion, Check, Claim, Moment, Routine, Site, Statement, sites};
+use crate::machine::Construct;
 use crate::machine::{Binary, Builder, Label, Op, Pc, Program, Slot, SlotKind, Value};
 
 /// Each statement comes with its code, and with the sites that the story's language found for it.
@@ -53,11 +54,7 @@ struct Writer {
 impl Writer {
     fn rewrite(&mut self, mut program: Program) {
         program.ops.truncate(program.driver as usize);
-        let (ops, places, owners) = (
-            take(&mut program.ops),
-            take(&mut program.places),
-            take(&mut program.owners),
-        );
+        let (ops, origins) = (take(&mut program.ops), take(&mut program.origins));
         self.out.program = program;
         // Each old address is the label of its instruction, so finishing moves them all.
         ops.iter().for_each(|_| _ = self.out.label());
@@ -72,7 +69,7 @@ impl Writer {
         {
             self.threads = Some(self.out.add_slot("", SlotKind::Hidden, Value::Int(0)));
         }
-        let origin = |pc: Pc| (places[pc as usize], owners[pc as usize]);
+        let origin = |pc: Pc| (origins[pc as usize].place, origins[pc as usize].section);
         let mut resumptions = Vec::new();
         let mut offered_at = BTreeMap::new();
         for (pc, &op) in (0..).zip(&ops) {
@@ -94,7 +91,9 @@ impl Writer {
                     self.out
                         .emit_all([Op::Push(Value::Int(0)), Op::Store(threads), op])
                 }
-                _ => self.out.emit(op),
+                _ => self
+                    .out
+                    .emit_as(origins[pc as usize].construct, |out| out.emit(op)),
             }
             if let Op::Offer(id) = op {
                 offered_at.insert(id, pc);
@@ -125,7 +124,9 @@ impl Writer {
             .map(|start| self.on_the_way(Site::Start, start));
         for (routine, assertion) in self.routines.iter().zip(&mut self.assertions) {
             let start = next_pc(&self.out);
-            routine.write_functions(&mut self.out);
+            self.out.emit_as(Construct::AssertionFunction, |out| {
+                routine.write_functions(out)
+            });
             assertion.functions = start..next_pc(&self.out);
         }
     }
@@ -133,14 +134,17 @@ impl Writer {
     fn check(&mut self, site: Site) {
         for &index in self.sites.get(&site).into_iter().flatten() {
             let (start, assertion) = (next_pc(&self.out), &mut self.assertions[index]);
-            self.routines[index].write_body(&mut self.out);
+            self.out.emit_as(Construct::Assertion, |out| {
+                self.routines[index].write_body(out)
+            });
             assertion.checks.push(Check {
                 pc: next_pc(&self.out),
                 ending: None,
                 is_initial: site == Site::Start,
                 is_at_choice: matches!(site, Site::Taken(_)),
             });
-            self.out.emit(Op::Check);
+            self.out
+                .emit_as(Construct::Assertion, |out| out.emit(Op::Check));
             assertion.code.push(start..next_pc(&self.out));
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Moment, Routine};
+use crate::machine::Construct;
 use crate::machine::{Op, Pc, Program, SectionId, Slot, Value};
 use crate::source::SectionKind;
 
@@ -117,19 +118,7 @@ fn endings(program: &Program) -> Vec<Site> {
     ends.chain(replays).collect()
 }
 
-/// One divert can count a turn and several visits, and no story sees them half counted.
-fn end_of_counting(mut pc: Pc, program: &Program) -> Pc {
-    let is_age = |slot| program.ages.contains(&slot);
-    if matches!(program.op(pc), Op::Count(_) | Op::NextTurn)
-        || matches!(program.op(pc), Op::Store(slot) if is_age(slot))
-    {
-        loop {
-            pc += match program.ops[pc as usize + 1..] {
-                [Op::Count(_), ..] => 1,
-                [Op::Push(_), Op::Store(slot), ..] if is_age(slot) => 2,
-                _ => break,
-            };
-        }
-    }
-    pc
+fn end_of_counting(pc: Pc, program: &Program) -> Pc {
+    let counting = (pc..).take_while(|&pc| program.construct(pc) == Construct::Arrival);
+    counting.last().unwrap_or(pc)
 }

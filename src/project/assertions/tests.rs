@@ -2,7 +2,7 @@ use crate::api::{Checked, check_text};
 use crate::machine::play::{Literal, Session};
 use crate::project::settings::{Flags, Rule, Settings};
 use crate::project::story::Story;
-use crate::rules::{Judged, Standing, View, judge_assertions};
+use crate::rules::{Judged, Standing, Verdict, View};
 
 use Standing::{Broken, NeverEvaluated, Proven};
 
@@ -49,7 +49,7 @@ fn asserting(assertions: &[&str]) -> Settings {
 
 fn results(checked: &Checked) -> Vec<Judged> {
     let (program, outcome) = (checked.story.program.as_ref(), checked.outcome.as_ref());
-    judge_assertions(&View::new(
+    Verdict(&View::new(
         &checked.story,
         program.unwrap(),
         outcome.unwrap(),

@@ -5,6 +5,7 @@ use fixedbitset::FixedBitSet;
 use globset::GlobBuilder;
 
 use super::{Language, Neighbours};
+use crate::machine::Construct;
 use crate::machine::{Cfg, components, target_named_at};
 use crate::machine::{Entry, Op, Pc, Program, SectionId};
 use crate::project::settings::Given;
@@ -107,7 +108,7 @@ fn matching(
 
 /// Where the instruction at `pc` leads or refers to. A target counts from where its address is taken.
 fn references<'a>(program: &'a Program, flow: &'a Cfg, pc: Pc) -> impl Iterator<Item = Pc> + 'a {
-    let is_blind = program.blind_jumps.binary_search(&pc).is_ok();
+    let is_blind = program.construct(pc) == Construct::BlindCase;
     let edges = flow
         .after(pc)
         .iter()
@@ -165,7 +166,7 @@ fn unreferenced(program: &Program, flow: &Cfg, from_top: &FixedBitSet) -> Vec<Se
     }
     for pc in live.ones().map(|pc| pc as Pc) {
         let owners = references(program, flow, pc)
-            .filter_map(|to| Some((program.owners[pc as usize]?, program.owners[to as usize]?)));
+            .filter_map(|to| Some((program.owner(pc)?, program.owner(to)?)));
         links.extend(owners.filter(|link| link.0 != link.1));
     }
     let component = components(program.sections.len(), links.iter().copied());

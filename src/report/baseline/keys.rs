@@ -20,7 +20,7 @@ pub fn line_keys(story: &Story) -> BTreeMap<String, String> {
     let files = files.map(|(id, file)| {
         let mut section = "";
         let keys = file.lines().map(|(line, text)| {
-            section = headings.get(&Place { file: id, line }).unwrap_or(&section);
+            section = headings.get(&Place::new(id, line)).unwrap_or(&section);
             let hash = XxHash3_64::oneshot(format!("{section}\n{}", text.trim()).as_bytes());
             match text.trim() {
                 "" => " ".into(),

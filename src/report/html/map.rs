@@ -20,7 +20,11 @@ pub fn knots(checked: &Checked, view: &View) -> Value {
         Some(knots.binary_search_by_key(&knot, |knot| knot.0).ok()? + 1)
     };
     // The game and divert values come in by stubs, which may lie in any knot.
-    let mut owners = program.owners.clone();
+    let mut owners: Vec<_> = program
+        .origins
+        .iter()
+        .map(|origin| origin.section)
+        .collect();
     let entries = program.sections.iter().map(|section| section.entry);
     for start in entries.chain(program.targets.iter().map(|target| target.pc)) {
         let stub = &program.ops[(start as usize).min(program.ops.len())..];
@@ -59,10 +63,7 @@ pub fn knots(checked: &Checked, view: &View) -> Value {
     }
     let at_line = |at: &Location| {
         let file = checked.story.sources.find(at.file.as_ref()?)?;
-        let place = Some(Place {
-            file,
-            line: at.line?,
-        });
+        let place = Some(Place::new(file, at.line?));
         let above = (0..).zip(&program.sections).filter(|(_, section)| {
             section.kind != SectionKind::Stitch
                 && section.place <= place

@@ -84,7 +84,12 @@ fn story(checked: &Checked) -> Value {
         "knots": [],
     });
     if let (Some(program), Some(outcome)) = (&checked.story.program, &checked.outcome) {
-        let view = View::new(&checked.story, program, outcome);
+        let view = View::with_statuses(
+            &checked.story,
+            program,
+            outcome,
+            checked.elsewhere.iter().copied(),
+        );
         story["knots"] = map::knots(checked, &view);
         mark_lines(&mut story, &view);
     }

@@ -190,7 +190,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
             page.repro(path, inputs);
         }
         if level != Level::Note && rule != Some(Rule::NoStart) {
-            page.snippet(&finding.at);
+            page.snippet(finding);
         }
     });
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::project::story::Story;
 use crate::report::quoting::quote_inputs;
-use crate::report::{Level, Location};
+use crate::report::{Finding, Level};
 use crate::source::Place;
 
 const MAX_ITEMS: usize = 10;
@@ -150,21 +150,35 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn snippet(&mut self, at: &Location) {
-        let sources = &self.story.sources;
-        let place = at.file.as_ref().and_then(|name| {
-            Some(Place {
-                file: sources.find(name)?,
-                line: at.line?,
-            })
-        });
+    /// The finding's line, with its span underlined where that is only a part of it.
+    pub fn snippet(&mut self, finding: &Finding) {
+        let (sources, at) = (&self.story.sources, &finding.at);
+        let place = at
+            .file
+            .as_ref()
+            .and_then(|name| Some(Place::new(sources.find(name)?, at.line?)));
         let Some(place) = place.filter(|&place| !sources.line(place).trim().is_empty()) else {
             return;
         };
         let line = plain(&clip(sources.line(place).trim(), MAX_SNIPPET_CHARS));
+        let whole = sources.line(place);
+        let indent = whole.chars().take_while(|c| c.is_whitespace()).count();
+        let byte_of = |column: Option<u32>| {
+            let before = whole
+                .trim()
+                .chars()
+                .take((column? as usize).saturating_sub(1 + indent));
+            Some(line.floor_char_boundary(plain(&before.collect::<String>()).len()))
+        };
+        let mark = match (byte_of(finding.column), byte_of(finding.end_column)) {
+            (Some(start), Some(end)) if start < end && end - start < line.len() => {
+                AnnotationKind::Primary.span(start..end)
+            }
+            _ => AnnotationKind::Visible.span(0..line.len()),
+        };
         let source = Snippet::source(&line)
             .line_start(place.line as usize)
-            .annotation(AnnotationKind::Visible.span(0..line.len()));
+            .annotation(mark);
         let drawn = Renderer::plain()
             .term_width(2 * MAX_SNIPPET_CHARS + 20)
             .render(&[Group::with_level(annotate_snippets::Level::NOTE).element(source)]);

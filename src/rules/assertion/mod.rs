@@ -48,8 +48,8 @@ pub struct Judged {
     needs_guess: bool,
 }
 
-pub fn findings(view: &View) -> impl Iterator<Item = Finding> {
-    judge_assertions(view).into_iter().filter_map(|judged| {
+pub fn findings(assertions: &[Judged]) -> impl Iterator<Item = Finding> {
+    assertions.iter().cloned().filter_map(|judged| {
         let level = match judged.standing {
             Standing::Proven => return None,
             Standing::Broken if !judged.needs_guess => Level::Error,

@@ -88,8 +88,9 @@ fn stopping_at(program: &Program, checks: &[Check], holds: bool) -> (Program, Ve
             .extend([Op::JumpIf(if_true), Op::Jump(if_false), Op::Fail(0)]);
         stops.push(stop);
     }
-    program.places.resize(program.ops.len(), None);
-    program.owners.resize(program.ops.len(), None);
+    program
+        .origins
+        .resize(program.ops.len(), Default::default());
     (program, stops)
 }
 

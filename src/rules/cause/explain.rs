@@ -129,16 +129,13 @@ impl Causes<'_> {
             );
         }
         // A once-only choice reads its own count, which the writer didn't write.
-        let own = matches!(program.op(pc), Op::Offer(_)).then(|| {
-            vars.last()
-                .filter(|var| kind(var) == Some(SlotKind::Visits) && vars.len() > 1)
-        });
-        let is_once_only = pc >= 3 && program.op(pc - 2) == Op::Unary(crate::machine::Unary::Not);
-        let vars: Vec<Var> = vars
-            .iter()
-            .copied()
-            .filter(|var| !is_once_only || own.flatten() != Some(var))
-            .collect();
+        let own = matches!(program.op(pc), Op::Offer(_))
+            .then(|| program.offer_at(pc).once)
+            .flatten();
+        let mut vars = vars;
+        if vars.len() > 1 {
+            vars.pop_if(|&mut var| Some(var) == own);
+        }
         let name = |var| self.name(var);
         let is_plain = view
             .outcome

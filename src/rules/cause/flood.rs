@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{Cause, View};
+use crate::machine::Construct;
 use crate::machine::{Edge, Link, target_named_at};
 use crate::machine::{Event, Op, Pc, Program, Section, Slot, Value};
 use crate::verify::analysis::Blame;
@@ -46,7 +47,7 @@ impl<'a> Flood<'a> {
             causes: vec![None; view.program.ops.len()],
             deeper: FxHashMap::default(),
         };
-        let (vague, telling): (Vec<_>, Vec<_>) = flood
+        let (drawn, telling): (Vec<_>, Vec<_>) = flood
             .cuts(blame)
             .into_iter()
             .partition(|cut| is_case_of_draw(view.program, blame, cut.cause));
@@ -79,7 +80,7 @@ impl<'a> Flood<'a> {
                 flood.fill(cut.to, cut.cause);
             }
         }
-        vague
+        drawn
             .into_iter()
             .for_each(|cut| flood.fill(cut.to, cut.cause));
         flood.fill_unused_targets();
@@ -179,7 +180,7 @@ impl<'a> Flood<'a> {
         let mut is_referenced = FixedBitSet::with_capacity(program.marks.len());
         for (pc, op) in program.numbered_ops() {
             if let Op::Reach(mark) = op
-                && program.owners[pc as usize] != program.marks[mark as usize].section
+                && program.owner(pc) != program.marks[mark as usize].section
             {
                 is_referenced.insert(mark as usize);
             }
@@ -193,8 +194,8 @@ impl<'a> Flood<'a> {
                 }
             }
             for pc in 1..program.ops.len() as Pc {
-                let follows_known = !self.is_open(pc - 1)
-                    && program.owners[pc as usize] == program.owners[pc as usize - 1];
+                let follows_known =
+                    !self.is_open(pc - 1) && program.owner(pc) == program.owner(pc - 1);
                 let is_body = !matches!(program.op(pc), Op::Reach(_) | Op::NextTurn | Op::RunOut);
                 if self.is_open(pc)
                     && follows_known
@@ -227,13 +228,12 @@ impl<'a> Flood<'a> {
 
 /// That a draw never picks a member says less than the condition which keeps the member out.
 fn is_case_of_draw(program: &Program, blame: Option<&Blame>, cause: Cause) -> bool {
-    matches!(cause, Cause::Condition(pc @ 3.., _) if program.op(pc - 3) == Op::Duplicate && blame.is_some_and(|blame| blame.variables(pc).is_empty()))
+    matches!(cause, Cause::Condition(pc, _) if matches!(program.construct(pc), Construct::Case | Construct::BlindCase) && blame.is_some_and(|blame| blame.variables(pc).is_empty()))
 }
 
 /// Whether the code at `pc` begins by counting a visit in this slot.
 fn counts_first(program: &Program, pc: Pc, slot: Slot) -> bool {
-    program.ops[pc as usize..]
-        .iter()
-        .take_while(|op| matches!(op, Op::NextTurn | Op::Count(_)))
-        .any(|&op| op == Op::Count(slot))
+    (pc..)
+        .take_while(|&pc| program.construct(pc) == Construct::Arrival)
+        .any(|pc| program.op(pc) == Op::Count(slot))
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::tag::Tag;
-use crate::machine::{Event, FrameKind, MarkId, Op, Pc, Program, SectionId};
+use crate::machine::{Event, FrameKind, LineProgress, MarkId, Op, Pc, Program, SectionId};
 
 /// Text that is nested in more calls than this is taken as one piece.
 const MAX_CALL_DEPTH: usize = 3;
@@ -37,9 +37,13 @@ struct State {
     returns: SmallVec<[Pc; MAX_CALL_DEPTH]>,
     draft: Delivery,
     has_branched: bool,
-    /// The line has ended, unless glue follows. Holds the depth of the call that ended it.
-    ended_at: Option<usize>,
-    in_glue: bool,
+    progress: LineProgress,
+}
+
+impl State {
+    fn has_ended(&self) -> bool {
+        self.draft.text.is_some() && self.progress.is_broken()
+    }
 }
 
 /// `can_happen` rules out the branches that are never taken.
@@ -120,12 +124,8 @@ impl Walk<'_> {
                 }
                 next = self.tags[&pc].end;
             }
-            Op::Newline
-                if state.draft.text.is_some() && !state.in_glue && !state.draft.is_choice =>
-            {
-                state.ended_at.get_or_insert(state.returns.len());
-            }
-            Op::Glue => (state.ended_at, state.in_glue) = (None, true),
+            Op::Newline if !state.draft.is_choice => _ = state.progress.end(),
+            Op::Glue => state.progress.glue(),
             Op::Command => next = self.find(pc, |op| op == Op::Newline),
             Op::BeginString => {
                 let mut depth = 0;
@@ -153,7 +153,7 @@ impl Walk<'_> {
             Op::Jump(to) => next = to,
             Op::JumpIf(to) => {
                 state.has_branched |=
-                    state.draft.text.is_some() && state.ended_at.is_none() && !state.in_glue;
+                    state.draft.text.is_some() && !state.has_ended() && !state.progress.is_glued();
                 if (self.can_happen)(Event::Tested(pc, true)) {
                     self.go(&state, to);
                 }
@@ -166,6 +166,7 @@ impl Walk<'_> {
                     self.write(&mut state);
                 } else {
                     state.returns.push(next);
+                    state.progress.enter_function();
                     next = to;
                 }
             }
@@ -175,10 +176,7 @@ impl Walk<'_> {
             }
             Op::Thread(resume) => self.begin(resume),
             Op::Return | Op::RunOut if !state.returns.is_empty() => {
-                // ink trims the line ends that a function finishes with.
-                state
-                    .ended_at
-                    .take_if(|depth| *depth == state.returns.len());
+                state.progress.leave_function();
                 next = state.returns.pop().unwrap_or(next);
             }
             Op::LeaveTunnel => {
@@ -230,15 +228,16 @@ impl Walk<'_> {
                 draft.text = Some(pc);
             }
             Some(first) => {
-                draft.is_glued |= state.in_glue && program.place(first) != program.place(pc);
+                draft.is_glued |=
+                    state.progress.is_glued() && program.place(first) != program.place(pc);
                 draft.has_alternatives |= state.has_branched;
             }
         }
-        state.in_glue = false;
+        state.progress.write(true);
     }
 
     fn cut_if_ended(&mut self, state: &mut State) {
-        if state.ended_at.is_some() {
+        if state.has_ended() {
             self.cut(state);
         }
     }
@@ -246,7 +245,7 @@ impl Walk<'_> {
     fn cut(&mut self, state: &mut State) {
         let draft = std::mem::take(&mut state.draft);
         self.found.extend(draft.text.is_some().then_some(draft));
-        (state.has_branched, state.ended_at) = (false, None);
+        state.has_branched = false;
     }
 
     /// The first instruction from `pc` on that is wanted, or else the last of all.
@@ -300,5 +299,5 @@ fn tunnel_returns(program: &Program) -> FxHashMap<Option<SectionId>, Vec<Pc>> {
 }
 
 fn knot_at(program: &Program, pc: Pc) -> Option<SectionId> {
-    program.owners[pc as usize].map(|id| program.knot_of(id))
+    program.owner(pc).map(|id| program.knot_of(id))
 }

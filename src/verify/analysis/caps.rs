@@ -165,5 +165,5 @@ fn is_stored_back(graph: &DependenceGraph, read: Pc, sum: Pc) -> bool {
         (Op::Load(from), Op::Store(to)) | (Op::LoadTemp(from), Op::StoreTemp(to)) => from == to,
         _ => false,
     };
-    is_same && program.owners[read as usize] == program.owners[sum as usize] && read < sum
+    is_same && program.owner(read) == program.owner(sum) && read < sum
 }

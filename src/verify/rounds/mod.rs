@@ -83,6 +83,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         ..
     } = search;
     knowledge.possible.add_all(&knowledge.seen);
+    knowledge.doubt_assertions(program, &flow);
     Outcome {
         seen: knowledge.seen,
         possible: knowledge.possible,

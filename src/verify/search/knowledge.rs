@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cursor, Trail};
 use crate::machine::Events;
+use crate::machine::{Cfg, Construct};
 use crate::machine::{Event, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot};
 
 /// Something that a path leads to.
@@ -119,6 +120,26 @@ impl Knowledge {
         self.states += finds.states;
         self.work += finds.work;
         self.was_cut_at_depth |= finds.was_cut_at_depth;
+    }
+
+    /// An assertion that fails to be worked out ends a path that the story would go on with. While
+    /// that isn't ruled out, no proof that something is out of reach holds for the story itself.
+    pub fn doubt_assertions(&mut self, program: &Program, flow: &Cfg) {
+        let is_open = |event| self.possible.contains(event) && !self.seen.contains(event);
+        let may_fail = |pc| match program.construct(pc) {
+            Construct::Assertion => is_open(Event::Failed(pc)),
+            Construct::AssertionFunction => {
+                is_open(Event::Failed(pc)) || is_open(Event::Looped(pc))
+            }
+            _ => false,
+        };
+        if (0..program.driver).any(may_fail) {
+            for event in all_events(program, &flow.reach(&flow.roots, |_| true)).iter() {
+                if !matches!(event, Event::Failed(_) | Event::Looped(_) | Event::Unset(_)) {
+                    self.possible.insert(event);
+                }
+            }
+        }
     }
 
     /// The paths to the least and the greatest value of a variable, and to one between.

@@ -8,7 +8,7 @@ use super::property::is_line_dead;
 use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{Event, Program};
 use crate::project::story::Story;
-use crate::rules::{Judged, Standing, View, judge_assertions, vet_assertions};
+use crate::rules::{Judged, Standing, Verdict, View, vet_assertions};
 use crate::verify::Outcome;
 
 const WALKS: u64 = 4;
@@ -17,7 +17,7 @@ const MAX_TURNS: usize = 10;
 pub fn compare(case: &Case, story: &Story, mut outcome: Outcome) -> Result<()> {
     let program = story.program.as_ref().unwrap();
     vet_assertions(story, program, &mut outcome).context("a harmless assertion is blamed")?;
-    let judged = judge_assertions(&View::new(story, program, &outcome));
+    let judged = Verdict::of(&View::new(story, program, &outcome)).assertions;
     for (assertion, judged) in story.assertions.iter().zip(&judged) {
         if let Some(comment) = assertion.statement.place {
             compare_with_line(case, program, &outcome, comment.line, judged)?;

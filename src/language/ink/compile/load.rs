@@ -87,12 +87,12 @@ impl Loader {
         if let Some(line) = first_garbled_line {
             let message = "This file isn't UTF-8, so inkcheck read it as Windows-1252. The \
                            official compiler garbles its accents and curly quotes: save it as UTF-8.";
-            self.warn(DiagnosticKind::Portability, Place { file, line }, message);
+            self.warn(DiagnosticKind::Portability, Place::new(file, line), message);
         }
         if let Some(line) = first_mended_line {
             let message = "This line ends with a lone carriage return, as on old Macs, which the \
                            official compiler can't read. Save the file with LF or CRLF line ends.";
-            self.warn(DiagnosticKind::Portability, Place { file, line }, message);
+            self.warn(DiagnosticKind::Portability, Place::new(file, line), message);
         }
         file
     }

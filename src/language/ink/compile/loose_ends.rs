@@ -45,10 +45,7 @@ fn dry_end<'a>(stretch: impl Iterator<Item = &'a Part>) -> Option<&'a Part> {
 /// The line on which inklecate reports a stretch that ends with this part.
 pub fn place_of(last: &Part) -> Place {
     match &last.kind {
-        &PartKind::LineEnd { began } => Place {
-            line: began,
-            ..last.place
-        },
+        &PartKind::LineEnd { began } => Place::new(last.place.file, began),
         PartKind::Choice(choice) => choice
             .conditions
             .first()

@@ -17,10 +17,9 @@ pub(super) fn reconcile(
     mut builtin: Compiled,
 ) -> Compiled {
     let official = issues.into_iter().map(|issue| {
-        let place = issue.location.map(|(name, line)| Place {
-            file: file_named(&name, &mut builtin.sources),
-            line,
-        });
+        let place = issue
+            .location
+            .map(|(name, line)| Place::new(file_named(&name, &mut builtin.sources), line));
         Diagnostic::compile(issue.severity, place, issue.message)
     });
     // inklecate says some things twice, as for a file that is included twice.

@@ -12,6 +12,7 @@ use super::names::{Names, RETURN_TEMP, share_temp};
 use super::watches::Spot;
 use crate::language::ink::json::tree::{Command, Item, Node, Role, Story};
 use crate::language::ink::watch::Watch;
+use crate::machine::Construct;
 use crate::machine::{
     Ask, Builder, Label, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind, Value,
 };
@@ -38,6 +39,8 @@ pub struct Lowering<'s> {
     /// Where the content would be said to run out if it ended now.
     pub dry_place: Option<Place>,
     pub after_choice: bool,
+    /// The top of the stack has been copied since the last branch.
+    pub has_copy: bool,
     /// The watched spots, each with the instructions that mark it.
     pub spots: FxHashMap<Spot, Vec<Pc>>,
     /// The choice whose label this container is a branch of. Those are written after their offer.
@@ -71,6 +74,7 @@ impl<'s> Lowering<'s> {
             in_logic: false,
             dry_place: None,
             after_choice: false,
+            has_copy: false,
             spots: FxHashMap::default(),
             branch_of: None,
             waiting: VecDeque::from([(ROOT, Instance::default(), None)]),
@@ -152,7 +156,11 @@ impl<'s> Lowering<'s> {
         self.dry_place = self.index.container(id).place;
         self.emit_content(id, self.index.container(id).content.len())?;
         self.out.place = self.dry_place;
-        self.out.emit(Op::RunOut);
+        let construct = match self.after_choice {
+            true => Construct::EndOfChoices,
+            false => Construct::Plain,
+        };
+        self.out.emit_as(construct, |out| out.emit(Op::RunOut));
         Ok(())
     }
 

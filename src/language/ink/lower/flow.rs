@@ -6,6 +6,7 @@ use super::emit::Lowering;
 use super::index::{Id, Index, Position, ROOT};
 use super::names::RETURN_TEMP;
 use crate::language::ink::json::tree::{Command, DivertKind, Item};
+use crate::machine::Construct;
 use crate::machine::{
     Binary, External, FrameKind, Label, Offer, Op, SectionId, Target, Unary, Value,
 };
@@ -70,7 +71,13 @@ impl<'s> Lowering<'s> {
         if *is_conditional {
             if let (DivertKind::Plain, Some(destination)) = (kind, destination) {
                 let label = self.arrival(from, destination);
-                self.out.emit(Op::JumpIf(label));
+                // Compiled ink compares a copy of the subject with each case.
+                let construct = match std::mem::take(&mut self.has_copy) {
+                    true => Construct::Case,
+                    false => Construct::Plain,
+                };
+                self.out
+                    .emit_as(construct, |out| out.emit(Op::JumpIf(label)));
                 return Ok(());
             }
             let (taken, skipped) = (self.out.label(), self.out.label());
@@ -197,15 +204,16 @@ impl<'s> Lowering<'s> {
             .names
             .visits
             .get(&to.container)
+            .copied()
             .filter(|_| flags.is_once_only);
         match (flags.has_condition, visits) {
-            (true, Some(&slot)) => self.out.emit_all([
+            (true, Some(slot)) => self.out.emit_all([
                 Op::Unary(Unary::Truth),
                 Op::Load(slot),
                 Op::Unary(Unary::Not),
                 Op::Binary(Binary::And),
             ]),
-            (false, Some(&slot)) => self.out.emit_all([Op::Load(slot), Op::Unary(Unary::Not)]),
+            (false, Some(slot)) => self.out.emit_all([Op::Load(slot), Op::Unary(Unary::Not)]),
             (false, None) => self.out.emit(Op::Push(Value::Bool(true))),
             (true, None) => {}
         }
@@ -219,6 +227,7 @@ impl<'s> Lowering<'s> {
             pc: self.detour(Journey::From(previous, to), !flags.is_fallback),
             is_fallback: flags.is_fallback,
             lines,
+            once: visits,
         };
         self.out.emit_offer(offer);
         if !std::mem::replace(&mut self.after_choice, true) {
@@ -266,7 +275,8 @@ impl<'s> Lowering<'s> {
             self.instance = detour.instance;
             self.out.bind(detour.label);
             if detour.takes_turn && !self.out.program.ages.is_empty() {
-                self.out.emit(Op::NextTurn);
+                self.out
+                    .emit_as(Construct::Arrival, |out| out.emit(Op::NextTurn));
             }
             self.emit_journey(detour.journey);
         }
@@ -316,13 +326,13 @@ impl<'s> Lowering<'s> {
     }
 
     pub fn count_visit(&mut self, id: Id) {
-        if let Some(&slot) = self.names.visits.get(&id) {
-            self.out.emit(Op::Count(slot));
-        }
-        if let Some(&slot) = self.names.ages.get(&id) {
-            self.out
-                .emit_all([Op::Push(Value::Int(0)), Op::Store(slot)]);
-        }
+        let (visits, age) = (self.names.visits.get(&id), self.names.ages.get(&id));
+        self.out.emit_as(Construct::Arrival, |out| {
+            out.emit_all(visits.copied().map(Op::Count));
+            if let Some(&slot) = age {
+                out.emit_all([Op::Push(Value::Int(0)), Op::Store(slot)]);
+            }
+        });
     }
 }
 

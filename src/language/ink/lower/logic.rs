@@ -12,6 +12,7 @@ impl<'s> Lowering<'s> {
             Command::BeginLogic | Command::EndString => self.in_logic = true,
             Command::EndLogic | Command::BeginString => self.in_logic = false,
             Command::BeginTag => self.show(node, true),
+            Command::Duplicate => self.has_copy = true,
             _ => {}
         }
         let op = match command {

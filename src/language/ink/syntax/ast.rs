@@ -1,7 +1,7 @@
 //! The syntax tree.
 //!
 //! Content is flat: a choice or gather is followed by its lines, and doesn't own them. Only braces
-//! nest. Expressions carry no places, since each lies on the line of the part that holds it.
+//! nest. Expressions carry no places, since the part that holds one has its line and span.
 
 use crate::language::ink::json::tree::Native;
 use crate::source::Place;

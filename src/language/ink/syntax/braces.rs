@@ -42,6 +42,7 @@ impl Parser<'_> {
             }
         }
         self.at.in_string = outside.in_string;
+        let place = self.place_since(outside);
         let mut parts = vec![Part { kind, place }];
         if !outside.in_tag {
             self.end_tag(&mut parts);

@@ -1,7 +1,35 @@
 //! Comments go before anything else is read, so `//` starts one even in a string or a tag.
 
+use std::ops::Range;
+
+pub struct Stripped {
+    pub text: String,
+    /// Where something was cut out of it, and how many bytes are missing from there on.
+    cuts: Vec<(usize, usize)>,
+}
+
+impl Stripped {
+    /// The same bytes in the text as it was.
+    pub fn original(&self, bytes: Range<usize>) -> Range<usize> {
+        let missing = |cuts: usize| self.cuts[..cuts].last().map_or(0, |cut| cut.1);
+        let start = missing(self.cuts.partition_point(|cut| cut.0 <= bytes.start));
+        let end = missing(self.cuts.partition_point(|cut| cut.0 < bytes.end));
+        bytes.start + start..bytes.end + end
+    }
+}
+
+impl From<String> for Stripped {
+    fn from(text: String) -> Self {
+        Self {
+            text,
+            cuts: Vec::new(),
+        }
+    }
+}
+
 /// Removes comments and turns CRLF into LF. Every line keeps its number.
-pub fn strip(text: &str) -> String {
+pub fn strip(text: &str) -> Stripped {
+    let mut cuts = Vec::new();
     let mut kept = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'/' | b'\r')) {
@@ -18,8 +46,12 @@ pub fn strip(text: &str) -> String {
             }
             rest = &rest[1..];
         }
+        cuts.push((kept.len(), text.len() - rest.len() - kept.len()));
     }
-    kept + rest
+    Stripped {
+        text: kept + rest,
+        cuts,
+    }
 }
 
 /// What follows each `//` that starts a comment, with its line.
@@ -55,9 +87,9 @@ mod tests {
     #[test]
     fn comments_go_and_line_ends_stay() {
         assert_eq!(
-            strip("a // b\r\nc /* d\r\ne */ f/g /**/"),
+            strip("a // b\r\nc /* d\r\ne */ f/g /**/").text,
             "a \nc \n f/g /**/"
         );
-        assert_eq!(strip("a /* never\nclosed"), "a \n");
+        assert_eq!(strip("a /* never\nclosed").text, "a \n");
     }
 }

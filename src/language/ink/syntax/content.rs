@@ -68,15 +68,15 @@ impl Parser<'_> {
     }
 
     fn text(&mut self) -> Option<Part> {
-        let (place, start) = (self.place(), self.at.offset);
+        let start = self.at;
         let mut text = self.unescaped_text().to_owned();
         while self.eat("\\") {
             // A backslash that ends the file escapes a NUL, which is dropped later.
             text.push(self.any_character().unwrap_or('\0'));
             text.push_str(self.unescaped_text());
         }
-        let kind = PartKind::Text(text);
-        (self.at.offset > start).then_some(Part { kind, place })
+        let (kind, place) = (PartKind::Text(text), self.place_since(start));
+        (self.at.offset > start.offset).then_some(Part { kind, place })
     }
 
     fn unescaped_text(&mut self) -> &str {

@@ -13,6 +13,16 @@ impl<'a> Parser<'a> {
     /// A thread, or a chain such as `-> a -> b ->->`. The bare `->` of a choice gives no parts.
     pub fn diverts(&mut self) -> Option<Vec<Part>> {
         self.spaces();
+        let start = self.at;
+        let mut parts = self.thread_or_chain()?;
+        let on_line = parts
+            .iter_mut()
+            .filter(|part| part.place.line == start.line);
+        on_line.for_each(|part| part.place = self.place_since(start));
+        Some(parts)
+    }
+
+    fn thread_or_chain(&mut self) -> Option<Vec<Part>> {
         if self.eat("<-") {
             let target = self.needed("the knot to start as a thread", Self::target);
             let thread = target.map(|call| self.part(PartKind::Divert(DivertStyle::Thread, call)));

@@ -13,7 +13,7 @@ pub fn warnings(text: &str, file: FileId, is_target: impl Fn(&str) -> bool) -> V
     }
     let warning = |(line, text): (u32, &str)| {
         let message = hidden_syntax(text).or_else(|| false_arrow(text, &is_target))?;
-        let place = Some(Place { file, line });
+        let place = Some(Place::new(file, line));
         Some(Diagnostic::warning(
             DiagnosticKind::Lookalike,
             place,
@@ -21,7 +21,7 @@ pub fn warnings(text: &str, file: FileId, is_target: impl Fn(&str) -> bool) -> V
         ))
     };
     (1..)
-        .zip(comments::strip(text).lines())
+        .zip(comments::strip(text).text.lines())
         .filter(|(_, text)| !text.is_ascii())
         .filter_map(warning)
         .collect()

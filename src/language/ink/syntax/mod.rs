@@ -35,7 +35,7 @@ pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
 
 /// Reads an expression that stands on its own. The error is for a writer.
 pub fn parse_expression(text: &str) -> Result<ast::Expr, String> {
-    let text = text.replace(['\n', '\r'], " ");
+    let text = text.replace(['\n', '\r'], " ").into();
     let mut parser = parser::Parser::new(&text, FileId(0));
     let expression = parser.attempt(parser::Parser::expression);
     let rest = parser.rest().trim();
@@ -68,6 +68,7 @@ pub fn parse_expression(text: &str) -> Result<ast::Expr, String> {
 /// The files that a text includes, with `/` between folders.
 pub fn includes_of(text: &str) -> Vec<String> {
     comments::strip(text)
+        .text
         .split(['\n', '\r'])
         .filter_map(|line| line.trim_start_matches([' ', '\t']).strip_prefix("INCLUDE"))
         .map(|target| target.trim_matches([' ', '\t']).replace('\\', "/"))

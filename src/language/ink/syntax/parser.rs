@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Part, PartKind};
+use super::comments::Stripped;
 use super::{lookalike, names};
 use crate::language::ink::json::with_stack;
 use crate::source::{Diagnostic, DiagnosticKind, FileId, Place, Severity};
@@ -29,6 +30,7 @@ pub struct Cursor {
 }
 
 pub struct Parser<'a> {
+    source: &'a Stripped,
     text: &'a str,
     file: FileId,
     pub at: Cursor,
@@ -42,9 +44,10 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, file: FileId) -> Self {
+    pub fn new(source: &'a Stripped, file: FileId) -> Self {
         Self {
-            text,
+            source,
+            text: &source.text,
             file,
             at: Cursor {
                 offset: 0,
@@ -204,10 +207,13 @@ impl<'a> Parser<'a> {
     }
 
     pub fn place(&self) -> Place {
-        Place {
-            file: self.file,
-            line: self.at.line,
-        }
+        Place::new(self.file, self.at.line)
+    }
+
+    /// The place of what has been read since `start`.
+    pub fn place_since(&self, start: Cursor) -> Place {
+        Place::new(self.file, start.line)
+            .spanning(self.source.original(start.offset..self.at.offset))
     }
 
     pub fn part(&self, kind: PartKind) -> Part {
@@ -251,7 +257,11 @@ impl<'a> Parser<'a> {
     pub fn error_with_advice(&mut self, problem: String, advice: &str) {
         let (before, after) = self.text.split_at(self.at.offset);
         let advice = lookalike::hint_between(before, after).unwrap_or_else(|| advice.to_owned());
-        self.error(format!("{problem} {advice}").trim_end());
+        let rest = self.source.original(self.at.offset..self.text.len());
+        self.error_at(
+            self.place().spanning(rest),
+            format!("{problem} {advice}").trim_end(),
+        );
     }
 
     /// The start of what is left of the line.

@@ -41,13 +41,20 @@ impl Parser<'_> {
 
     fn statement(&mut self, level: Level, parts: &mut Vec<Part>) -> Option<()> {
         self.spaces();
+        let start = self.at;
         let read = if let Some(diverts) = self.attempt(Self::diverts) {
             diverts
         } else if let Some(gather) = self.attempt(Self::gather) {
             parts.push(gather);
             return Some(());
         } else if let Some(part) = self.one_part_statement(level) {
-            Vec::from_iter(part)
+            Vec::from_iter(part.map(|part| match part.place.line == start.line {
+                true => Part {
+                    place: self.place_since(start),
+                    ..part
+                },
+                false => part,
+            }))
         } else {
             parts.extend(self.text_line()?);
             self.end_of_line();

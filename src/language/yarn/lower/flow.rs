@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Lowering, NodeId, Part};
 use crate::language::yarn::program::{self as yarn, Destination};
+use crate::machine::Construct;
 use crate::machine::{FrameKind, Label, Op, Value};
 use crate::source::{closest_name, did_you_mean};
 
@@ -124,7 +125,9 @@ impl Lowering<'_> {
                 Op::Store(self.exit),
             ]);
             let others = exits.range(..last).map(|&exit| (exit.value(), exit));
-            self.switch(others, |this, exit| this.take_exit(node, depth, exit));
+            self.switch(Construct::Case, others, |this, exit| {
+                this.take_exit(node, depth, exit)
+            });
             self.out.emit(Op::Pop);
             self.take_exit(node, depth, last);
         }
@@ -167,11 +170,10 @@ impl Lowering<'_> {
             let (spelt_out, others): (Vec<_>, Vec<_>) =
                 (0..self.nodes.len()).partition(|&id| self.is_spelt_out(&self.nodes[id].name));
             let cases = self.named(spelt_out);
-            self.switch(cases, &mut then);
+            self.switch(Construct::Case, cases, &mut then);
             // These belong to no section, so that no report shows them as its links.
             let (section, cases) = (self.out.section.take(), self.named(others));
-            let tests = self.switch(cases, &mut then);
-            self.out.program.blind_jumps.extend(tests);
+            self.switch(Construct::BlindCase, cases, &mut then);
             self.out.section = section;
             return self
                 .out
@@ -221,6 +223,8 @@ impl Lowering<'_> {
     }
 
     fn count_visit(&mut self, node: NodeId) {
-        self.out.emit_all(self.visits[node].map(Op::Count));
+        let count = self.visits[node].map(Op::Count);
+        self.out
+            .emit_as(Construct::Arrival, |out| out.emit_all(count));
     }
 }

@@ -18,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::flow::Depth;
 use super::Expression;
 use super::program::{self as yarn, Node, NodeKind, Type};
+use crate::machine::Construct;
 use crate::machine::{self, Builder, External, Label, Op, Pc, Section, Slot, SlotKind, Value};
 use crate::source::SectionKind;
 
@@ -236,13 +237,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Pops a value and runs `then` for the case that it equals. With no such case it stays on the
-    /// stack, and flow goes on. `then` must not let flow go on. Gives the branch to each case.
+    /// stack, and flow goes on. `then` must not let flow go on.
     fn switch<T>(
         &mut self,
+        construct: Construct,
         cases: impl IntoIterator<Item = (Value, T)>,
         mut then: impl FnMut(&mut Self, T),
-    ) -> Vec<Pc> {
-        let mut branches = Vec::new();
+    ) {
         for (value, case) in cases {
             let (matched, next) = (self.out.label(), self.out.label());
             self.out.emit_all([
@@ -250,14 +251,14 @@ impl<'a> Lowering<'a> {
                 Op::Push(value),
                 Op::Binary(machine::Binary::Equal),
             ]);
-            branches.push(self.out.program.ops.len() as Pc);
-            self.out.emit_all([Op::JumpIf(matched), Op::Jump(next)]);
+            self.out
+                .emit_as(construct, |out| out.emit(Op::JumpIf(matched)));
+            self.out.emit(Op::Jump(next));
             self.out.bind(matched);
             self.out.emit(Op::Pop);
             then(self, case);
             self.out.bind(next);
         }
-        branches
     }
 
     /// Each of these nodes, under its name as a value.

@@ -6,6 +6,7 @@ use super::natives::Native;
 use super::{Lowering, NodeId, Part};
 use crate::language::yarn::library::Standard;
 use crate::language::yarn::program::{self as yarn, NodeKind, Type};
+use crate::machine::Construct;
 use crate::machine::{Binary, FrameKind, Op, SlotKind, Unary, Value};
 
 const TO_INT: Op = Op::Unary(Unary::ToInt);
@@ -121,7 +122,7 @@ impl Lowering<'_> {
         let nodes = (0..self.nodes.len()).filter(|&node| applies(self, node));
         let cases = self.named(nodes.collect::<Vec<_>>());
         let answered = self.out.label();
-        self.switch(cases, |this, node| {
+        self.switch(Construct::Case, cases, |this, node| {
             answer(this, node);
             this.out.emit(Op::Jump(answered));
         });

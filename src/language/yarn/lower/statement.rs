@@ -6,6 +6,7 @@ use super::expression::Run;
 use super::flow::{Depth, Exit};
 use super::{Lowering, NodeId};
 use crate::language::yarn::program::{self as yarn, NodeKind};
+use crate::machine::Construct;
 use crate::machine::{Binary, Label, Offer, Op, Value};
 use crate::source::Place;
 
@@ -127,6 +128,7 @@ impl Lowering<'_> {
             pc: target,
             is_fallback: false,
             lines: vec![self.out.line()],
+            once: None,
         };
         self.out.emit_offer(offer);
     }
@@ -142,6 +144,7 @@ impl Lowering<'_> {
             pc: stuck,
             is_fallback: true,
             lines: Vec::new(),
+            once: None,
         });
         self.out.emit(Op::Done);
         self.out.bind(stuck);
@@ -150,7 +153,9 @@ impl Lowering<'_> {
             return self.out.emit_failure(NO_OPTION);
         };
         self.out.emit_all([Op::AskSkip, Op::JumpIf(otherwise)]);
-        self.out.emit_failure(NO_OPTION_OR_SKIP);
+        self.out.emit_as(Construct::UnskippedOptions, |out| {
+            out.emit_failure(NO_OPTION_OR_SKIP)
+        });
     }
 
     /// Changes no playthrough. A report blames a dead line on the first impossible branch that
@@ -174,9 +179,13 @@ impl Lowering<'_> {
         self.out.emit(Op::Pick(members.len() as u32));
         for (index, member) in (0..).zip(members) {
             self.out.place = member.place;
-            self.switch([(Value::Int(index), member.target)], |this, target| {
-                this.out.emit(Op::Jump(target));
-            });
+            self.switch(
+                Construct::Case,
+                [(Value::Int(index), member.target)],
+                |this, target| {
+                    this.out.emit(Op::Jump(target));
+                },
+            );
         }
         self.out.place = place;
         self.out.emit_all([Op::Pop, Op::Jump(otherwise)]);

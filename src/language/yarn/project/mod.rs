@@ -158,7 +158,7 @@ impl Project {
                 .map_or(1, |(line, _)| line);
             let message = "This file isn't saved as UTF-8, so Yarn Spinner will garble its accents and curly quotes. \
                 Save it as UTF-8.";
-            report.remark(DiagnosticKind::Portability, Place { file, line }, message);
+            report.remark(DiagnosticKind::Portability, Place::new(file, line), message);
         }
         Ok(file)
     }

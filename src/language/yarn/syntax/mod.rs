@@ -27,7 +27,7 @@ pub fn parse(file: FileId, text: &str, dialect: Dialect, script: &mut Script, re
         script,
         report,
         dialect,
-        place: Place { file, line: 1 },
+        place: Place::new(file, 1),
     };
     reader.file(text);
 }

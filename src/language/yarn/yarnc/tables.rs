@@ -55,7 +55,7 @@ fn lines(path: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
             id: Some(row[id].to_owned()),
             text: row[text].to_owned(),
             tags: Vec::new(),
-            place: Some(Place { file, line }),
+            place: Some(Place::new(file, line)),
         });
     }
     Ok(lines)

@@ -69,10 +69,9 @@ fn diagnostic(line: &str, sources: &mut Sources) -> Option<Diagnostic> {
     else {
         return Some(Diagnostic::compile(severity, None, rest.trim()));
     };
-    let place = u32::try_from(line).ok().map(|line| Place {
-        file: file_named(name, sources),
-        line: line.saturating_add(1),
-    });
+    let place = u32::try_from(line)
+        .ok()
+        .map(|line| Place::new(file_named(name, sources), line.saturating_add(1)));
     Some(Diagnostic::compile(severity, place, message.trim()))
 }
 

@@ -227,8 +227,7 @@ impl<'a> Host<'a> {
     fn pick(&mut self, ask: Ask) -> usize {
         let (program, pc) = (self.machine.program, self.machine.control.pc);
         let node = &*program.section_at(pc).unwrap().name;
-        let in_node =
-            (0..pc).filter(|&at| program.owners[at as usize] == program.owners[pc as usize]);
+        let in_node = (0..pc).filter(|&at| program.owner(at) == program.owner(pc));
         let earlier = in_node
             .filter(|&at| matches!(program.op(at), Op::Pick(_)))
             .count();

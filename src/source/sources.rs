@@ -1,0 +1,118 @@
+//! The text of a story's files.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::{FileId, Place};
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Relative to the story's folder, with `/`.
+    pub name: String,
+    /// Empty when only the name is known, as for a compiled story.
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl SourceFile {
+    /// The text of a line without its line end, or `None` past the end of the file.
+    pub fn line(&self, line: u32) -> Option<&str> {
+        let index = (line as usize).checked_sub(1)?;
+        let start = *self.line_starts.get(index)?;
+        let end = self.line_starts.get(index + 1).copied();
+        Some(self.text[start..end.unwrap_or(self.text.len())].trim_end_matches(['\n', '\r']))
+    }
+
+    /// Each line with its number.
+    pub fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
+        (1..).map_while(|number| Some((number, self.line(number)?)))
+    }
+}
+
+/// The files of one story.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// The folder that file names are relative to.
+    pub folder: PathBuf,
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Adds a file, or finds the one that already has this name.
+    pub fn add(&mut self, name: &str, text: String) -> FileId {
+        if let Some(known) = self.find(name) {
+            return known;
+        }
+        let after_newlines = text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = std::iter::once(0)
+            .chain(after_newlines)
+            .filter(|&start| start < text.len())
+            .collect();
+        self.files.push(SourceFile {
+            name: name.to_owned(),
+            text,
+            line_starts,
+        });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn find(&self, name: &str) -> Option<FileId> {
+        self.iter()
+            .find_map(|(id, file)| (file.name == name).then_some(id))
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.files)
+    }
+
+    /// The path of each file, in order.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(|file| self.folder.join(&file.name))
+    }
+
+    /// The text at a place, or nothing when the source isn't at hand.
+    pub fn line(&self, place: Place) -> &str {
+        self.file(place.file).line(place.line).unwrap_or("")
+    }
+
+    /// The characters of its line that a place covers, counted from 1. Without a span, those are
+    /// all but the blanks at either end.
+    pub fn columns(&self, place: Place) -> Option<Range<u32>> {
+        let file = self.file(place.file);
+        let (line, start) = (
+            file.line(place.line)?,
+            file.line_starts[place.line as usize - 1],
+        );
+        let within = |offset: usize| line.floor_char_boundary(offset.saturating_sub(start));
+        let span = place
+            .span()
+            .map(|span| within(span.start)..within(span.end));
+        span.into_iter()
+            .chain(std::iter::once(0..line.len()))
+            .find_map(|bytes| {
+                let covered = &line[bytes.clone()];
+                let first = line[..bytes.end - covered.trim_start().len()]
+                    .chars()
+                    .count() as u32
+                    + 1;
+                let length = covered.trim().chars().count() as u32;
+                (length > 0).then_some(first..first + length)
+            })
+    }
+
+    /// A place as people write it: `story.ink:12`.
+    pub fn describe(&self, place: Place) -> String {
+        format!("{}:{}", self.file(place.file).name, place.line)
+    }
+}
