@@ -10,5 +10,6 @@ mod watch;
 #[cfg(test)]
 pub use compile::compile_text;
 pub use compile::{Compiled, Locator, compile};
+pub use lower::{Anchor, Watch};
 pub use syntax::{includes_of, line_comments};
-pub use watch::{Anchor, Watch, lower_watched};
+pub use watch::lower_watched;

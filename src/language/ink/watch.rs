@@ -2,35 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::compile::{self, SourceNames};
+use super::compile;
 use super::json::{self, tree::Story};
-use super::lower;
-use crate::machine::{Pc, Program};
+use super::lower::{self, Anchor, Watch, Watched};
+use crate::machine::Program;
 use crate::source::{Outline, Place, Sources};
-
-pub struct Watch<'a> {
-    pub expression: &'a str,
-    pub anchor: Anchor<'a>,
-}
-
-/// Where an expression is worked out, which decides what its names mean.
-#[derive(Clone, Copy)]
-pub enum Anchor<'a> {
-    Anywhere,
-    /// On entering this knot, stitch or label.
-    Target(&'a str),
-    /// Where a `~` line would run, in place of this comment.
-    Comment(Place),
-}
-
-pub struct Watched {
-    /// Pushes the value and returns. It reads temps of the frame that it runs in.
-    pub routine: Pc,
-    /// It passes a copy of a temp to a `ref` parameter.
-    pub lends_temp: bool,
-    /// The instructions after which flow is at the anchor.
-    pub after: Vec<Pc>,
-}
 
 /// Gives the program, and for each watch its code or a message for the writer.
 pub fn lower_watched(
@@ -44,13 +20,12 @@ pub fn lower_watched(
         _ => None,
     };
     let spots: Vec<Place> = watches.iter().filter_map(comment).collect();
-    let script = compile::reload(sources);
-    let names = script.as_ref().map(SourceNames::of).unwrap_or_default();
-    let Some(script) = script.filter(|_| !spots.is_empty()) else {
-        return lower::lower_with(story, outline, watches, &names);
+    let mut script = compile::reload(sources);
+    let Some(marking) = script.as_mut().filter(|_| !spots.is_empty()) else {
+        return lower::lower_with(story, outline, watches, script);
     };
     // Only our own compiler can mark a spot, and its story stands in only if it is the same one.
-    let marked = compile::with_spots(script, sources, &spots);
+    let marked = compile::with_spots(marking, sources, &spots);
     let marked = marked.filter(|(plain, _)| json::write(plain) == json::write(story));
     let (_, marked) = marked.with_context(|| format!(
         "the `inkcheck: assert` comment at {} can't be placed, since the official compiler reads \
@@ -58,5 +33,5 @@ pub fn lower_watched(
          `assert at KNOT: …`",
         sources.describe(spots[0])
     ))?;
-    lower::lower_with(&marked, outline, watches, &names)
+    lower::lower_with(&marked, outline, watches, script)
 }

@@ -3,7 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::machine::{Builder, FrameKind, Label, Op, Pc, Program, Slot, SlotKind, TempId, Value};
+use crate::machine::{
+    Builder, FrameKind, Label, Op, Pc, Program, Slot, SlotKind, TempId, Unary, Value,
+};
 use crate::machine::{draw_ops, stack_ops, text_ops, variable_ops};
 
 pub struct Routine {
@@ -175,6 +177,7 @@ fn reachable(
 
 fn noticeable(op: Op, program: &Program) -> Option<String> {
     Some(match op {
+        Op::Unary(Unary::Seed) => "changes the story's draws".into(),
         draw_ops!() => "draws at random".into(),
         Op::External(id) => format!("calls the game's `{}`", program.externals[id as usize].name),
         Op::JumpToValue | Op::CallValue(_) => "goes to a target that is kept in a variable".into(),

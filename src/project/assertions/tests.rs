@@ -49,11 +49,12 @@ fn asserting(assertions: &[&str]) -> Settings {
 
 fn results(checked: &Checked) -> Vec<Judged> {
     let (program, outcome) = (checked.story.program.as_ref(), checked.outcome.as_ref());
-    Verdict(&View::new(
+    Verdict::of(&View::new(
         &checked.story,
         program.unwrap(),
         outcome.unwrap(),
     ))
+    .assertions
 }
 
 fn judged(story: &str, assertion: &str) -> Judged {

@@ -16,7 +16,7 @@ const MAX_TURNS: usize = 10;
 
 pub fn compare(case: &Case, story: &Story, mut outcome: Outcome) -> Result<()> {
     let program = story.program.as_ref().unwrap();
-    vet_assertions(story, program, &mut outcome).context("a harmless assertion is blamed")?;
+    vet_assertions(story, program, &outcome).context("a harmless assertion is blamed")?;
     let judged = Verdict::of(&View::new(story, program, &outcome)).assertions;
     for (assertion, judged) in story.assertions.iter().zip(&judged) {
         if let Some(comment) = assertion.statement.place {

@@ -28,9 +28,10 @@ use super::syntax::lookalike;
 use crate::source::{Counts, Diagnostic, Outline, ReadError, Sources, read_text};
 #[cfg(test)]
 use crate::source::{Decoded, Encoding};
+pub use generate::Outside;
 use load::Loaded;
 use report::Report;
-pub use spots::{SourceNames, reload, with_spots};
+pub use spots::{choice_labels, reload, with_spots};
 use symbols::Symbols;
 
 #[derive(Debug)]

@@ -6,45 +6,21 @@ use rustc_hash::FxHashMap;
 use super::report::Report;
 use super::{check_and_generate, load, summary};
 use crate::language::ink::json::tree::Story;
-use crate::language::ink::syntax::ast::{Expr, Flow, Part, PartKind, Script};
+use crate::language::ink::syntax::ast::{Flow, Part, PartKind, Script};
 use crate::language::ink::syntax::walk::each_part;
 use crate::source::{Decoded, Encoding, Place, Sources};
 
-#[derive(Default)]
-pub struct SourceNames {
-    pub constants: FxHashMap<String, Expr>,
-    /// The label of the choice on each line that has one.
-    pub choice_labels: FxHashMap<Place, String>,
-    /// Which of each function's parameters are `ref`.
-    pub references: FxHashMap<String, Vec<bool>>,
-    pub has_source: bool,
-}
-
-impl SourceNames {
-    pub fn of(script: &Script) -> Self {
-        let mut names = Self {
-            has_source: true,
-            ..Self::default()
-        };
-        for Flow { heading, .. } in &script.flows {
-            let by_ref = heading.parameters.iter().map(|parameter| parameter.is_ref);
-            names
-                .references
-                .insert(heading.name.clone(), by_ref.collect());
-        }
-        for content in summary::contents(script) {
-            each_part(content, |part| match (&part.kind, part.label()) {
-                (PartKind::Constant { name, value }, _) => {
-                    _ = names.constants.insert(name.clone(), (**value).clone())
-                }
-                (PartKind::Choice(_), Some(label)) => {
-                    _ = names.choice_labels.insert(part.place, label.to_owned())
-                }
-                _ => {}
-            });
-        }
-        names
+/// The label of the choice on each line that has one.
+pub fn choice_labels(script: &Script) -> FxHashMap<Place, String> {
+    let mut labels = FxHashMap::default();
+    for content in summary::contents(script) {
+        each_part(content, |part| {
+            if let (PartKind::Choice(_), Some(label)) = (&part.kind, part.label()) {
+                labels.insert(part.place, label.to_owned());
+            }
+        });
     }
+    labels
 }
 
 /// The script of a story that has been compiled from source.
@@ -59,13 +35,13 @@ pub fn reload(sources: &Sources) -> Option<Script> {
 
 /// The story as it is, and with each spot marked.
 pub fn with_spots(
-    mut script: Script,
+    script: &mut Script,
     sources: &Sources,
     spots: &[Place],
 ) -> Option<(Story, Story)> {
     let generate =
         |script: &Script| check_and_generate(script, &mut Report::new(sources, Vec::new()));
-    let plain = generate(&script)?;
+    let plain = generate(script)?;
     for &spot in spots {
         let is_above =
             |flow: &&mut Flow| flow.heading.place.file == spot.file && flow.heading.place <= spot;
@@ -78,7 +54,7 @@ pub fn with_spots(
             None => mark_included(&mut script.content, spot),
         }
     }
-    Some((plain, generate(&script)?))
+    Some((plain, generate(script)?))
 }
 
 fn mark_included(parts: &mut [Part], spot: Place) {

@@ -11,7 +11,7 @@ use super::logic::operator;
 use super::names::{Names, RETURN_TEMP, share_temp};
 use super::watches::Spot;
 use crate::language::ink::json::tree::{Command, Item, Node, Role, Story};
-use crate::language::ink::watch::Watch;
+
 use crate::machine::Construct;
 use crate::machine::{
     Ask, Builder, Label, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind, Value,
@@ -57,11 +57,11 @@ pub struct Lowering<'s> {
 }
 
 impl<'s> Lowering<'s> {
-    pub fn new(story: &Story, index: &'s Index<'s>, outline: &Outline, watches: &[Watch]) -> Self {
+    pub fn new(story: &Story, index: &'s Index<'s>, outline: &Outline) -> Self {
         let mut out = Builder::default();
         let mut lowering = Self {
             index,
-            names: Names::new(story, index, outline, watches, &mut out),
+            names: Names::new(story, index, outline, &mut out),
             out,
             sections: FxHashMap::default(),
             labels: FxHashMap::default(),
@@ -150,7 +150,7 @@ impl<'s> Lowering<'s> {
     }
 
     /// Writes a container that nothing follows.
-    fn emit_to_the_end(&mut self, id: Id) -> Result<()> {
+    pub fn emit_to_the_end(&mut self, id: Id) -> Result<()> {
         self.out.section = self.section_of(id);
         (self.in_logic, self.in_label, self.after_choice) = (false, false, false);
         self.dry_place = self.index.container(id).place;
@@ -390,7 +390,7 @@ impl<'s> Lowering<'s> {
         })
     }
 
-    pub(super) fn emit_text(&mut self, text: &str, node: &Node) {
+    fn emit_text(&mut self, text: &str, node: &Node) {
         if text == "\n" {
             self.unmapped_line = None;
             return self.out.emit(Op::Newline);
@@ -429,7 +429,7 @@ impl<'s> Lowering<'s> {
         }
     }
 
-    pub(super) fn emit_shuffle(&mut self, id: Id, branches: i32) {
+    fn emit_shuffle(&mut self, id: Id, branches: i32) {
         if !(1..=MAX_SHUFFLE_BRANCHES).contains(&branches) {
             return self
                 .out

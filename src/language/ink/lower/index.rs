@@ -27,6 +27,8 @@ pub struct Entry<'s> {
     pub section: Option<Id>,
     /// The children that flow enters only by a divert.
     pub named: Vec<Id>,
+    /// It is code from outside the story, which may ask about any visits.
+    pub is_graft: bool,
 }
 
 pub struct Index<'s> {
@@ -91,7 +93,22 @@ impl<'s> Index<'s> {
             knot,
             section,
             named: Vec::new(),
+            is_graft: false,
         });
+    }
+
+    /// Adds code that nothing leads to, and that shares the temps of `scope`.
+    pub fn graft(&mut self, container: &'s Container, scope: Id) -> Id {
+        self.entries.push(Entry {
+            container,
+            parent: Some(ROOT),
+            at: None,
+            knot: self.entries[scope].knot,
+            section: None,
+            named: Vec::new(),
+            is_graft: true,
+        });
+        self.entries.len() - 1
     }
 
     pub fn container(&self, id: Id) -> &'s Container {

@@ -15,10 +15,10 @@ use anyhow::{Result, bail};
 
 use self::emit::Lowering;
 use self::index::Index;
-use self::watches::{Watcher, Written};
-use super::compile::SourceNames;
+use self::watches::Graft;
+pub use self::watches::{Anchor, Watch, Watched};
 use super::json::tree::Story;
-use super::watch::{Watch, Watched};
+use super::syntax::ast::Script;
 use crate::machine::{Machine, Op, Pc, Program, Quiet, Stop};
 use crate::source::Outline;
 
@@ -27,41 +27,48 @@ const SETUP_STEPS: u32 = 50_000_000;
 
 /// `outline` adds places and kinds to the sections; it is empty for a bare JSON file.
 pub fn lower(story: &Story, outline: &Outline) -> Result<Program> {
-    Ok(lower_with(story, outline, &[], &SourceNames::default())?.0)
+    Ok(lower_with(story, outline, &[], None)?.0)
 }
 
 pub(super) fn lower_with(
     story: &Story,
     outline: &Outline,
     watches: &[Watch],
-    source: &SourceNames,
+    script: Option<Script>,
 ) -> Result<(Program, Vec<Result<Watched, String>>)> {
     let index = Index::new(&story.root);
-    let mut lowering = Lowering::new(story, &index, outline, watches);
-    let mut written = Vec::new();
-    if !watches.is_empty() {
-        (lowering.out.place, lowering.out.section) = (None, None);
-        let mut watcher = Watcher::new(&mut lowering, source);
-        written.extend(watches.iter().map(|watch| watcher.write(watch)));
-    }
+    let grafts = watches::grafts(story, &index, watches, script);
+    let mut index = index;
+    let ids: Vec<_> = (grafts.iter().flatten())
+        .map(|graft| index.graft(&graft.code, graft.scope))
+        .collect();
+    let mut lowering = Lowering::new(story, &index, outline);
+    let spots = grafts.iter().flatten().filter_map(|graft| graft.spot);
+    lowering.spots.extend(spots.map(|spot| (spot, Vec::new())));
+    let routines = ids.into_iter().map(|id| {
+        let routine = lowering.out.program.ops.len() as Pc;
+        lowering.emit_to_the_end(id).map(|()| routine)
+    });
+    let mut routines = routines.collect::<Result<Vec<_>>>()?.into_iter();
     let (mut program, setup) = lowering.run()?;
     if let Some(setup) = setup {
         declare_globals(&mut program, setup)?;
     }
-    let locate = |written: Written| {
-        let counts = program
-            .numbered_ops()
-            .filter(|&(_, op)| Some(op) == written.counter.map(Op::Count));
-        let marks = written.spot.iter().flat_map(|spot| &lowering.spots[spot]);
+    let mut locate = |graft: &Graft| {
+        let count = graft
+            .counted
+            .map(|id| Op::Count(lowering.names.visits[&id]));
+        let counts = program.numbered_ops().filter(|&(_, op)| Some(op) == count);
+        let marks = graft.spot.iter().flat_map(|spot| &lowering.spots[spot]);
         Watched {
-            routine: written.routine,
-            lends_temp: written.lends_temp,
+            routine: routines.next().unwrap_or_default(),
+            lends_temp: graft.lends_temp,
             after: counts.map(|(pc, _)| pc).chain(marks.copied()).collect(),
         }
     };
-    let watched = written
-        .into_iter()
-        .map(|written| written.map(locate))
+    let watched = grafts
+        .iter()
+        .map(|graft| graft.as_ref().map(&mut locate).map_err(String::clone))
         .collect();
     Ok((program, watched))
 }

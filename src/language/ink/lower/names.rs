@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{Id, Index, Position};
 use crate::language::ink::json::tree::{Command, DivertKind, Item, Native, Story};
-use crate::language::ink::watch::Watch;
+
 use crate::machine::{Builder, Catalog, Heap, ItemOrder, Slot, SlotKind, TempId, Value};
 use crate::source::Outline;
 
@@ -29,26 +29,15 @@ pub struct Names<'s> {
 }
 
 impl<'s> Names<'s> {
-    pub fn new(
-        story: &Story,
-        index: &Index<'s>,
-        outline: &Outline,
-        watches: &[Watch],
-        out: &mut Builder,
-    ) -> Self {
-        let is_watched = |function: &str| {
-            watches
-                .iter()
-                .any(|watch| watch.expression.contains(function))
-        };
-        out.program.heap = Heap::new(catalog(story, index, &is_watched));
+    pub fn new(story: &Story, index: &Index<'s>, outline: &Outline, out: &mut Builder) -> Self {
+        out.program.heap = Heap::new(catalog(story, index));
         let mut names = Self::default();
         names.add_globals(index, outline, out);
         if out.program.heap.catalog.shows_origins {
             out.program.list_holders = (0..out.program.slots.len() as Slot).collect();
             out.program.given_origins = Some(out.add_slot("", SlotKind::Summary, Value::Unset));
         }
-        names.add_counters(index, &is_watched, out);
+        names.add_counters(index, out);
         names.follow_diverts(index);
         names
     }
@@ -73,12 +62,7 @@ impl<'s> Names<'s> {
         }
     }
 
-    fn add_counters(
-        &mut self,
-        index: &Index<'s>,
-        is_watched: &dyn Fn(&str) -> bool,
-        out: &mut Builder,
-    ) {
+    fn add_counters(&mut self, index: &Index<'s>, out: &mut Builder) {
         // One pass for all three, since a large story doesn't fit the processor's caches.
         let counting = index.items().filter_map(|(_, item)| match item {
             Item::Command(
@@ -88,10 +72,7 @@ impl<'s> Names<'s> {
         });
         let counting: Vec<Command> = counting.collect();
         let uses = |command| counting.contains(&command);
-        let (reads_visits, reads_ages) = (
-            uses(Command::ReadCount) || is_watched("READ_COUNT"),
-            uses(Command::TurnsSince) || is_watched("TURNS_SINCE"),
-        );
+        let (reads_visits, reads_ages) = (uses(Command::ReadCount), uses(Command::TurnsSince));
         for (from, item) in index.items() {
             let (path, visits, age) = match item {
                 Item::ReadCount(path) => (path, true, false),
@@ -106,20 +87,21 @@ impl<'s> Names<'s> {
             out.place = container.place;
             let mut add =
                 |kind, initial| out.add_slot(&index.readable_path(id), kind, Value::Int(initial));
-            if visits && container.counts_visits {
+            let is_graft = index.entries[from].is_graft;
+            if visits && (container.counts_visits || is_graft) {
                 self.visits
                     .entry(id)
                     .or_insert_with(|| add(SlotKind::Visits, 0));
             }
-            if age && container.counts_turns {
+            if age && (container.counts_turns || is_graft) {
                 self.ages
                     .entry(id)
                     .or_insert_with(|| add(SlotKind::Age, -1));
             }
         }
         out.place = None;
-        self.turns = (uses(Command::Turns) || is_watched("TURNS"))
-            .then(|| out.add_slot("TURNS()", SlotKind::Age, Value::Int(0)));
+        self.turns =
+            (uses(Command::Turns)).then(|| out.add_slot("TURNS()", SlotKind::Age, Value::Int(0)));
         out.program.ages = self.ages.values().copied().chain(self.turns).collect();
         out.program.ages.sort_unstable();
     }
@@ -169,6 +151,7 @@ impl<'s> Names<'s> {
             let knot = index.entries[position.container].knot;
             match kind {
                 DivertKind::Function | DivertKind::External { .. } => self.called.extend(knot),
+                _ if index.entries[from].is_graft => {}
                 _ if knot != own_knot || matches!(item, Item::DivertTarget(_)) => {
                     self.open_knots.extend(knot.into_iter().chain(own_knot));
                 }
@@ -208,12 +191,11 @@ pub fn share_temp(temp: TempId, out: &mut Builder) -> Result<u16> {
     u16::try_from(index).context("it passes more than 65,536 different temps by `ref`")
 }
 
-fn catalog(story: &Story, index: &Index, is_watched: &dyn Fn(&str) -> bool) -> Catalog {
+fn catalog(story: &Story, index: &Index) -> Catalog {
     let uses = |natives: [Native; 2]| {
-        natives.iter().any(|native| is_watched(native.spelling()))
-            || index
-                .items()
-                .any(|(_, item)| matches!(item, Item::Native(native) if natives.contains(native)))
+        index
+            .items()
+            .any(|(_, item)| matches!(item, Item::Native(native) if natives.contains(native)))
     };
     let shows_origins = uses([Native::ListAll, Native::ListInvert]);
     let order = match (uses([Native::ListMin, Native::ListMax]), shows_origins) {

@@ -10,6 +10,7 @@ mod content;
 mod diverts;
 mod expressions;
 mod globals;
+mod outside;
 mod suggest;
 mod weave;
 
@@ -17,6 +18,7 @@ use std::mem;
 
 use rustc_hash::FxHashSet;
 
+pub use self::outside::Outside;
 use super::layout::{ContainerId, Destination, Layout, Position, ROOT};
 use super::report::Report;
 use super::symbols::{ScopeId, Symbols, TOP};
@@ -27,18 +29,7 @@ use crate::source::{Place, Severity};
 
 /// Gives no story if there is an error, here or earlier.
 pub fn generate(symbols: &Symbols, report: &mut Report) -> Option<Story> {
-    let mut generator = Generator {
-        symbols,
-        report,
-        // A target's number is also that of its container.
-        layout: Layout::new(symbols.targets.len()),
-        out: ROOT,
-        place: None,
-        role: Role::Prose,
-        scope: TOP,
-        declared: FxHashSet::default(),
-        weave_nesting: 0,
-    };
+    let mut generator = Generator::new(symbols, report);
     generator.top();
     for (id, scope) in symbols.scopes.iter().enumerate() {
         if let (Some(heading), Some(parent)) = (scope.heading, scope.parent) {
@@ -65,7 +56,22 @@ struct Generator<'a, 'r> {
     weave_nesting: usize,
 }
 
-impl Generator<'_, '_> {
+impl<'a, 'r> Generator<'a, 'r> {
+    fn new(symbols: &'a Symbols<'a>, report: &'a mut Report<'r>) -> Self {
+        Self {
+            symbols,
+            report,
+            // A target's number is also that of its container.
+            layout: Layout::new(symbols.targets.len()),
+            out: ROOT,
+            place: None,
+            role: Role::Prose,
+            scope: TOP,
+            declared: FxHashSet::default(),
+            weave_nesting: 0,
+        }
+    }
+
     fn top(&mut self) {
         self.layout.container(ROOT).counts_visits = true;
         self.top_weave(self.symbols.scopes[TOP].content);
