@@ -1,60 +1,33 @@
-//! Writes a first `inkcheck.toml` from what a story shows of its game. Every guess is commented
+//! Drafts a first `inkcheck.toml` from what a story shows of its game. Every guess is commented
 //! out, so that the file changes no result until the writer agrees with it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
-use crate::api::playable;
+use super::loaded::Loaded;
 use crate::machine::Cfg;
 use crate::machine::{Op, Program, Type, Value};
-use crate::project::roots::{self, Root};
-use crate::project::settings::{FILE_NAME, Flags, Settings, toml_key, toml_string};
-use crate::project::story::Story;
+use crate::project::roots;
+use crate::project::settings::{Flags, toml_key, toml_string};
+
 use crate::rules::{Survey, looks_like_ids};
-use crate::source::{Slashed, write_new_file};
+use crate::source::Slashed;
 
 /// A key with more values than this is taken to hold free text.
 const MAX_LISTED_VALUES: usize = 12;
 
-/// Writes in the working folder, or beside a story that lies outside it.
-pub fn run(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
-    let matched = target.filter(|it| roots::is_pattern(it)).map(roots::only);
-    let matched = matched.transpose()?;
-    let target = matched.as_deref().or(target).unwrap_or(Path::new("."));
-    let real = target
-        .canonicalize()
-        .with_context(|| format!("can't read {}", target.slashed()))?;
-    let working = Path::new(".").canonicalize()?;
-    let (folder, name) = match real.strip_prefix(&working) {
-        Ok(name) => (Path::new(""), name),
-        Err(_) if real.is_dir() => (target, Path::new("")),
-        Err(_) => (
-            target.parent().unwrap_or(target),
-            Path::new(real.file_name().unwrap_or_default()),
-        ),
-    };
-    let settings = Settings::load(target, flags)?;
-    // A new file would hide one further up, and with it the settings that are in force.
-    if let Some(project) = &settings.project {
-        let existing = project.join(FILE_NAME);
-        bail!(
-            "{} already exists; edit it, or delete it to start afresh",
-            existing.slashed()
-        );
-    }
+/// A first config for the stories at `target`, which it lists as `name`.
+pub fn draft(target: &Path, name: &str, flags: &Flags) -> Result<String> {
     let mut seen = Seen::default();
-    for Root { path, .. } in roots::find(&[target.to_owned()], |_| {})? {
-        let mut story = Story::load(&path, &settings, &())?;
-        story.meet_game(&settings)?;
-        seen.add(playable(&story).with_context(|| path.slashed())?);
+    for root in roots::find(&[target.to_owned()], &flags.store, |_| {})? {
+        let mut loaded = Loaded::of_root(&root, flags, Instant::now(), &())?;
+        loaded.story.meet_game(&loaded.settings)?;
+        seen.add(loaded.program().with_context(|| root.path.slashed())?);
     }
-    let name = name.to_string_lossy().replace('\\', "/");
-    let text = seen.config(if name.is_empty() { "." } else { &name });
-    let path = folder.join(FILE_NAME);
-    write_new_file(&path, text.as_bytes())?;
-    Ok(path)
+    Ok(seen.config(name))
 }
 
 /// What the stories suggest, as lines or values of TOML.

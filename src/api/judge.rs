@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::allow::{self, Allow};
-use super::shared::{Elsewhere, Files, Reported};
-use super::{Checked, Searched};
+use super::loaded::Searched;
+use super::shared::{Elsewhere, FileNumbers, Reported};
+use crate::report::Checked;
 use crate::report::{self, Explore, StopReason};
 use crate::rules::{self, Causes, Finding, Verdict, View};
 use crate::verify::Status;
@@ -18,8 +19,23 @@ struct Judged {
     explore: Option<Explore>,
 }
 
+impl Searched {
+    /// As the only story of its run.
+    pub fn judge(self) -> Checked {
+        judge(vec![self]).remove(0)
+    }
+}
+
+/// Checks a story that is given as ink source.
+#[cfg(test)]
+pub fn check_text(text: &str, settings: &crate::project::settings::Settings) -> Checked {
+    let story = crate::project::story::Story::from_ink(text);
+    let loaded = super::Loaded::new("story.ink".as_ref(), story, settings.clone());
+    loaded.search(&()).unwrap().judge()
+}
+
 pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
-    let files = Files::of(stories.iter().map(|searched| &searched.story));
+    let files = FileNumbers::of(stories.iter().map(|searched| &searched.loaded.story));
     let elsewhere = Elsewhere::of(&stories, &files);
     let judged: Vec<Judged> = (stories.iter().zip(&elsewhere))
         .map(|(searched, elsewhere)| judge_one(searched, elsewhere))
@@ -34,16 +50,16 @@ pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
     let mut reported = Reported::default();
     let checked = stories.into_iter().zip(judged).enumerate();
     let checked = checked.map(|(index, (searched, judged))| {
-        let (story, mut findings) = (searched.story, judged.findings);
+        let (story, mut findings) = (searched.loaded.story, judged.findings);
         let unused = judged.allows.iter().filter(|allow| {
             !needed.contains(&(files.spot(index, allow.place), allow.name.clone()))
         });
         let unused = unused.map(Allow::unused).collect();
-        findings.extend(rules::settle(unused, &story, &searched.settings));
+        findings.extend(rules::settle(unused, &story, &searched.loaded.settings));
         findings.sort_by_key(|finding| (finding.level, finding.rule, finding.place));
         let count = findings.len();
         findings.retain(|finding| reported.is_first(finding, index, &files));
-        let mut report = report::build(&searched.path, &story, judged.explore, &findings);
+        let mut report = report::build(&searched.loaded.path, &story, judged.explore, &findings);
         report.reported_elsewhere = count - findings.len();
         report.error = searched.error;
         Checked {
@@ -52,14 +68,14 @@ pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
             outcome: searched.search.map(|search| search.outcome),
             findings,
             report,
-            settings: searched.settings,
+            settings: searched.loaded.settings,
         }
     });
     checked.collect()
 }
 
 fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {
-    let (story, settings) = (&searched.story, &searched.settings);
+    let (story, settings) = (&searched.loaded.story, &searched.loaded.settings);
     let (Some(program), Some(search)) = (&story.program, &searched.search) else {
         let mut findings = rules::findings(story, None, Vec::new(), settings);
         return Judged {

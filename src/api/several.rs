@@ -5,10 +5,12 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::judge::judge;
-use super::{Checked, Monitor, Searched, load_and_search};
+use super::loaded::{Loaded, Searched};
+use crate::monitor::Monitor;
 use crate::project::roots::Root;
 use crate::project::settings::{Flags, Settings};
 use crate::project::story::Story;
+use crate::report::Checked;
 use crate::source::{Diagnostic, Severity, Sources};
 
 /// A story that can't be checked gets a report that says why, unless it is the only one. Those
@@ -22,8 +24,8 @@ pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result
             stories.push(unchecked(root, flags, "interrupted".into()));
             continue;
         }
-        let searched = Settings::load(&root.path, flags)
-            .and_then(|settings| load_and_search(root, &settings, started, monitor));
+        let searched = Loaded::of_root(root, flags, started, monitor)
+            .and_then(|loaded| loaded.search(monitor));
         stories.push(match searched {
             Ok(searched) => searched,
             Err(error) if roots.len() == 1 => return Err(error),
@@ -39,15 +41,14 @@ pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result
 /// It keeps the names of its files, so that no line in them is called dead.
 fn unchecked(root: &Root, flags: &Flags, error: String) -> Searched {
     let mut sources = Sources::default();
-    for file in root.files() {
+    for file in root.files(&flags.store) {
         sources.add(&file.to_string_lossy(), String::new());
     }
     let diagnostic = Diagnostic::compile(Severity::Error, None, &error);
+    let story = Story::unreadable(sources, diagnostic);
+    let loaded = Loaded::new(&root.path, story, Settings::from_flags(flags));
     Searched {
-        path: root.path.clone(),
-        settings: Settings::from_flags(flags),
-        story: Story::unreadable(sources, diagnostic),
-        search: None,
         error: Some(error),
+        ..loaded.unsearched()
     }
 }

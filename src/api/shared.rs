@@ -1,4 +1,4 @@
-//! Files that several stories include. A line there is as alive as in the story that gets furthest,
+//! FileNumbers that several stories include. A line there is as alive as in the story that gets furthest,
 //! and only that story reports it.
 
 use std::collections::BTreeSet;
@@ -6,29 +6,29 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-use super::Searched;
+use super::loaded::Searched;
 use crate::machine::MarkId;
 use crate::project::settings::{Level, Rule};
 use crate::project::story::Story;
 use crate::rules::{Finding, View};
-use crate::source::{Place, identity};
+use crate::source::Place;
 use crate::verify::Status;
 
 /// A line, whichever story names it: the number of its file, and its own.
 pub type Spot = (usize, u32);
 
 /// Gives each file of a run one number.
-pub struct Files {
+pub struct FileNumbers {
     by_story: Vec<Vec<usize>>,
 }
 
-impl Files {
+impl FileNumbers {
     pub fn of<'a>(stories: impl Iterator<Item = &'a Story>) -> Self {
         let mut numbers: FxHashMap<PathBuf, usize> = FxHashMap::default();
         let by_story = stories.map(|story| {
-            let files = story.sources.paths().map(|path| {
+            let files = story.sources.identities().map(|path| {
                 let next = numbers.len();
-                *numbers.entry(identity(&path)).or_insert(next)
+                *numbers.entry(path).or_insert(next)
             });
             files.collect()
         });
@@ -50,7 +50,7 @@ pub struct Elsewhere {
 
 impl Elsewhere {
     /// One for each story.
-    pub fn of(stories: &[Searched], files: &Files) -> Vec<Self> {
+    pub fn of(stories: &[Searched], files: &FileNumbers) -> Vec<Self> {
         let unsearched: BTreeSet<usize> = (stories.iter().zip(&files.by_story))
             .filter(|(story, _)| story.search.is_none())
             .flat_map(|(_, files)| files.iter().copied())
@@ -95,9 +95,13 @@ struct Rank {
     story: usize,
 }
 
-fn claims(searched: &Searched, story: usize, files: &Files) -> Option<Vec<Claim>> {
-    let program = searched.story.program.as_ref()?;
-    let view = View::new(&searched.story, program, &searched.search.as_ref()?.outcome);
+fn claims(searched: &Searched, story: usize, files: &FileNumbers) -> Option<Vec<Claim>> {
+    let program = searched.loaded.story.program.as_ref()?;
+    let view = View::new(
+        &searched.loaded.story,
+        program,
+        &searched.search.as_ref()?.outcome,
+    );
     let claims = (0..).zip(&program.marks).filter_map(|(id, mark)| {
         Some(Claim {
             mark: id,
@@ -122,7 +126,7 @@ fn is_about_reach(finding: &Finding) -> bool {
 pub struct Reported(FxHashMap<(Rule, Level, Spot, String), usize>);
 
 impl Reported {
-    pub fn is_first(&mut self, finding: &Finding, story: usize, files: &Files) -> bool {
+    pub fn is_first(&mut self, finding: &Finding, story: usize, files: &FileNumbers) -> bool {
         let Some(place) = finding.place.filter(|_| !is_about_reach(finding)) else {
             return true;
         };

@@ -20,11 +20,7 @@ pub struct Watchdog<'a> {
 }
 
 impl<'a> Watchdog<'a> {
-    pub fn new(settings: &'a Settings, caller: &'a dyn Monitor) -> Self {
-        Self::since(Instant::now(), settings, caller)
-    }
-
-    /// For one story of a run that began earlier, as `--max-time` bounds the whole run.
+    /// `--max-time` bounds the whole run, which may have begun before this story.
     pub fn since(started: Instant, settings: &'a Settings, caller: &'a dyn Monitor) -> Self {
         Self {
             settings,

@@ -1,77 +1,70 @@
 //! Decides one line or section, with the whole budget.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail};
 
-use super::{Monitor, Watchdog, playable, request};
+use super::loaded::Loaded;
+use super::watchdog::Watchdog;
 use crate::machine::{Event, MarkId, Program};
-use crate::project::settings::Settings;
+use crate::monitor::Monitor;
+
 use crate::project::story::Story;
 use crate::report::{self, Explained};
-use crate::rules::{Causes, View, vet_assertions};
+use crate::rules::{Causes, View};
 use crate::source::{FileId, Place, closest_name, did_you_mean};
-use crate::verify::{Find, Outcome, Status, explore};
+use crate::verify::{Find, Outcome, Status};
 
-/// `target` is `FILE:LINE`, a line of the root file, or the name of a section.
-pub fn why(
-    path: &Path,
-    target: &str,
-    settings: &Settings,
-    monitor: &dyn Monitor,
-) -> Result<Explained> {
-    let watchdog = Watchdog::new(settings, monitor);
-    let mut story = Story::load(path, settings, monitor)?;
-    story.meet_game(settings)?;
-    let program = playable(&story)?;
-    let marks = find_target(&story, program, target.trim())?;
-    let events: Vec<Event> = marks.iter().map(|&mark| Event::Reached(mark)).collect();
-    let status = |outcome: &Outcome| {
-        events
-            .iter()
-            .map(|&event| outcome.status(event))
-            .min()
-            .unwrap_or(Status::Dead)
-    };
-    let mut outcome = explore(
-        program,
-        &request(program, settings, Some(events.clone())),
-        &watchdog,
-    );
-    vet_assertions(&story, program, &outcome)?;
-    if status(&outcome) == Status::Undecided && !watchdog.should_stop() {
-        // Deciding the rest of the story can open a way that aiming at one line misses.
-        outcome = explore(program, &request(program, settings, None), &watchdog);
-        vet_assertions(&story, program, &outcome)?;
-    }
-    let view = View::new(&story, program, &outcome);
-    let paths = events
-        .iter()
-        .filter_map(|&event| outcome.paths.get(&Find::Event(event)));
-    let replayed = paths
-        .min()
-        .and_then(|&cursor| Some((view.replay(cursor)?.0, cursor.is_guessed)));
-    let reason = match (status(&outcome), &replayed) {
-        (Status::Dead, _) => Causes::new(&view).explain_mark(marks[0], None),
-        (_, Some((repro, is_guessed))) => {
-            let guess = if *is_guessed {
-                ", if the game does what the inputs guess"
-            } else {
-                ""
-            };
-            match repro.path.len() {
-                0 => format!("it is shown without a choice{guess}"),
-                1 => format!("1 choice leads there{guess}"),
-                count => format!("{count} choices lead there{guess}"),
-            }
+impl Loaded {
+    /// `target` is `FILE:LINE`, a line of the root file, or the name of a section.
+    pub fn why(mut self, target: &str, monitor: &dyn Monitor) -> Result<Explained> {
+        self.story.meet_game(&self.settings)?;
+        let watchdog = Watchdog::since(self.started, &self.settings, monitor);
+        let (story, program) = (&self.story, self.program()?);
+        let marks = find_target(story, program, target.trim())?;
+        let events: Vec<Event> = marks.iter().map(|&mark| Event::Reached(mark)).collect();
+        let status = |outcome: &Outcome| {
+            events
+                .iter()
+                .map(|&event| outcome.status(event))
+                .min()
+                .unwrap_or(Status::Dead)
+        };
+        let mut outcome = self
+            .explore(program, Some(events.clone()), &watchdog)?
+            .outcome;
+        if status(&outcome) == Status::Undecided && !watchdog.should_stop() {
+            // Deciding the rest of the story can open a way that a search for one line misses.
+            outcome = self.explore(program, None, &watchdog)?.outcome;
         }
-        _ => "no path was found and none was ruled out; a larger --max-states may decide it".into(),
-    };
-    Ok(report::explained(
-        status(&outcome),
-        reason,
-        replayed.map(|replayed| replayed.0).as_ref(),
-    ))
+        let view = View::new(story, program, &outcome);
+        let paths = events
+            .iter()
+            .filter_map(|&event| outcome.paths.get(&Find::Event(event)));
+        let replayed = paths
+            .min()
+            .and_then(|&cursor| Some((view.replay(cursor)?.0, cursor.is_guessed)));
+        let reason = match (status(&outcome), &replayed) {
+            (Status::Dead, _) => Causes::new(&view).explain_mark(marks[0], None),
+            (_, Some((repro, is_guessed))) => {
+                let guess = if *is_guessed {
+                    ", if the game does what the inputs guess"
+                } else {
+                    ""
+                };
+                match repro.path.len() {
+                    0 => format!("it is shown without a choice{guess}"),
+                    1 => format!("1 choice leads there{guess}"),
+                    count => format!("{count} choices lead there{guess}"),
+                }
+            }
+            _ => "no path was found and none was ruled out; a larger --max-states may decide it"
+                .into(),
+        };
+        Ok(report::explained(
+            status(&outcome),
+            reason,
+            replayed.map(|replayed| replayed.0).as_ref(),
+        ))
+    }
 }
 
 /// The marks of which any will do. The first stands for the target.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::api;
+use crate::api::Loaded;
 use crate::language::ink;
 use crate::machine::{Machine, Observer, Piece, Program, Quiet, Stop, compose};
 use crate::project::settings::{Compiler, Flags, Settings};
@@ -28,10 +28,9 @@ pub struct Subject {
 
 impl Subject {
     pub fn load(root: &Path) -> Result<Self> {
-        let settings = settings();
-        let mut story = Story::load(root, &settings, &())?;
-        story.meet_game(&settings)?;
-        let program = api::playable(&story)?.clone();
+        let mut loaded = load(root)?;
+        loaded.story.meet_game(&loaded.settings)?;
+        let (program, story) = (loaded.program()?.clone(), loaded.story);
         Ok(Self {
             program,
             json: story
@@ -124,13 +123,12 @@ impl Subject {
 /// Checks a story, and calls `done` after compiling, after the analysis and search, and after
 /// writing the JSON and terminal reports. Gives how many lines are undecided.
 pub fn in_phases(root: &Path, mut done: impl FnMut()) -> Result<usize> {
-    let settings = settings();
-    let story = Story::load(root, &settings, &())?;
-    api::playable(&story)?;
+    let loaded = load(root)?;
+    loaded.program()?;
     done();
-    let searched = api::search_loaded(root, story, &settings, &())?;
+    let searched = loaded.search(&())?;
     done();
-    let checked = [searched.judge_alone()];
+    let checked = [searched.judge()];
     for format in [Format::Json, Format::Human] {
         std::hint::black_box(format.render(&Run::new(&checked, false, Path::new(".")))?);
     }
@@ -175,4 +173,13 @@ fn finish_turn(
         }
     }
     Stop::Paused
+}
+
+fn load(root: &Path) -> Result<Loaded> {
+    let settings = settings();
+    Ok(Loaded::new(
+        root,
+        Story::load(root, &settings, &())?,
+        settings,
+    ))
 }

@@ -8,6 +8,7 @@ use crate::machine::MarkId;
 use crate::project::settings::Settings;
 use crate::project::story::Story;
 use crate::rules;
+use crate::source::repository_of;
 use crate::source::{FileId, Slashed, identity};
 use crate::verify::Outcome;
 use crate::verify::Status;
@@ -126,32 +127,27 @@ impl<'a> Run<'a> {
     }
 }
 
-fn repository_of(path: &Path) -> Option<PathBuf> {
-    let top = path.ancestors().find(|folder| folder.join(".git").exists());
-    top.map(Path::to_owned)
-}
-
 impl Finding {
     /// Against a baseline, only new findings do.
-    pub fn counts(&self) -> bool {
+    pub(crate) fn counts(&self) -> bool {
         self.is_new != Some(false)
     }
 
     /// The path that shows it, on one line.
-    pub fn repro(&self, shows_all: bool) -> Option<String> {
+    pub(crate) fn repro(&self, shows_all: bool) -> Option<String> {
         let (path, inputs) = (self.path.as_ref()?, self.inputs.as_ref()?);
         Some(super::human::path(path, inputs, shows_all))
     }
 }
 
 impl Report {
-    pub fn counted_findings(&self) -> impl Iterator<Item = &Finding> {
+    pub(crate) fn counted_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.counts())
     }
 }
 
 impl super::Lines {
-    pub fn statuses(&self) -> impl Iterator<Item = (u32, LineStatus)> {
+    pub(crate) fn statuses(&self) -> impl Iterator<Item = (u32, LineStatus)> {
         let lists = [
             (&self.reached, LineStatus::Reached),
             (&self.dead, LineStatus::Dead),

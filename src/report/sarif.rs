@@ -1,5 +1,6 @@
 //! SARIF 2.1.0, with each repro as a code flow.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode as encode};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use super::line_hash::line_hashes;
 use super::{Checked, Finding, Location, Run};
 use crate::project::settings::Rule;
 use crate::rules::Repro;
-use crate::source::read_bytes;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -59,7 +59,11 @@ impl<'a> LineHashes<'a> {
                 Some(name) => checked.story.sources.folder.join(name),
                 None => checked.report.story.clone().into(),
             };
-            read_bytes(&path).map_or(Vec::new(), |saved| line_hashes(&saved))
+            checked
+                .settings
+                .store
+                .read_bytes(&path)
+                .map_or(Vec::new(), |saved| line_hashes(&saved))
         });
         let hash = (finding.at.line).and_then(|line| hashes.get(line.saturating_sub(1) as usize));
         hash.cloned().unwrap_or_else(|| format!("{}:1", finding.id))
@@ -137,17 +141,19 @@ fn physical(run: &Run, checked: &Checked, at: &Location) -> Value {
 }
 
 fn uri(path: &str) -> String {
-    let is_absolute = std::path::Path::new(path).is_absolute();
-    let encoded = path.bytes().map(|byte| match byte {
-        b'/' | b'.' | b'-' | b'_' | b'~' => char::from(byte).into(),
-        // In a relative path, a colon would end a scheme.
-        b':' if is_absolute => ":".into(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
-        _ => format!("%{byte:02X}"),
-    });
-    let encoded: String = encoded.collect();
-    match is_absolute {
-        true => format!("file:///{}", encoded.trim_start_matches('/')),
-        false => encoded,
+    const IN_RELATIVE: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~');
+    // A drive keeps its colon. In a relative path, one would end a scheme.
+    const IN_ABSOLUTE: &AsciiSet = &IN_RELATIVE.remove(b':');
+    match std::path::Path::new(path).is_absolute() {
+        true => format!(
+            "file:///{}",
+            encode(path.trim_start_matches('/'), IN_ABSOLUTE)
+        ),
+        false => encode(path, IN_RELATIVE).to_string(),
     }
 }

@@ -13,6 +13,7 @@ pub const SCHEMA_VERSION: u32 = 1;
 /// All that is known about one story.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Report {
     pub compile: Compile,
     /// Absent after a failed compile.
@@ -34,7 +35,7 @@ pub struct Report {
     pub reported_elsewhere: usize,
     /// Only with `--baseline`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub baseline: Option<super::Changes>,
+    pub(crate) baseline: Option<super::Changes>,
     /// By file, a hash of each line, by which `--baseline` follows lines that move.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub line_keys: BTreeMap<String, String>,
@@ -46,6 +47,7 @@ fn is_zero(count: &usize) -> bool {
 
 /// A source line. Both are null where it is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Location {
     /// Relative to the folder of the story's root file, with `/`.
     pub file: Option<String>,
@@ -54,6 +56,7 @@ pub struct Location {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Compile {
     pub success: bool,
     /// `builtin`, `inklecate`, `ysc`, or `none` for a story that came compiled.
@@ -66,6 +69,7 @@ pub struct Compile {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Issue {
     pub severity: IssueSeverity,
     #[serde(flatten)]
@@ -77,6 +81,7 @@ pub struct Issue {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum IssueSeverity {
     Error,
     Warning,
@@ -84,6 +89,7 @@ pub enum IssueSeverity {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Stats {
     pub words: usize,
     /// Functions count as knots too.
@@ -97,6 +103,7 @@ pub struct Stats {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Explore {
     pub verdict: Verdict,
     pub states_explored: u64,
@@ -131,6 +138,7 @@ pub struct Explore {
 
 /// One of the writer's own rules, and how it fared.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Assertion {
     pub assertion: String,
     /// `proven`, `broken`, `undecided` or `never-evaluated`.
@@ -148,6 +156,7 @@ pub struct Assertion {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Verdict {
     /// No line and no possible fault is undecided, under the assumptions.
     Proven,
@@ -156,6 +165,7 @@ pub enum Verdict {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum StopReason {
     MaxStates,
     MaxDepth,
@@ -166,6 +176,7 @@ pub enum StopReason {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Limits {
     /// Null when there is no limit.
     pub max_depth: Option<u32>,
@@ -174,6 +185,7 @@ pub struct Limits {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Ending {
     /// The text of each choice taken.
     pub path: Vec<String>,
@@ -186,6 +198,7 @@ pub struct Ending {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RuntimeError {
     pub path: Vec<String>,
     pub inputs: Vec<Value>,
@@ -195,6 +208,7 @@ pub struct RuntimeError {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct UnvisitedKnot {
     pub name: String,
     #[serde(flatten)]
@@ -207,6 +221,7 @@ pub struct UnvisitedKnot {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Lines {
     pub reached: Vec<u32>,
     pub dead: Vec<u32>,
@@ -214,6 +229,7 @@ pub struct Lines {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct UndecidedFault {
     #[serde(flatten)]
     pub at: Location,
@@ -222,6 +238,7 @@ pub struct UndecidedFault {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Finding {
     pub rule: String,
     pub severity: Level,
@@ -255,6 +272,7 @@ pub struct Finding {
 /// One playthrough.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Played {
     /// One for each turn.
     pub steps: Vec<PlayedTurn>,
@@ -272,6 +290,7 @@ pub struct Played {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct PlayedTurn {
     pub text: String,
     pub tags: Vec<String>,
@@ -296,6 +315,7 @@ pub struct PlayedTurn {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct PlayedLine {
     /// As the official runtime returns it, with its line end.
     pub text: String,
@@ -305,6 +325,7 @@ pub struct PlayedLine {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct PlayedAside {
     pub text: String,
     pub tags: Vec<String>,
@@ -313,6 +334,7 @@ pub struct PlayedAside {
 
 /// The answer to `why`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Explained {
     pub status: LineStatus,
     pub reason: String,
@@ -324,6 +346,7 @@ pub struct Explained {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum LineStatus {
     Reached,
     Dead,
@@ -332,12 +355,12 @@ pub enum LineStatus {
 
 impl Location {
     /// `story.ink:12`, or nothing.
-    pub fn describe(&self) -> Option<String> {
+    pub(crate) fn describe(&self) -> Option<String> {
         Some(format!("{}:{}", self.file.as_ref()?, self.line?))
     }
 
     /// ` (story.ink:12)` to end a sentence with, or nothing.
-    pub fn suffix(&self) -> String {
+    pub(crate) fn suffix(&self) -> String {
         self.describe()
             .map(|place| format!(" ({place})"))
             .unwrap_or_default()
@@ -346,7 +369,7 @@ impl Location {
 
 impl Explore {
     /// How many lines are reached, dead and undecided.
-    pub fn line_counts(&self) -> [usize; 3] {
+    pub(crate) fn line_counts(&self) -> [usize; 3] {
         let count =
             |of: fn(&Lines) -> &Vec<u32>| self.lines.values().map(|lines| of(lines).len()).sum();
         [

@@ -1,7 +1,9 @@
-//! Files, encodings, places and diagnostics. Knows no grammar.
+//! Where text comes from, places in it, and diagnostics. Knows no grammar.
 
 mod diagnostic;
 mod directive;
+mod files;
+mod git;
 mod kinds;
 mod outline;
 mod paths;
@@ -15,13 +17,14 @@ mod write;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use directive::directive;
+pub use files::Files;
 pub use kinds::{has_extensions, is_story_source, is_yarn_script};
 pub use outline::{Counts, Declaration, Outline, Section, SectionKind};
-pub use paths::{has_extension, identity};
+pub use paths::{has_extension, identity, repository_of};
 pub use place::{FileId, Place};
-pub use read::{Decoded, Encoding, ReadError, read_bytes, read_text, with_line_feeds};
+pub use read::{Decoded, ReadError, with_line_feeds};
 pub use slashes::{Slashed, slashed_from_windows};
 pub use sources::{SourceFile, Sources};
 pub use spelling::{MAX_SUGGESTIONS, closest_name, did_you_mean};
-pub use walk::{Listing, expand_pattern, pattern_base};
+pub use walk::{expand_pattern, pattern_base};
 pub use write::{append_to_file, write_file, write_new_file};

@@ -19,3 +19,9 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
+
+/// The top of the git checkout that holds an absolute path.
+pub fn repository_of(path: &Path) -> Option<PathBuf> {
+    let top = path.ancestors().find(|folder| folder.join(".git").exists());
+    top.map(Path::to_owned)
+}

@@ -4,22 +4,17 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::{fmt, fs};
 
-/// The largest file that inkcheck reads. A story of a million words is under 10 MB.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf16,
-    /// Assumed for a file that isn't valid UTF-8.
-    Windows1252,
-}
+/// The largest file that inkcheck reads. A story of a million words is under 10 MB.
+pub(super) const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug)]
 pub struct Decoded {
     /// Without a byte order mark. Line ends are as saved.
     pub text: String,
-    pub encoding: Encoding,
+    /// The name of its encoding, if that isn't a form of Unicode.
+    pub legacy_encoding: Option<&'static str>,
 }
 
 /// Why a file can't be read. It displays as the end of a sentence that names the file.
@@ -57,11 +52,7 @@ impl From<io::Error> for ReadError {
     }
 }
 
-pub fn read_text(path: &Path) -> Result<Decoded, ReadError> {
-    decode(&read_bytes(path)?)
-}
-
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+pub(super) fn read_from_disk(path: &Path) -> Result<Vec<u8>, ReadError> {
     // Opening a pipe would block, so look before opening.
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
@@ -87,19 +78,22 @@ pub fn with_line_feeds(text: &str) -> String {
         .replace('\r', "\n")
 }
 
-fn decode(bytes: &[u8]) -> Result<Decoded, ReadError> {
-    let (codec, encoding) = match encoding_rs::Encoding::for_bom(bytes) {
-        Some((codec, _)) if codec != encoding_rs::UTF_8 => (codec, Encoding::Utf16),
-        None if std::str::from_utf8(bytes).is_err() => {
-            (encoding_rs::WINDOWS_1252, Encoding::Windows1252)
-        }
-        _ => (encoding_rs::UTF_8, Encoding::Utf8),
-    };
-    let text = codec.decode_with_bom_removal(bytes).0.into_owned();
+pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, ReadError> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // It is slow, and has nothing to learn from UTF-8.
+    detector.feed(str::from_utf8(bytes).map_or(bytes, |_| &[]), true);
+    // A Western hint settles the doubt that a few accents or curly quotes leave.
+    let (text, encoding, _) = detector
+        .guess(Some(b"uk"), Utf8Detection::Allow)
+        .decode(bytes);
     if text.contains('\0') {
         return Err(ReadError::Binary);
     }
-    Ok(Decoded { text, encoding })
+    Ok(Decoded {
+        text: text.into_owned(),
+        legacy_encoding: (encoding.output_encoding() != encoding_rs::UTF_8)
+            .then(|| encoding.name()),
+    })
 }
 
 #[cfg(test)]
@@ -108,16 +102,34 @@ mod tests {
 
     #[test]
     fn each_encoding_gives_the_same_text() {
-        let saved: [(&[u8], Encoding); 5] = [
-            (b"caf\xC3\xA9", Encoding::Utf8),
-            (b"\xEF\xBB\xBFcaf\xC3\xA9", Encoding::Utf8),
-            (b"\xFF\xFEc\0a\0f\0\xE9\0", Encoding::Utf16),
-            (b"\xFE\xFF\0c\0a\0f\0\xE9", Encoding::Utf16),
-            (b"caf\xE9", Encoding::Windows1252),
-        ];
-        for (bytes, encoding) in saved {
+        for (bytes, legacy) in [
+            (&b"caf\xC3\xA9"[..], None),
+            (b"\xEF\xBB\xBFcaf\xC3\xA9", None),
+            (b"\xFF\xFEc\0a\0f\0\xE9\0", None),
+            (b"\xFE\xFF\0c\0a\0f\0\xE9", None),
+            (b"caf\xE9", Some("windows-1252")),
+        ] {
             let decoded = decode(bytes).unwrap();
-            assert_eq!((&*decoded.text, decoded.encoding), ("café", encoding));
+            assert_eq!((&*decoded.text, decoded.legacy_encoding), ("café", legacy));
+        }
+    }
+
+    #[test]
+    fn older_code_pages_are_read_as_they_were_written() {
+        for (text, encoding) in [
+            ("It’s late.", encoding_rs::WINDOWS_1252),
+            ("“Go,” he said… £5 — naïve", encoding_rs::WINDOWS_1252),
+            ("* [Été] Où ça ? Größe, señor", encoding_rs::WINDOWS_1252),
+            (
+                "Маяк погас, и корабли ждут у берега.",
+                encoding_rs::WINDOWS_1251,
+            ),
+            (
+                "灯台の明かりが消えて、船は港で待っている。",
+                encoding_rs::SHIFT_JIS,
+            ),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0).unwrap().text, text);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{FileId, Place};
+use super::{FileId, Files, Place, identity};
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -34,13 +34,16 @@ impl SourceFile {
 pub struct Sources {
     /// The folder that file names are relative to.
     pub folder: PathBuf,
+    /// Where they were read from.
+    pub store: Files,
     files: Vec<SourceFile>,
 }
 
 impl Sources {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(folder: &Path, store: &Files) -> Self {
         Self {
             folder: folder.to_owned(),
+            store: store.clone(),
             files: Vec::new(),
         }
     }
@@ -79,6 +82,11 @@ impl Sources {
     /// The path of each file, in order.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.files.iter().map(|file| self.folder.join(&file.name))
+    }
+
+    /// For each file in order, what is the same for every way of naming it.
+    pub fn identities(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths().map(|path| identity(&path))
     }
 
     /// The text at a place, or nothing when the source isn't at hand.

@@ -1,6 +1,7 @@
 //! Finding a project's own files in a folder, or by a pattern.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::mpsc::channel;
@@ -10,7 +11,7 @@ use globset::GlobBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use ignore::{DirEntry, Error, WalkBuilder};
 
-use super::{Slashed, identity};
+use super::{Slashed, identity, repository_of};
 
 /// What Unity generates beside `Assets` and `ProjectSettings`.
 const UNITY_OUTPUT: [&str; 6] = ["Library", "Temp", "Obj", "Logs", "Build", "Builds"];
@@ -28,9 +29,9 @@ pub struct Listing {
 impl Listing {
     /// Through links, so a file may come under several names. Leaves out what is hidden, what git
     /// ignores, and what engines and package managers keep.
-    pub fn of(folder: &Path) -> Self {
+    pub(super) fn of(folder: &Path) -> Self {
         let (root, real) = (Path::new(".").join(folder), identity(folder));
-        let is_in_repository = real.ancestors().any(is_repository);
+        let is_in_repository = repository_of(&real).is_some();
         let mut walk = walker(&root);
         walk.git_ignore(true)
             .git_exclude(true)
@@ -161,10 +162,28 @@ fn is_foreign(entry: &DirEntry) -> bool {
     let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
     let is_beside = |other| path.with_file_name(other).is_dir();
     let is_output = (UNITY_OUTPUT.iter()).any(|output| name.eq_ignore_ascii_case(output));
-    name == "node_modules"
-        || name.ends_with('~')
+    is_foreign_name(entry.file_name()) && entry.depth() > 0
         || is_output && is_beside("ProjectSettings")
         || name == "Library" && path.join("PackageCache").is_dir()
+}
+
+pub fn is_foreign_name(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name == "node_modules" || name.starts_with('.') || name.ends_with('~')
+}
+
+/// Passes over folders that can't be read, and links that lead nowhere or in a circle.
+pub fn all_files(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
+    let root = Path::new(".").join(folder);
+    let entries = walker(&root)
+        .hidden(false)
+        .max_depth(depth)
+        .build()
+        .flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files
+        .filter_map(|file| Some(file.path().strip_prefix(&root).ok()?.to_owned()))
+        .collect()
 }
 
 fn is_repository(folder: &Path) -> bool {

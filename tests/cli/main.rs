@@ -17,6 +17,7 @@ mod saved;
 mod several;
 mod shells;
 mod soundness;
+mod spans;
 mod watch;
 
 use std::process::Command;

@@ -21,6 +21,7 @@ use crate::language::{ink, yarn};
 use crate::project::settings::{Compiler, Flags, Settings};
 use crate::project::story::Story;
 use crate::report::{Baseline, Format, Run};
+use crate::source::Files;
 
 const SEPARATOR: &[u8] = b"\n--8<--\n";
 const MAX_STATES: u64 = 200;
@@ -67,9 +68,13 @@ pub fn compiler_output(input: &[u8]) -> bool {
         let (source, written) = (folder.join(names[1]), folder.join(names[2]));
         let story = if is_inklecate {
             let answer = ink::inklecate::Answer::read(&finished, &written)?;
-            Story::of_ink(answer.with(ink::compile(&source)?), "inklecate")?
+            Story::of_ink(
+                answer.with(ink::compile(&source, &Files::disk())?),
+                "inklecate",
+            )?
         } else {
-            let builtin = yarn::compile_project(&yarn::project::Project::find(&[&source])?)?;
+            let builtin =
+                yarn::compile_project(&yarn::project::Project::find(&[&source], &Files::disk())?)?;
             let official = yarn::ysc::read_answer(&finished, &written)?;
             Story::of_yarn(yarn::ysc::with_places(official, builtin), "ysc")?
         };
@@ -130,11 +135,13 @@ fn parts(mut input: &[u8]) -> Vec<&[u8]> {
 }
 
 fn check_file(path: &Path) -> Result<Checked> {
-    api::check(path, &settings(path)?, &Impatient::default())
+    check_story(path, Story::load(path, &settings(path)?, &())?)
 }
 
 fn check_story(path: &Path, story: Story) -> Result<Checked> {
-    Ok(api::search_loaded(path, story, &settings(path)?, &Impatient::default())?.judge_alone())
+    Ok(api::Loaded::new(path, story, settings(path)?)
+        .search(&Impatient::default())?
+        .judge())
 }
 
 fn settings(story: &Path) -> Result<Settings> {

@@ -48,10 +48,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         check_once(arguments, stories, baseline.as_ref(), is_outdated)
     };
     if !arguments.watch {
-        return Ok(check(&roots::find(&given, note)?, &|| false)?.0);
+        return Ok(
+            check(&roots::find(&given, &arguments.flags.store, note)?, &|| {
+                false
+            })?
+            .0,
+        );
     }
     // A watch outlasts mistakes in the stories, but no save can mend one in the flags.
-    vet_outputs(arguments, &roots::find(&given, |_| {}).unwrap_or_default())?;
+    vet_outputs(
+        arguments,
+        &roots::find(&given, &arguments.flags.store, |_| {}).unwrap_or_default(),
+    )?;
     watch::run(&given, |stories, is_outdated| {
         Ok(check(stories, is_outdated)?.1)
     })

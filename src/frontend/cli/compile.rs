@@ -11,8 +11,8 @@ use super::exit::Exit;
 use super::output;
 use super::overwrite::{Inputs, Product};
 use super::progress::Terminal;
-use crate::api;
-use crate::project::settings::Settings;
+use crate::api::Loaded;
+
 use crate::report::{Compile, Stats, human};
 use crate::source::write_file;
 
@@ -42,12 +42,15 @@ struct Compiled<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = crate::project::roots::only(&arguments.story)?;
-    let settings = Settings::load(&path, &arguments.compiler.flags())?;
+    let loaded = Loaded::open(
+        &arguments.story,
+        &arguments.compiler.flags(),
+        &Terminal::new(),
+    )?;
     if let Some(output) = &arguments.output {
-        Inputs::of(&[path.as_path().into()], None).spare(output, Product::CompiledStory)?;
+        Inputs::of(&[loaded.path.as_path().into()], None).spare(output, Product::CompiledStory)?;
     }
-    let checked = api::compile(&path, &settings, &Terminal::new())?;
+    let checked = loaded.unsearched().judge();
     let (story, report) = (&checked.story, &checked.report);
     if let Some(path) = arguments.output.as_ref().filter(|_| report.compile.success) {
         let tree = story

@@ -10,7 +10,8 @@ use crate::language::ink::json::is_web_export;
 use crate::project::roots::{Includes, Root};
 use crate::project::settings::{FILE_NAME, StringTable, configured_files};
 use crate::report::Baseline;
-use crate::source::{Slashed, has_extension, has_extensions, identity, is_story_source, read_text};
+use crate::source::Files;
+use crate::source::{Slashed, has_extension, has_extensions, identity, is_story_source};
 
 const CSV_REPORT_START: &str = "file,line,knot,status,";
 
@@ -35,7 +36,9 @@ impl Inputs {
     pub fn of(stories: &[Root], baseline: Option<&Path>) -> Self {
         let mut files = Vec::from_iter(baseline.map(|file| (identity(file), "the baseline")));
         for story in stories {
-            files.extend((story.files().into_iter()).map(|file| (file, "part of the story")));
+            files.extend(
+                (story.files(&Files::disk()).into_iter()).map(|file| (file, "part of the story")),
+            );
             files.extend(settings_of(&story.path));
         }
         Self(files)
@@ -69,7 +72,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
 }
 
 fn settings_of(path: &Path) -> Vec<(PathBuf, &'static str)> {
-    let files = configured_files(path).into_iter();
+    let files = configured_files(path, &Files::disk()).into_iter();
     let roles = std::iter::once("the config").chain(std::iter::repeat("a string table"));
     files.map(|file| identity(&file)).zip(roles).collect()
 }
@@ -91,7 +94,7 @@ fn role_by_name(path: &Path) -> Option<&'static str> {
 }
 
 fn role_by_contents(file: &Path, product: Product) -> Option<&'static str> {
-    let text = read_text(file).ok()?.text;
+    let text = Files::disk().read_text(file).ok()?.text;
     let is_compiled = || crate::language::ink::json::is_compiled(&text);
     let is_table = || {
         (has_extension(file, "csv") || has_extension(file, "tsv"))
@@ -100,7 +103,7 @@ fn role_by_contents(file: &Path, product: Product) -> Option<&'static str> {
     };
     if let Some(role) = role_among(&settings_of(file), file) {
         Some(role)
-    } else if is_web_export(file) || product == Product::Report && is_compiled() {
+    } else if is_web_export(file, &Files::disk()) || product == Product::Report && is_compiled() {
         Some("a compiled story")
     } else if product == Product::CompiledStory && Baseline::read(file).is_ok() {
         Some("a report that may be a baseline")

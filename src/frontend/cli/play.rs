@@ -9,12 +9,11 @@ use clap::Args;
 use super::args::CompilerFlag;
 use super::exit::Exit;
 use super::output;
-use crate::api;
+use crate::api::Loaded;
 use crate::machine::play::{Input, Session};
-use crate::project::settings::Settings;
-use crate::project::story::Story;
+
 use crate::report::{self, Played, human};
-use crate::source::read_text;
+use crate::source::Files;
 
 #[derive(Args, Debug)]
 #[group(id = "play")]
@@ -38,18 +37,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = crate::project::roots::only(&arguments.story)?;
-    let settings = Settings::load(&path, &arguments.compiler.flags())?;
+    let loaded = Loaded::open(&arguments.story, &arguments.compiler.flags(), &())?;
     let inputs = match (&arguments.inputs, &arguments.choices) {
         (Some(inputs), _) => read_inputs(inputs)?,
         (_, Some(choices)) => choices.iter().copied().map(Input::Choice).collect(),
         _ if !arguments.json && std::io::stdin().is_terminal() => {
-            let story = Story::load(&path, &settings, &())?;
-            return play_by_hand(&story, arguments.seed.unwrap_or_else(|| fastrand::u64(..)));
+            return play_by_hand(&loaded, arguments.seed.unwrap_or_else(|| fastrand::u64(..)));
         }
         _ => Vec::new(),
     };
-    let played = api::play(&path, &settings, inputs, arguments.seed.unwrap_or(0), &())?;
+    let played = loaded.play(inputs, arguments.seed.unwrap_or(0))?;
     match arguments.json {
         true => output::print_json(&played)?,
         false => output::print(
@@ -70,7 +67,8 @@ fn exit(played: &Played) -> Exit {
 fn read_inputs(argument: &str) -> Result<Vec<Input>> {
     let text = match argument.strip_prefix('@') {
         Some(path) => {
-            read_text(Path::new(path))
+            Files::disk()
+                .read_text(Path::new(path))
                 .with_context(|| format!("can't read {path}"))?
                 .text
         }
@@ -83,11 +81,11 @@ fn read_inputs(argument: &str) -> Result<Vec<Input>> {
     report::parse_inputs(&items)
 }
 
-fn play_by_hand(story: &Story, seed: u64) -> Result<Exit> {
-    let mut session = Session::new(api::playable(story)?, seed);
+fn play_by_hand(loaded: &Loaded, seed: u64) -> Result<Exit> {
+    let mut session = Session::new(loaded.program()?, seed);
     session.feed([])?;
     loop {
-        let played = report::played(story, &session);
+        let played = report::played(&loaded.story, &session);
         output::print(&played.steps.last().map(human::turn).unwrap_or_default())?;
         if played.pending_choices.is_empty() {
             output::print(&human::outcome(&played))?;

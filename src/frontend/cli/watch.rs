@@ -16,6 +16,7 @@ use super::output;
 use super::progress::{IsOutdated, is_interrupted};
 use crate::api::Checked;
 use crate::project::roots::{self, Root};
+use crate::source::Files;
 use crate::source::{Slashed, has_extension, identity, is_story_source, pattern_base};
 
 /// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
@@ -29,8 +30,8 @@ pub fn run(
 ) -> Result<Exit> {
     let mut saves = Saves::new()?;
     for path in given {
-        if roots::is_pattern(path) {
-            roots::find(std::slice::from_ref(path), |_| {})?;
+        if roots::is_pattern(path, &Files::disk()) {
+            roots::find(std::slice::from_ref(path), &Files::disk(), |_| {})?;
             saves.watch_given(&identity(pattern_base(path)))?;
             continue;
         }
@@ -43,9 +44,9 @@ pub fn run(
         if std::io::stdout().is_terminal() {
             output::print_verbatim(CLEAR_SCREEN)?;
         }
-        let checked = roots::find(given, super::check::note).and_then(|stories| {
+        let checked = roots::find(given, &Files::disk(), super::check::note).and_then(|stories| {
             // Before the check, so that a save during it isn't missed.
-            saves.watch_files(stories.iter().flat_map(Root::files))?;
+            saves.watch_files(stories.iter().flat_map(|root| root.files(&Files::disk())))?;
             check(&stories, &|| saves.has_one())
         });
         for checked in checked

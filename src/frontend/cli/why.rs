@@ -8,8 +8,8 @@ use clap::Args;
 use super::exit::Exit;
 use super::output;
 use super::progress::{Terminal, is_interrupted};
-use crate::api;
-use crate::project::settings::{Flags, Settings};
+use crate::api::Loaded;
+use crate::project::settings::Flags;
 use crate::report::{LineStatus, human};
 
 #[derive(Args, Debug)]
@@ -28,9 +28,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = crate::project::roots::only(&arguments.story)?;
-    let settings = Settings::load(&path, &arguments.flags)?;
-    let explained = api::why(&path, &arguments.target, &settings, &Terminal::new())?;
+    let terminal = Terminal::new();
+    let loaded = Loaded::open(&arguments.story, &arguments.flags, &terminal)?;
+    let explained = loaded.why(&arguments.target, &terminal)?;
+    drop(terminal);
     match arguments.json {
         true => output::print_json(&explained)?,
         false => output::print(&human::explanation(&arguments.target, &explained))?,

@@ -11,9 +11,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::page::Paging;
+use crate::api::{Loaded, Monitor};
 use crate::machine::play::Input;
-use crate::project::roots;
-use crate::project::settings::{Flags, Rule, Settings};
+use crate::project::settings::{Flags, Rule};
 use crate::report::parse_inputs;
 use crate::source::{Slashed, closest_name, did_you_mean};
 
@@ -91,7 +91,7 @@ pub struct Search {
 }
 
 impl StoryFile {
-    pub fn root_and_settings(&self, flags: &Flags) -> Result<(PathBuf, Settings)> {
+    pub fn load(&self, flags: &Flags, monitor: &dyn Monitor) -> Result<Loaded> {
         // Reading a pipe could wait for ever, or eat the protocol.
         ensure!(
             self.file.is_file() || self.file.is_dir(),
@@ -99,9 +99,7 @@ impl StoryFile {
             self.file.slashed(),
             std::env::current_dir().unwrap_or_default().slashed()
         );
-        let root = roots::only(&self.file)?;
-        let settings = Settings::load(&root, flags)?;
-        Ok((root, settings))
+        Loaded::open(&self.file, flags, monitor)
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page::Pageable;
-use crate::api::{self, Checked};
+use crate::api::Checked;
 use crate::project::settings::Rule;
 use crate::report::{
     self, Compile, Explore, Finding, Issue, IssueSeverity, Location, Played, Report, Stats,
@@ -55,8 +54,7 @@ struct Knot {
 }
 
 impl Measured {
-    pub fn new(Checked { story, report, .. }: &Checked) -> Result<Self> {
-        api::playable(story)?;
+    pub fn new(Checked { story, report, .. }: &Checked) -> Self {
         let sections = story.outline.sections.iter();
         let knots = sections.filter(|section| !section.name.contains('.'));
         let knots = knots.map(|knot| Knot {
@@ -64,10 +62,10 @@ impl Measured {
             is_function: knot.kind == SectionKind::Function,
             at: report::location(story, knot.place),
         });
-        Ok(Self {
+        Self {
             stats: report.stats,
             knot_list: knots.collect(),
-        })
+        }
     }
 }
 

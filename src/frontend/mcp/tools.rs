@@ -10,7 +10,7 @@ use super::arguments::{Explain, Explore, Playtest, Read, Strict};
 use super::page::{self, Page};
 use super::replies::{Compiled, Explored, Measured};
 use super::{job, schema};
-use crate::api;
+
 use crate::project::settings::Flags;
 use crate::report::{Explained, Played};
 
@@ -56,8 +56,8 @@ impl Server {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Compiled>()?;
-            let (root, settings) = given.story.root_and_settings(&flags)?;
-            let checked = api::compile(&root, &settings, monitor)?;
+            let loaded = given.story.load(&flags, monitor)?;
+            let checked = loaded.unsearched().judge();
             given.paging.cut(&Compiled::new(checked.report)).map(Json)
         })
         .await
@@ -77,9 +77,12 @@ impl Server {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Measured>()?;
-            let (root, settings) = given.story.root_and_settings(&flags)?;
-            let checked = api::compile(&root, &settings, monitor)?;
-            given.paging.cut(&Measured::new(&checked)?).map(Json)
+            let loaded = given.story.load(&flags, monitor)?;
+            loaded.program()?;
+            given
+                .paging
+                .cut(&Measured::new(&loaded.unsearched().judge()))
+                .map(Json)
         })
         .await
     }
@@ -99,9 +102,9 @@ impl Server {
         let flags = self.flags.clone();
         job::run(call, move |monitor| {
             given.paging.validate::<Played>()?;
-            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let loaded = given.story.load(&flags, monitor)?;
             let inputs = given.inputs()?;
-            let played = api::play(&root, &settings, inputs, given.seed, monitor)?;
+            let played = loaded.play(inputs, given.seed)?;
             given.paging.cut(&played).map(Json)
         })
         .await
@@ -123,9 +126,9 @@ impl Server {
         let flags = given.flags(self.flags.clone());
         job::run(call, move |monitor| {
             given.paging.validate::<Explored>()?;
-            let (root, settings) = given.story.root_and_settings(&flags)?;
+            let loaded = given.story.load(&flags, monitor)?;
             let rule = given.rule()?;
-            let report = api::check(&root, &settings, monitor)?.report;
+            let report = loaded.search(monitor)?.judge().report;
             given.paging.cut(&Explored::new(report, rule)).map(Json)
         })
         .await
@@ -144,8 +147,8 @@ impl Server {
     ) -> Result<Json<Explained>, String> {
         let flags = given.search.flags(self.flags.clone());
         job::run(call, move |monitor| {
-            let (root, settings) = given.story.root_and_settings(&flags)?;
-            let mut explained = api::why(&root, &given.target, &settings, monitor)?;
+            let loaded = given.story.load(&flags, monitor)?;
+            let mut explained = loaded.why(&given.target, monitor)?;
             if !page::fits(&explained) {
                 explained.path.iter_mut().for_each(page::shorten_path);
             }

@@ -21,6 +21,7 @@ pub use compile::{Expression, compile_expression};
 pub use lower::lower;
 pub use program::Program;
 
+use crate::source::Files;
 use crate::source::{Counts, Diagnostic, DiagnosticKind, FileId, Outline, Severity, Sources};
 use project::{Definition, Dialect, Project};
 use report::Report;
@@ -64,8 +65,8 @@ pub fn compile_text(name: &str, text: &str) -> Compiled {
 }
 
 /// Loads `NAME.yarnc`, with `NAME-Lines.csv` and `NAME-Metadata.csv` beside it.
-pub fn load(path: &Path) -> anyhow::Result<Compiled> {
-    let (sources, program) = yarnc::load(path)?;
+pub fn load(path: &Path, store: &Files) -> anyhow::Result<Compiled> {
+    let (sources, program) = yarnc::load(path, store)?;
     Ok(Compiled::new(sources, Vec::new(), Some(program)))
 }
 

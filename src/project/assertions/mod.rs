@@ -19,6 +19,7 @@ pub use self::statement::{Claim, Moment, Statement};
 use crate::machine::{Pc, Slot, TempId};
 
 /// An assertion, as it stands in the program.
+#[derive(Clone)]
 pub struct Assertion {
     pub statement: Statement,
     pub checks: Vec<Check>,

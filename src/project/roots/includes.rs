@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::language::ink::{Locator, includes_of};
-use crate::source::{has_extension, identity, read_text};
+use crate::source::Files;
+use crate::source::{has_extension, identity};
 
 /// How many folders to look in for a file's includer: its own, and those above.
 const INCLUDER_FOLDERS: usize = 4;
 
 /// Those of the files that no other includes.
-pub fn ink_roots(files: Vec<PathBuf>) -> Vec<PathBuf> {
+pub fn ink_roots(files: Vec<PathBuf>, store: &Files) -> Vec<PathBuf> {
     let identities: Vec<_> = files.iter().map(|file| identity(file)).collect();
-    let mut includes = Includes::default();
+    let mut includes = Includes::new(store);
     let closures: Vec<_> = files.iter().map(|file| includes.closure(file)).collect();
     let included: BTreeSet<&PathBuf> = (closures.iter().zip(&identities))
         .flat_map(|(closure, root)| closure.iter().filter(move |file| *file != root))
@@ -34,6 +35,7 @@ pub fn ink_roots(files: Vec<PathBuf>) -> Vec<PathBuf> {
 /// Reads each file once, however often it is asked.
 #[derive(Default)]
 pub struct Includes {
+    store: Files,
     written: BTreeMap<PathBuf, Vec<String>>,
     /// By the folder of a root file.
     locators: BTreeMap<PathBuf, Locator>,
@@ -42,6 +44,13 @@ pub struct Includes {
 }
 
 impl Includes {
+    pub fn new(store: &Files) -> Self {
+        Self {
+            store: store.clone(),
+            ..Self::default()
+        }
+    }
+
     /// The largest story that includes the file, in the same folder or a little above.
     pub fn includer_of(&mut self, path: &Path) -> Option<PathBuf> {
         let file = identity(path);
@@ -57,8 +66,8 @@ impl Includes {
         if self.by_folder.contains_key(folder) {
             return;
         }
-        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten();
-        let paths = entries.flatten().map(|entry| entry.path());
+        let names = self.store.names_in(folder).unwrap_or_default().into_iter();
+        let paths = names.map(|name| Path::new(".").join(folder).join(name));
         let stories = (paths.filter(|path| has_extension(path, "ink")))
             .map(|path| (path.clone(), self.closure(&path)))
             .collect();
@@ -69,15 +78,17 @@ impl Includes {
     pub fn closure(&mut self, root: &Path) -> BTreeSet<PathBuf> {
         // However deep an INCLUDE stands, it starts from the root file's folder.
         let folder = root.parent().unwrap_or(Path::new(""));
-        let locator =
-            (self.locators.entry(folder.to_owned())).or_insert_with(|| Locator::new(folder));
+        let locator = (self.locators.entry(folder.to_owned()))
+            .or_insert_with(|| Locator::new(folder, &self.store));
         let (mut found, mut waiting) = (BTreeSet::new(), vec![identity(root)]);
         while let Some(file) = waiting.pop() {
             if !found.insert(file.clone()) {
                 continue;
             }
             let written = self.written.entry(file).or_insert_with_key(|file| {
-                read_text(file).map_or(Vec::new(), |read| includes_of(&read.text))
+                self.store
+                    .read_text(file)
+                    .map_or(Vec::new(), |read| includes_of(&read.text))
             });
             let names = written.iter().map(|name| locator.locate(name).name);
             waiting.extend(names.map(|name| identity(&folder.join(name))));

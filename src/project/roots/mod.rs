@@ -13,7 +13,8 @@ use crate::language::ink::json::is_web_export;
 use crate::monitor::Monitor;
 use crate::project::settings::Settings;
 use crate::project::story::{Story, is_yarn, yarn_files_of, yarn_folder_of};
-use crate::source::{Listing, Slashed, expand_pattern, has_extension, identity, is_yarn_script};
+use crate::source::Files;
+use crate::source::{Slashed, expand_pattern, has_extension, identity, is_yarn_script};
 
 /// What names one story.
 #[derive(Clone, Debug)]
@@ -41,13 +42,13 @@ impl Root {
     }
 
     /// Its own files and all that they include, whether or not they can be read or compiled.
-    pub fn files(&self) -> BTreeSet<PathBuf> {
+    pub fn files(&self, store: &Files) -> BTreeSet<PathBuf> {
         let files = if !self.scripts.is_empty() {
             self.scripts.clone()
-        } else if is_yarn(&self.path) || self.path.is_dir() {
-            yarn_files_of(&self.path)
+        } else if is_yarn(&self.path) || store.is_dir(&self.path) {
+            yarn_files_of(&self.path, store)
         } else {
-            return Includes::default().closure(&self.path);
+            return Includes::new(store).closure(&self.path);
         };
         let files = files.iter().chain([&self.path]);
         files.map(|file| identity(file)).collect()
@@ -57,16 +58,16 @@ impl Root {
 /// A file stands for itself, a folder for the stories in it, and a pattern for what it matches. All
 /// `.yarn` files are one story, as they are for `ysc`. Each story comes once. `note` is told of
 /// each place that is left out.
-pub fn find(paths: &[PathBuf], mut note: impl FnMut(&str)) -> Result<Vec<Root>> {
+pub fn find(paths: &[PathBuf], store: &Files, mut note: impl FnMut(&str)) -> Result<Vec<Root>> {
     let mut stories = Vec::new();
     for given in paths {
-        let matches = expand(given)?;
+        let matches = expand(given, store)?;
         for path in &matches {
-            if !path.is_dir() {
+            if !store.is_dir(path) {
                 stories.push(path.clone());
                 continue;
             }
-            let found = in_folder(path, &mut note)?;
+            let found = in_folder(path, store, &mut note)?;
             ensure!(
                 !found.is_empty() || matches.len() > 1,
                 "{} holds no .ink, .yarn or .yarnproject file, other than hidden ones, those that \
@@ -79,12 +80,12 @@ pub fn find(paths: &[PathBuf], mut note: impl FnMut(&str)) -> Result<Vec<Root>> 
     ensure!(!stories.is_empty(), "none of these folders holds a story");
     let mut known = BTreeSet::new();
     stories.retain(|story| known.insert(identity(story)));
-    let is_script = |path: &PathBuf| is_yarn_script(path) && !path.is_dir();
+    let is_script = |path: &PathBuf| is_yarn_script(path) && !store.is_dir(path);
     let mut together = None;
     if stories.iter().filter(|path| is_script(path)).count() > 1 {
         let scripts: Vec<_> = stories.extract_if(.., |path| is_script(path)).collect();
         together = Some(Root {
-            path: yarn_folder_of(&scripts)?,
+            path: yarn_folder_of(&scripts, store)?,
             scripts,
         });
     }
@@ -93,8 +94,8 @@ pub fn find(paths: &[PathBuf], mut note: impl FnMut(&str)) -> Result<Vec<Root>> 
 }
 
 /// For the commands that work on one story.
-pub fn only(path: &Path) -> Result<PathBuf> {
-    match &find(&[path.to_owned()], |_| {})?[..] {
+pub fn only(path: &Path, store: &Files) -> Result<PathBuf> {
+    match &find(&[path.to_owned()], store, |_| {})?[..] {
         [story] if !story.scripts.is_empty() => bail!(
             "{} matches several Yarn files; name one of them, their folder or their project",
             path.slashed()
@@ -113,23 +114,23 @@ pub fn only(path: &Path) -> Result<PathBuf> {
 }
 
 /// Whether a shell should have expanded this. Those of Windows never do.
-pub fn is_pattern(path: &Path) -> bool {
+pub fn is_pattern(path: &Path, store: &Files) -> bool {
     let has_wildcard =
         |part: &std::ffi::OsStr| part.to_string_lossy().contains(['*', '?', '[', '{']);
     // The prefix of a Windows path may be `\\?\`.
     let mut parts = path
         .components()
         .filter(|part| !matches!(part, std::path::Component::Prefix(_)));
-    !path.exists() && parts.any(|part| has_wildcard(part.as_os_str()))
+    !store.exists(path) && parts.any(|part| has_wildcard(part.as_os_str()))
 }
 
-fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+fn expand(path: &Path, store: &Files) -> Result<Vec<PathBuf>> {
     ensure!(
-        path.exists() || !path.slashed().contains('"'),
+        store.exists(path) || !path.slashed().contains('"'),
         "there is no such file as {}. On Windows, `\\\"` doesn't close a quotation: leave out the `\\` at the end of a folder's name",
         path.slashed()
     );
-    if !is_pattern(path) {
+    if !is_pattern(path, store) {
         return Ok(vec![path.to_owned()]);
     }
     let matches = expand_pattern(path)?;
@@ -141,9 +142,11 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(matches)
 }
 
-fn in_folder(folder: &Path, note: &mut impl FnMut(&str)) -> Result<Vec<PathBuf>> {
-    (folder.read_dir()).with_context(|| format!("can't search {}", folder.slashed()))?;
-    let listing = Listing::of(folder);
+fn in_folder(folder: &Path, store: &Files, note: &mut impl FnMut(&str)) -> Result<Vec<PathBuf>> {
+    store
+        .names_in(folder)
+        .with_context(|| format!("can't search {}", folder.slashed()))?;
+    let listing = store.listing(folder);
     listing.left_out.iter().for_each(|place| note(place));
     let files = |is_wanted: &dyn Fn(&Path) -> bool| -> Vec<PathBuf> {
         let names = listing.distinct(folder, is_wanted).into_iter();
@@ -152,16 +155,16 @@ fn in_folder(folder: &Path, note: &mut impl FnMut(&str)) -> Result<Vec<PathBuf>>
             .map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned())
             .collect()
     };
-    let mut stories = ink_roots(files(&|name| has_extension(name, "ink")));
+    let mut stories = ink_roots(files(&|name| has_extension(name, "ink")), store);
     // Beside its source, an export is only an older copy.
     if stories.is_empty() {
-        stories = files(&|name| is_web_export(&folder.join(name)));
+        stories = files(&|name| is_web_export(&folder.join(name), store));
     }
     let projects = files(&|name| has_extension(name, "yarnproject"));
     let scripts = files(&is_yarn_script);
     if projects.is_empty() {
         stories.extend((!scripts.is_empty()).then(|| folder.to_owned()));
-    } else if let Some(strays) = describe_strays(&scripts, &projects) {
+    } else if let Some(strays) = describe_strays(&scripts, &projects, store) {
         note(&strays);
     }
     stories.extend(projects);
@@ -169,13 +172,15 @@ fn in_folder(folder: &Path, note: &mut impl FnMut(&str)) -> Result<Vec<PathBuf>>
 }
 
 /// A script below a project that doesn't take it in was left out on purpose.
-fn describe_strays(scripts: &[PathBuf], projects: &[PathBuf]) -> Option<String> {
+fn describe_strays(scripts: &[PathBuf], projects: &[PathBuf], store: &Files) -> Option<String> {
     let homes: Vec<_> = projects.iter().filter_map(|it| it.parent()).collect();
     let mut strays: Vec<_> = (scripts.iter())
         .filter(|script| !homes.iter().any(|home| script.starts_with(home)))
         .collect();
     if !strays.is_empty() {
-        let taken = projects.iter().flat_map(|project| yarn_files_of(project));
+        let taken = projects
+            .iter()
+            .flat_map(|project| yarn_files_of(project, store));
         let taken: BTreeSet<_> = taken.map(|file| identity(&file)).collect();
         strays.retain(|script| !taken.contains(&identity(script)));
     }

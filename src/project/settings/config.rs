@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::file::{File, Spanned};
-use crate::source::{Slashed, closest_name, did_you_mean, read_text, with_line_feeds};
+use crate::source::Files;
+use crate::source::{Slashed, closest_name, did_you_mean, with_line_feeds};
 
 pub const FILE_NAME: &str = "inkcheck.toml";
 
@@ -15,6 +16,7 @@ pub struct Config {
     pub path: PathBuf,
     pub file: File,
     text: String,
+    pub store: Files,
 }
 
 /// A setting, and where it was given.
@@ -43,17 +45,22 @@ impl<T> Given<T> {
 
 impl Config {
     /// The nearest config in `folder` or above it.
-    pub fn find(folder: &Path) -> Result<Option<Self>> {
-        let working = std::env::current_dir().unwrap_or_default();
+    pub fn find(folder: &Path, store: &Files) -> Result<Option<Self>> {
+        let working = std::path::absolute(".").unwrap_or_default();
         // By name, so that going up from a story doesn't pass through the working folder.
         let absolute = path_clean::clean(working.join(folder));
         let mut paths = absolute.ancestors().map(|folder| folder.join(FILE_NAME));
-        let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) else {
+        let Some(path) = paths.find(|path| store.exists(path)) else {
             return Ok(None);
         };
         let path = path.strip_prefix(&working).unwrap_or(&path);
-        let read = read_text(path).with_context(|| format!("can't read {}", path.slashed()))?;
-        Self::parse(path, &read.text).map(Some)
+        let read = store
+            .read_text(path)
+            .with_context(|| format!("can't read {}", path.slashed()))?;
+        Ok(Some(Self {
+            store: store.clone(),
+            ..Self::parse(path, &read.text)?
+        }))
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
@@ -61,6 +68,7 @@ impl Config {
             path: path.to_owned(),
             file: File::default(),
             text: with_line_feeds(text),
+            store: Files::memory(),
         };
         config.file = toml::from_str(&config.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);

@@ -1,5 +1,6 @@
 //! The settings that a caller can give directly. Each overrides `inkcheck.toml`.
 
+use crate::source::Files;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
@@ -68,6 +69,8 @@ pub struct Flags {
     /// Which compiler to use [default: auto]
     #[arg(long, value_enum, env = Compiler::variable())]
     pub compiler: Option<Compiler>,
+    #[arg(skip)]
+    pub store: Files,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -28,13 +28,15 @@ pub use self::stories::{configured_files, configured_stories, files_under};
 pub use self::string_table::StringTable;
 pub use self::supply::Supply;
 pub use self::tags::{Requirement, TagRules};
-use crate::source::{FileId, Sources, closest_name, did_you_mean};
+use crate::source::Files;
+use crate::source::{FileId, Sources, closest_name, did_you_mean, identity};
 
 /// Half of what a small laptop has.
 const DEFAULT_MAX_MEMORY_MB: u64 = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
+    pub store: Files,
     pub compiler: Compiler,
     /// Patterns for where the game may jump in.
     pub entries: Vec<Given<String>>,
@@ -63,8 +65,11 @@ pub struct Settings {
 impl Settings {
     /// The settings for one story: the nearest config in its folder or above, under the flags.
     pub fn load(story: &Path, flags: &Flags) -> Result<Self> {
-        let folder = story.parent().filter(|_| !story.is_dir()).unwrap_or(story);
-        match Config::find(folder)? {
+        let folder = story
+            .parent()
+            .filter(|_| !flags.store.is_dir(story))
+            .unwrap_or(story);
+        match Config::find(folder, &flags.store)? {
             Some(config) => Self::from_config(&config, flags),
             None => Ok(Self::from_flags(flags)),
         }
@@ -88,11 +93,8 @@ impl Settings {
     pub fn file_matches(&self, pattern: &GlobMatcher, sources: &Sources, file: FileId) -> bool {
         let name = Path::new(&sources.file(file).name);
         let from_project = || {
-            let project = Path::new(".")
-                .join(self.project.as_ref()?)
-                .canonicalize()
-                .ok()?;
-            let path = sources.folder.join(name).canonicalize().ok()?;
+            let project = identity(self.project.as_ref()?);
+            let path = identity(&sources.folder.join(name));
             Some(pattern.is_match(path.strip_prefix(project).ok()?))
         };
         pattern.is_match(name)
@@ -124,7 +126,12 @@ impl Settings {
                 .collect()
         };
         Self {
-            compiler: flags.compiler.or(file.compiler).unwrap_or_default(),
+            store: flags.store.clone(),
+            // An official compiler can read only the disk.
+            compiler: match flags.store.is_disk() {
+                true => flags.compiler.or(file.compiler).unwrap_or_default(),
+                false => Compiler::Builtin,
+            },
             entries: either(&flags.entries, &file.entries),
             variables: supplies(&file.game.variables),
             externals: file.game.externals.as_ref().map(supplies),

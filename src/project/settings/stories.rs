@@ -6,16 +6,17 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::config::{Config, Given};
-use crate::source::{Listing, closest_name, did_you_mean};
+use crate::source::Files;
+use crate::source::{closest_name, did_you_mean};
 
 /// The files and folders under `stories` in the nearest config, if there is one.
 pub fn configured_stories(working_folder: &Path) -> Result<Vec<PathBuf>> {
-    let Some(config) = Config::find(working_folder)? else {
+    let Some(config) = Config::find(working_folder, &Files::disk())? else {
         return Ok(Vec::new());
     };
     let mut stories = Vec::new();
     for story in &config.file.stories {
-        for path in expand(&config.given(story), config.folder())? {
+        for path in expand(&config.given(story), config.folder(), &config.store)? {
             if !stories.contains(&path) {
                 stories.push(path);
             }
@@ -24,12 +25,12 @@ pub fn configured_stories(working_folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(stories)
 }
 
-fn expand(story: &Given<String>, folder: &Path) -> Result<Vec<PathBuf>> {
+fn expand(story: &Given<String>, folder: &Path, store: &Files) -> Result<Vec<PathBuf>> {
     let written = story.value.replace('\\', "/");
-    if folder.join(&written).exists() {
+    if store.exists(&folder.join(&written)) {
         return Ok(vec![folder.join(written)]);
     }
-    let (pattern, files) = (path_pattern(story)?, files_under(folder));
+    let (pattern, files) = (path_pattern(story)?, files_under(folder, store));
     let found: Vec<_> = files.iter().filter(|file| pattern.is_match(file)).collect();
     if found.is_empty() {
         let hint = closest_name(&written, files.iter().filter_map(|file| file.to_str()));
@@ -54,17 +55,20 @@ pub fn path_pattern(pattern: &Given<String>) -> Result<GlobMatcher> {
 }
 
 /// The project's own, relative to the folder and sorted.
-pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Listing::of(folder).files;
-    files.retain(|file| folder.join(file).is_file());
+pub fn files_under(folder: &Path, store: &Files) -> Vec<PathBuf> {
+    let mut files = store.listing(folder).files;
+    files.retain(|file| store.is_file(&folder.join(file)));
     files
 }
 
 /// The config that serves a file or folder, then the string tables that it names. Nothing if the
 /// config can't be read.
-pub fn configured_files(path: &Path) -> Vec<PathBuf> {
-    let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
-    let Ok(Some(config)) = Config::find(folder) else {
+pub fn configured_files(path: &Path, store: &Files) -> Vec<PathBuf> {
+    let folder = path
+        .parent()
+        .filter(|_| !store.is_dir(path))
+        .unwrap_or(path);
+    let Ok(Some(config)) = Config::find(folder, store) else {
         return Vec::new();
     };
     let tables = config.file.localisation.iter().flat_map(|it| &it.tables);

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::source::{read_text, with_line_feeds};
+use crate::source::Files;
+use crate::source::with_line_feeds;
 
 /// The usual headings of the column of ids, best first, in lower case and without punctuation.
 const ID_HEADINGS: [&str; 7] = [
@@ -37,8 +38,8 @@ impl StringTable {
         ids(text, None).is_ok()
     }
 
-    pub fn read(folder: &Path, name: &str, id_column: Option<&str>) -> Result<Self> {
-        let text = read_text(&folder.join(name))?.text;
+    pub fn read(store: &Files, folder: &Path, name: &str, id_column: Option<&str>) -> Result<Self> {
+        let text = store.read_text(&folder.join(name))?.text;
         Ok(Self {
             name: name.to_owned(),
             ids: ids(&text, id_column)?,

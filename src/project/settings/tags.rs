@@ -82,10 +82,15 @@ impl TagRules {
             let tables = localisation.tables.iter().map(|table| {
                 let table = config.given(table);
                 let name = table.value.replace('\\', "/");
-                StringTable::read(config.folder(), &name, localisation.id_column.as_deref())
-                    .map_err(|error| {
-                        table.mistake(format!("can't read the string table `{name}`: {error}"))
-                    })
+                StringTable::read(
+                    &config.store,
+                    config.folder(),
+                    &name,
+                    localisation.id_column.as_deref(),
+                )
+                .map_err(|error| {
+                    table.mistake(format!("can't read the string table `{name}`: {error}"))
+                })
             });
             rules.localisation = Some(Localisation {
                 key: localisation.key.clone(),

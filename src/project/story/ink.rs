@@ -9,17 +9,17 @@ use crate::language::ink::{self, Compiled, inklecate};
 use crate::language::toolchain::Environment;
 use crate::machine::Program;
 use crate::monitor::{Monitor, Progress};
-use crate::project::settings::Compiler;
-use crate::source::{
-    Counts, Outline, Section, SectionKind, Slashed, Sources, has_extension, read_text,
-};
+use crate::project::settings::{Compiler, Settings};
+use crate::source::Files;
+use crate::source::{Counts, Outline, Section, SectionKind, Slashed, Sources, has_extension};
 
-pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<Story> {
+pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Story> {
+    let (compiler, store) = (settings.compiler, &settings.store);
     let cannot_read = || format!("can't read {}", path.slashed());
     if has_extension(path, "json") || has_extension(path, "js") {
-        return load_json(path).with_context(cannot_read);
+        return load_json(path, store).with_context(cannot_read);
     }
-    let builtin = ink::compile(path).with_context(cannot_read)?;
+    let builtin = ink::compile(path, store).with_context(cannot_read)?;
     let stop = || monitor.should_stop();
     let progress = |bytes, total| monitor.progress(Progress::Downloading { bytes, total });
     let official = match compiler {
@@ -41,8 +41,8 @@ pub fn load(path: &Path, compiler: Compiler, monitor: &dyn Monitor) -> Result<St
     .with_context(|| format!("can't play {}", path.slashed()))
 }
 
-fn load_json(path: &Path) -> Result<Story> {
-    let text = read_text(path)?.text;
+fn load_json(path: &Path, store: &Files) -> Result<Story> {
+    let text = store.read_text(path)?.text;
     let json = match has_extension(path, "js") {
         true => ink::json::in_web_export(&text).context(
             "it isn't the story of Inky's web export, which starts with `var storyContent =`",
@@ -50,7 +50,7 @@ fn load_json(path: &Path) -> Result<Story> {
         false => &text,
     };
     let compiled = Compiled {
-        sources: Sources::new(path.parent().unwrap_or(Path::new(""))),
+        sources: Sources::new(path.parent().unwrap_or(Path::new("")), store),
         diagnostics: Vec::new(),
         story: Some(ink::json::read(json)?),
         counts: Counts::default(),

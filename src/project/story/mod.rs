@@ -21,6 +21,7 @@ use crate::project::assertions::{Assertion, instrument};
 use crate::project::settings::Settings;
 use crate::source::{Counts, Diagnostic, Outline, Sources};
 
+#[derive(Clone)]
 pub struct Story {
     pub language: Language,
     /// `builtin`, the official compiler's name, or `none` for a story that came compiled.
@@ -104,10 +105,10 @@ impl Story {
 
     /// Fails if the job can't be done. Mistakes in the story are diagnostics.
     pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
-        if is_yarn(path) || path.is_dir() {
+        if is_yarn(path) || settings.store.is_dir(path) {
             return Self::load_yarn(&[path.to_owned()], settings, monitor);
         }
-        ink::load(path, settings.compiler, monitor)
+        ink::load(path, settings, monitor)
     }
 
     pub fn load_yarn(
@@ -116,7 +117,13 @@ impl Story {
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let stop = || monitor.should_stop();
-        yarn::load(paths, settings.compiler, &Environment::of_process(), &stop)
+        yarn::load(
+            paths,
+            settings.compiler,
+            &settings.store,
+            &Environment::of_process(),
+            &stop,
+        )
     }
 
     /// Tells the program what the game around it may do, and writes the assertions into it.

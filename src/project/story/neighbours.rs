@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::project::settings::{Given, files_under};
-use crate::source::{Sources, has_extension, is_yarn_script, read_text};
+use crate::source::{Sources, has_extension, identity, is_yarn_script};
 
 /// Reading declarations by their look spares compiling every story for each of the others.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -50,21 +50,20 @@ impl<'a> Neighbours<'a> {
             let Some(project) = self.project else {
                 return Vec::new();
             };
-            let own: BTreeSet<PathBuf> = self
-                .own
-                .paths()
-                .filter_map(|path| path.canonicalize().ok())
-                .collect();
+            let own: BTreeSet<PathBuf> = self.own.identities().collect();
             let is_other = |file: &PathBuf| {
                 (has_extension(file, "ink") || is_yarn_script(file))
-                    && project
-                        .join(file)
-                        .canonicalize()
-                        .is_ok_and(|path| !own.contains(&path))
+                    && !own.contains(&identity(&project.join(file)))
             };
-            let others = files_under(project).into_iter().filter(is_other);
+            let store = &self.own.store;
+            let others = files_under(project, store).into_iter().filter(is_other);
             others
-                .filter_map(|file| Some((file.clone(), read_text(&project.join(file)).ok()?.text)))
+                .filter_map(|file| {
+                    Some((
+                        file.clone(),
+                        store.read_text(&project.join(file)).ok()?.text,
+                    ))
+                })
                 .collect()
         })
     }

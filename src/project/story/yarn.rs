@@ -9,7 +9,8 @@ use crate::language::toolchain::Environment;
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{self, Compiled, ysc};
 use crate::project::settings::Compiler;
-use crate::source::{Listing, Slashed, has_extension, is_yarn_script};
+use crate::source::Files;
+use crate::source::{Slashed, has_extension, is_yarn_script};
 
 /// Whether a file's name says that it is Yarn.
 pub fn is_yarn(path: &Path) -> bool {
@@ -18,18 +19,21 @@ pub fn is_yarn(path: &Path) -> bool {
 
 /// The scripts and definitions that a file or folder stands for. If its project can't be read, that
 /// may be any script below it.
-pub fn yarn_files_of(path: &Path) -> Vec<PathBuf> {
+pub fn yarn_files_of(path: &Path, store: &Files) -> Vec<PathBuf> {
     let scripts_below = |_| {
-        let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
-        let names = Listing::of(folder).distinct(folder, is_yarn_script);
+        let folder = path
+            .parent()
+            .filter(|_| !store.is_dir(path))
+            .unwrap_or(path);
+        let names = store.listing(folder).distinct(folder, is_yarn_script);
         names.iter().map(|name| folder.join(name)).collect()
     };
-    Project::find(&[path]).map_or_else(scripts_below, |project| project.paths())
+    Project::find(&[path], store).map_or_else(scripts_below, |project| project.paths())
 }
 
 /// The folder that the names of these `.yarn` files are relative to.
-pub fn yarn_folder_of(scripts: &[PathBuf]) -> Result<PathBuf> {
-    let folder = Project::find(scripts)?.folder;
+pub fn yarn_folder_of(scripts: &[PathBuf], store: &Files) -> Result<PathBuf> {
+    let folder = Project::find(scripts, store)?.folder;
     Ok(if folder.as_os_str().is_empty() {
         ".".into()
     } else {
@@ -41,14 +45,15 @@ pub fn yarn_folder_of(scripts: &[PathBuf]) -> Result<PathBuf> {
 pub fn load(
     paths: &[PathBuf],
     compiler: Compiler,
+    store: &Files,
     environment: &Environment,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<Story> {
     let path = paths.first().context("no Yarn files were given")?;
     let (compiled, compiler) = if has_extension(path, "yarnc") {
-        (yarn::load(path)?, "none")
+        (yarn::load(path, store)?, "none")
     } else {
-        compile(paths, compiler, environment, should_stop)?
+        compile(paths, compiler, store, environment, should_stop)?
     };
     Story::of_yarn(compiled, compiler).with_context(|| format!("can't play {}", path.slashed()))
 }
@@ -56,10 +61,11 @@ pub fn load(
 fn compile(
     paths: &[PathBuf],
     compiler: Compiler,
+    store: &Files,
     environment: &Environment,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<(Compiled, &'static str)> {
-    let project = Project::find(paths)?;
+    let project = Project::find(paths, store)?;
     let builtin = yarn::compile_project(&project)?;
     let official = match compiler {
         Compiler::Builtin => None,

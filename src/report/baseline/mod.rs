@@ -14,7 +14,8 @@ pub use self::keys::line_keys;
 use self::known::{Novelty, novelties};
 use self::moves::Moves;
 use super::{Finding, Level, Location, Report, SCHEMA_VERSION};
-use crate::source::{Slashed, identity, read_text, slashed_from_windows};
+use crate::source::Files;
+use crate::source::{Slashed, identity, slashed_from_windows};
 
 pub struct Baseline {
     reports: Vec<Report>,
@@ -23,7 +24,7 @@ pub struct Baseline {
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
-            let text = read_text(path)?.text;
+            let text = Files::disk().read_text(path)?.text;
             let mut reports: Vec<Report> = serde_json::Deserializer::from_str(&text)
                 .into_iter()
                 .collect::<Result<_, _>>()

@@ -14,7 +14,7 @@ use crate::verify::Outcome;
 const WALKS: u64 = 4;
 const MAX_TURNS: usize = 10;
 
-pub fn compare(case: &Case, story: &Story, mut outcome: Outcome) -> Result<()> {
+pub fn compare(case: &Case, story: &Story, outcome: Outcome) -> Result<()> {
     let program = story.program.as_ref().unwrap();
     vet_assertions(story, program, &outcome).context("a harmless assertion is blamed")?;
     let judged = Verdict::of(&View::new(story, program, &outcome)).assertions;

@@ -7,9 +7,10 @@ use super::locate::Locator;
 use crate::language::ink::syntax::ast::{Flow, Part, PartKind, Script};
 use crate::language::ink::syntax::walk::each_part;
 use crate::language::ink::syntax::{self, lookalike};
+use crate::source::Files;
 use crate::source::{
-    Decoded, Diagnostic, DiagnosticKind, Encoding, FileId, MAX_SUGGESTIONS, Place, ReadError,
-    Severity, Sources, identity, read_text,
+    Decoded, Diagnostic, DiagnosticKind, FileId, MAX_SUGGESTIONS, Place, ReadError, Severity,
+    Sources, identity,
 };
 
 /// How long a chain of files that each include the next may be.
@@ -28,10 +29,10 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub fn load(folder: &Path, name: &str, root: Decoded) -> Loaded {
+pub fn load(folder: &Path, name: &str, root: Decoded, store: &Files) -> Loaded {
     let mut loader = Loader {
-        sources: Sources::new(folder),
-        locator: Locator::new(folder),
+        sources: Sources::new(folder, store),
+        locator: Locator::new(folder, store),
         diagnostics: Vec::new(),
         open: Vec::new(),
         includes: 0,
@@ -81,12 +82,14 @@ impl Loader {
     fn add_source(&mut self, name: &str, decoded: Decoded) -> FileId {
         let (text, first_mended_line) = mend_line_ends(decoded.text);
         let accented = (1..).zip(text.lines()).find(|(_, line)| !line.is_ascii());
-        let garbled = accented.filter(|_| decoded.encoding == Encoding::Windows1252);
-        let first_garbled_line = garbled.map(|(line, _)| line);
+        let garbled = accented.map(|(line, _)| line).zip(decoded.legacy_encoding);
         let file = self.sources.add(name, text);
-        if let Some(line) = first_garbled_line {
-            let message = "This file isn't UTF-8, so inkcheck read it as Windows-1252. The \
-                           official compiler garbles its accents and curly quotes: save it as UTF-8.";
+        if let Some((line, encoding)) = garbled {
+            let message = format!(
+                "This file isn't UTF-8, so inkcheck read it as {}. The official compiler garbles \
+                 its accents and curly quotes: save it as UTF-8.",
+                encoding.replace("windows", "Windows")
+            );
             self.warn(DiagnosticKind::Portability, Place::new(file, line), message);
         }
         if let Some(line) = first_mended_line {
@@ -130,7 +133,11 @@ impl Loader {
             );
             return self.fail(place, message);
         }
-        let decoded = match read_text(&self.sources.folder.join(&name)) {
+        let decoded = match self
+            .sources
+            .store
+            .read_text(&self.sources.folder.join(&name))
+        {
             Ok(decoded) => decoded,
             Err(error) => return self.unreadable(&name, place, &error),
         };

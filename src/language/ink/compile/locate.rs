@@ -1,11 +1,10 @@
 //! Finding the file that an `INCLUDE` names, as Windows would, on any system.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::source::closest_name;
+use crate::source::{Files, closest_name};
 
 /// The names in a folder, by their lower case.
 type Listing = FxHashMap<String, Vec<String>>;
@@ -13,6 +12,7 @@ type Listing = FxHashMap<String, Vec<String>>;
 /// Goes by folder listings and not by what opens, so that every system gives the same answer.
 pub struct Locator {
     root: PathBuf,
+    store: Files,
     listings: FxHashMap<String, Listing>,
 }
 
@@ -23,10 +23,10 @@ pub struct Located {
 }
 
 impl Locator {
-    pub fn new(root: &Path) -> Self {
+    pub fn new(root: &Path, store: &Files) -> Self {
         Self {
-            // An empty path stands for the working folder, but can't be listed as it is.
-            root: Path::new(".").join(root),
+            root: root.to_owned(),
+            store: store.clone(),
             listings: FxHashMap::default(),
         }
     }
@@ -58,7 +58,7 @@ impl Locator {
         let beside = format!("{}{missing}", folder_prefix(includer));
         let mut guesses = [beside, format!("{missing}.ink")].into_iter();
         guesses
-            .find(|guess| self.root.join(guess).is_file())
+            .find(|guess| self.store.is_file(&self.root.join(guess)))
             .or_else(|| {
                 let folder = folder_prefix(missing);
                 let neighbours = self.listing(folder)?.values().flatten().map(String::as_str);
@@ -69,9 +69,13 @@ impl Locator {
 
     fn listing(&mut self, folder: &str) -> Option<&Listing> {
         if !self.listings.contains_key(folder) {
-            let entries = fs::read_dir(self.root.join(folder)).ok()?.flatten();
+            let entries = self
+                .store
+                .names_in(&self.root.join(folder))
+                .ok()?
+                .into_iter();
             let mut listing = Listing::default();
-            for name in entries.filter_map(|entry| entry.file_name().into_string().ok()) {
+            for name in entries.filter_map(|entry| entry.into_os_string().into_string().ok()) {
                 listing.entry(name.to_lowercase()).or_default().push(name);
             }
             self.listings.insert(folder.to_owned(), listing);

@@ -25,9 +25,10 @@ pub use self::locate::Locator;
 use super::json::tree::Story;
 use super::syntax::ast::Script;
 use super::syntax::lookalike;
-use crate::source::{Counts, Diagnostic, Outline, ReadError, Sources, read_text};
 #[cfg(test)]
-use crate::source::{Decoded, Encoding};
+use crate::source::Decoded;
+use crate::source::Files;
+use crate::source::{Counts, Diagnostic, Outline, ReadError, Sources};
 pub use generate::Outside;
 use load::Loaded;
 use report::Report;
@@ -46,11 +47,11 @@ pub struct Compiled {
 }
 
 /// Compiles a root file and all that it includes. Fails only if the root file can't be read.
-pub fn compile(root: &Path) -> Result<Compiled, ReadError> {
-    let decoded = read_text(root)?;
+pub fn compile(root: &Path, store: &Files) -> Result<Compiled, ReadError> {
+    let decoded = store.read_text(root)?;
     let folder = root.parent().unwrap_or(Path::new(""));
     let name = root.file_name().unwrap_or_default().to_string_lossy();
-    Ok(compile_loaded(load::load(folder, &name, decoded)))
+    Ok(compile_loaded(load::load(folder, &name, decoded, store)))
 }
 
 /// Compiles a text as if it were the file `name` in the working folder.
@@ -58,9 +59,9 @@ pub fn compile(root: &Path) -> Result<Compiled, ReadError> {
 pub fn compile_text(name: &str, text: &str) -> Compiled {
     let decoded = Decoded {
         text: text.to_owned(),
-        encoding: Encoding::Utf8,
+        legacy_encoding: None,
     };
-    compile_loaded(load::load(Path::new(""), name, decoded))
+    compile_loaded(load::load(Path::new(""), name, decoded, &Files::disk()))
 }
 
 fn compile_loaded(loaded: Loaded) -> Compiled {

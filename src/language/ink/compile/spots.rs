@@ -8,7 +8,7 @@ use super::{check_and_generate, load, summary};
 use crate::language::ink::json::tree::Story;
 use crate::language::ink::syntax::ast::{Flow, Part, PartKind, Script};
 use crate::language::ink::syntax::walk::each_part;
-use crate::source::{Decoded, Encoding, Place, Sources};
+use crate::source::{Decoded, Place, Sources};
 
 /// The label of the choice on each line that has one.
 pub fn choice_labels(script: &Script) -> FxHashMap<Place, String> {
@@ -28,9 +28,9 @@ pub fn reload(sources: &Sources) -> Option<Script> {
     let (_, root) = sources.iter().next()?;
     let decoded = Decoded {
         text: root.text.clone(),
-        encoding: Encoding::Utf8,
+        legacy_encoding: None,
     };
-    Some(load::load(&sources.folder, &root.name, decoded).script)
+    Some(load::load(&sources.folder, &root.name, decoded, &sources.store).script)
 }
 
 /// The story as it is, and with each spot marked.

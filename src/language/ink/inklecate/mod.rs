@@ -15,7 +15,8 @@ use anyhow::{Context, Result};
 use super::json::tree::Story;
 use super::{Compiled, json};
 use crate::language::toolchain::{self, Archive, Environment, Finished, Release, RunLimits, Tool};
-use crate::source::{Slashed, read_text};
+use crate::source::Files;
+use crate::source::Slashed;
 use output::{Issue, Verdict};
 
 const USE_BUILTIN: &str = "Pass `--compiler builtin` to check the story without inklecate.";
@@ -118,8 +119,9 @@ impl Answer {
     pub fn read(finished: &Finished, story_file: &Path) -> Result<Self> {
         let Verdict { compiled, issues } = output::parse(finished)?;
         let read_story = || {
-            let written =
-                read_text(story_file).context("it reported success, but left no story")?;
+            let written = Files::disk()
+                .read_text(story_file)
+                .context("it reported success, but left no story")?;
             json::read(&written.text).context("the story that it wrote can't be read")
         };
         let story = compiled.then(read_story).transpose()?;

@@ -6,7 +6,8 @@ use super::output::Issue;
 use super::source_map::{self, Difference};
 use crate::language::ink::Compiled;
 use crate::language::ink::json::tree::Story;
-use crate::source::{Diagnostic, DiagnosticKind, FileId, Place, Severity, Sources, read_text};
+use crate::source::Files;
+use crate::source::{Diagnostic, DiagnosticKind, FileId, Place, Severity, Sources};
 
 /// How many differing knots the warning names.
 const NAMED_DIFFERENCES: usize = 10;
@@ -53,7 +54,9 @@ fn file_named(spelled: &str, sources: &mut Sources) -> FileId {
         (sources.iter()).find_map(|(id, file)| is_wanted(&file.name).then_some(id))
     });
     known.unwrap_or_else(|| {
-        let text = read_text(&sources.folder.join(spelled)).map(|decoded| decoded.text);
+        let text = Files::disk()
+            .read_text(&sources.folder.join(spelled))
+            .map(|decoded| decoded.text);
         sources.add(&name, text.unwrap_or_default())
     })
 }

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::*;
 use crate::language::ink;
+use crate::source::Files;
 use crate::source::{DiagnosticKind, Severity};
 
 const TALE: &str = "\
@@ -34,14 +35,19 @@ fn compile_with(script: &str, source: &str) -> Result<Compiled> {
     let mut shell = Command::new("sh");
     shell.args(["-c", write]).arg(&program).arg(script);
     assert!(shell.status()?.success());
-    compile(&program, &root, ink::compile(&root)?, &|| false)
+    compile(
+        &program,
+        &root,
+        ink::compile(&root, &Files::disk())?,
+        &|| false,
+    )
 }
 
 fn builtin(source: &str) -> Compiled {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("tale.ink");
     fs::write(&root, source).unwrap();
-    ink::compile(&root).unwrap()
+    ink::compile(&root, &Files::disk()).unwrap()
 }
 
 /// A script that succeeds, and writes what `source` compiles to.

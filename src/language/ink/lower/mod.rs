@@ -57,7 +57,7 @@ pub(super) fn lower_with(
     let mut locate = |graft: &Graft| {
         let count = graft
             .counted
-            .map(|id| Op::Count(lowering.names.visits[&id]));
+            .and_then(|id| lowering.names.visits.get(&id).copied().map(Op::Count));
         let counts = program.numbered_ops().filter(|&(_, op)| Some(op) == count);
         let marks = graft.spot.iter().flat_map(|spot| &lowering.spots[spot]);
         Watched {

@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::patterns;
 use crate::language::yarn::program::Type;
-use crate::source::{Slashed, read_text};
+use crate::source::Files;
+use crate::source::{Slashed, repository_of};
 
 /// Stands for the folder that is open in the editor.
 const WORKSPACE: &str = "${workspaceRoot}";
@@ -55,23 +56,27 @@ struct Typed {
 }
 
 /// As in Yarn Spinner, a pattern that matches nothing is no mistake.
-pub fn find(folder: &Path, written: &[&str]) -> Result<Vec<PathBuf>> {
+pub fn find(folder: &Path, written: &[&str], store: &Files) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for pattern in written {
         let Some(rest) = pattern.strip_prefix(WORKSPACE) else {
-            let names = patterns::matching(folder, &[pattern], &[])?;
+            let names = patterns::matching(folder, &[pattern], &[], store)?;
             files.extend(names.iter().map(|name| folder.join(name)));
             continue;
         };
         // No editor is at hand, so take the nearest folder in the repository that fits.
         let project = std::path::absolute(Path::new(".").join(folder))?;
-        let top = project.ancestors().find(|it| it.join(".git").exists());
-        let working = std::env::current_dir()?;
+        let top = repository_of(&project);
+        let top = top.map_or_else(|| std::path::absolute("."), Ok)?;
         let above = project.ancestors().skip(1);
-        let above = above.take_while(|it| it.starts_with(top.unwrap_or(&working)));
+        let above = above.take_while(|it| it.starts_with(&top));
         for workspace in std::iter::once(&*project).chain(above) {
-            let names =
-                patterns::matching(workspace, &[rest.trim_start_matches(['/', '\\'])], &[])?;
+            let names = patterns::matching(
+                workspace,
+                &[rest.trim_start_matches(['/', '\\'])],
+                &[],
+                store,
+            )?;
             files.extend(names.iter().map(|name| workspace.join(name)));
             if !names.is_empty() {
                 break;
@@ -81,8 +86,8 @@ pub fn find(folder: &Path, written: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-pub fn read(path: &Path) -> Result<Vec<Definition>> {
-    let parse = || -> Result<File> { Ok(serde_json::from_str(&read_text(path)?.text)?) };
+pub fn read(path: &Path, store: &Files) -> Result<Vec<Definition>> {
+    let parse = || -> Result<File> { Ok(serde_json::from_str(&store.read_text(path)?.text)?) };
     let file = parse().with_context(|| format!("can't read the definitions {}", path.slashed()))?;
     let definitions = file.functions.into_iter().map(|function| {
         let is_plain = |it: &Typed| it.default_value.is_none() && it.is_params_array != Some(true);

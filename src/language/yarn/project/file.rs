@@ -3,19 +3,21 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::{Dialect, Project, ProjectFile, definitions, name_in, patterns};
-use crate::source::{Slashed, read_text};
+use crate::source::Files;
+use crate::source::Slashed;
 
 const ALL_SCRIPTS: &str = "**/*.yarn";
 
 /// The latest `projectFileVersion`, that of Yarn Spinner 3.2.
 const NEWEST_VERSION: i64 = 4;
 
-pub fn read(path: &Path) -> Result<Project> {
-    let project = parse(path).with_context(|| format!("can't read {}", path.slashed()))?;
+pub fn read(path: &Path, store: &Files) -> Result<Project> {
+    let project = parse(path, store).with_context(|| format!("can't read {}", path.slashed()))?;
     ensure!(
         !project.files.is_empty(),
         "{} includes no .yarn files",
@@ -24,25 +26,27 @@ pub fn read(path: &Path) -> Result<Project> {
     Ok(project)
 }
 
-fn parse(path: &Path) -> Result<Project> {
-    let text = read_text(path)?.text;
+fn parse(path: &Path, store: &Files) -> Result<Project> {
+    let text = store.read_text(path)?.text;
     let folder = path.parent().unwrap_or(Path::new("")).to_owned();
     let name = name_in(&folder, path);
-    let json = strict_json(&text);
-    let is_script =
-        text.trim().is_empty() || (text.contains("---") && !json.trim_start().starts_with('{'));
+    let json = parse_to_serde_value::<Map<String, Value>>(&text, &JSON);
+    let is_script = text.trim().is_empty()
+        || (text.contains("---") && json.is_err() && !text.trim_start().starts_with('{'));
     if is_script {
         return Ok(Project {
-            files: listed_by_unity(&folder, path)
-                .map_or_else(|| patterns::matching(&folder, &[ALL_SCRIPTS], &[]), Ok)?,
+            store: store.clone(),
+            files: listed_by_unity(&folder, path, store).map_or_else(
+                || patterns::matching(&folder, &[ALL_SCRIPTS], &[], store),
+                Ok,
+            )?,
             folder,
             project_file: Some(ProjectFile::Script(name)),
             definitions: Vec::new(),
             dialect: Dialect::Yarn2,
         });
     }
-    let settings: Map<String, Value> =
-        serde_json::from_str(&json).context("it isn't valid JSON")?;
+    let settings = json.context("it isn't valid JSON")?;
     let included = pattern_list(&settings, "sourceFiles")?.unwrap_or(vec![ALL_SCRIPTS]);
     let excluded = pattern_list(&settings, "excludeFiles")?.unwrap_or_default();
     let is_yarn_2 = version(&settings)? == 2;
@@ -55,8 +59,9 @@ fn parse(path: &Path) -> Result<Project> {
         _ => pattern_list(&settings, "definitions")?.unwrap_or_default(),
     };
     Ok(Project {
-        files: patterns::matching(&folder, &included, &excluded)?,
-        definitions: definitions::find(&folder, &defined)?,
+        store: store.clone(),
+        files: patterns::matching(&folder, &included, &excluded, store)?,
+        definitions: definitions::find(&folder, &defined, store)?,
         folder,
         project_file: Some(ProjectFile::Json(name)),
         dialect: if is_yarn_2 {
@@ -99,46 +104,23 @@ fn pattern_list<'a>(settings: &'a Map<String, Value>, key: &str) -> Result<Optio
     }
 }
 
-/// Removes the comments and trailing commas that Yarn Spinner allows, and keeps the line numbers.
-fn strict_json(mut rest: &str) -> String {
-    let mut json = String::new();
-    while let Some(first) = rest.chars().next() {
-        let length = if rest.starts_with("//") {
-            rest.find('\n').unwrap_or(rest.len())
-        } else if rest.starts_with("/*") {
-            let length = rest.find("*/").map_or(rest.len(), |end| end + 2);
-            json.extend(rest[..length].matches('\n'));
-            length
-        } else {
-            if matches!(first, ']' | '}') && json.trim_end().ends_with(',') {
-                json.remove(json.trim_end().len() - 1);
-            }
-            let length = if first == '"' {
-                string_length(rest)
-            } else {
-                first.len_utf8()
-            };
-            json += &rest[..length];
-            length
-        };
-        rest = &rest[length..];
-    }
-    json
-}
-
-fn string_length(text: &str) -> usize {
-    let mut is_escaped = true;
-    let closing = text.bytes().position(|byte| {
-        let closes = byte == b'"' && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-        closes
-    });
-    closing.map_or(text.len(), |at| at + 1)
-}
+/// Yarn Spinner allows comments and trailing commas, and is strict otherwise.
+const JSON: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_extended_string_escapes: false,
+    allow_non_finite_numbers: false,
+};
 
 /// The older form doesn't list its scripts. Unity does, by their ids, in the `.meta` file beside it.
-fn listed_by_unity(folder: &Path, project: &Path) -> Option<Vec<String>> {
-    let meta = unity_meta(project)?;
+fn listed_by_unity(folder: &Path, project: &Path, store: &Files) -> Option<Vec<String>> {
+    let meta = unity_meta(project, store)?;
     let list = meta.split_once("sourceScripts:")?.1.lines().skip(1);
     let ids: FxHashSet<_> = list
         .take_while(|line| line.trim_start().starts_with('-'))
@@ -150,9 +132,10 @@ fn listed_by_unity(folder: &Path, project: &Path) -> Option<Vec<String>> {
         .find(|folder| folder.ends_with("Assets"))
         .unwrap_or(&folder);
     let is_listed = |path: &Path| {
-        unity_meta(path).is_some_and(|meta| unity_id(&meta).is_some_and(|id| ids.contains(id)))
+        unity_meta(path, store)
+            .is_some_and(|meta| unity_id(&meta).is_some_and(|id| ids.contains(id)))
     };
-    let scripts = patterns::matching(assets, &[ALL_SCRIPTS], &[])
+    let scripts = patterns::matching(assets, &[ALL_SCRIPTS], &[], store)
         .ok()?
         .into_iter()
         .map(|name| assets.join(name));
@@ -163,8 +146,13 @@ fn listed_by_unity(folder: &Path, project: &Path) -> Option<Vec<String>> {
     (!files.is_empty()).then_some(files)
 }
 
-fn unity_meta(asset: &Path) -> Option<String> {
-    Some(read_text(&asset.with_added_extension("meta")).ok()?.text)
+fn unity_meta(asset: &Path, store: &Files) -> Option<String> {
+    Some(
+        store
+            .read_text(&asset.with_added_extension("meta"))
+            .ok()?
+            .text,
+    )
 }
 
 fn unity_id(text: &str) -> Option<&str> {

@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use self::definitions::Definition;
 use super::report::Report;
+use crate::source::Files;
 use crate::source::{
-    DiagnosticKind, Encoding, FileId, Listing, Place, Slashed, Sources, has_extension,
-    is_yarn_script, read_text, with_line_feeds,
+    DiagnosticKind, FileId, Place, Slashed, Sources, has_extension, is_yarn_script, with_line_feeds,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,7 @@ pub struct Project {
     /// The `.ysls.json` files that the project file names.
     pub definitions: Vec<PathBuf>,
     pub dialect: Dialect,
+    pub store: Files,
 }
 
 /// The name of a `.yarnproject` in the project's folder.
@@ -44,20 +45,20 @@ pub enum ProjectFile {
 
 impl Project {
     /// From one `.yarnproject`, one folder, or any number of `.yarn` files.
-    pub fn find(paths: &[impl AsRef<Path>]) -> Result<Self> {
+    pub fn find(paths: &[impl AsRef<Path>], store: &Files) -> Result<Self> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         match paths[..] {
             [] => bail!("no Yarn files were given"),
-            [path] if path.is_dir() => Self::in_folder(path)?
+            [path] if store.is_dir(path) => Self::in_folder(path, store)?
                 .with_context(|| format!("{} has no .yarnproject or .yarn file", path.slashed())),
-            [path] if has_extension(path, "yarnproject") => file::read(path),
-            _ => Self::of_files(&paths),
+            [path] if has_extension(path, "yarnproject") => file::read(path, store),
+            _ => Self::of_files(&paths, store),
         }
     }
 
     /// The folder's `.yarnproject`, or else all its `.yarn` files, or `None` if it has neither.
-    fn in_folder(folder: &Path) -> Result<Option<Self>> {
-        let listing = Listing::of(folder);
+    fn in_folder(folder: &Path, store: &Files) -> Result<Option<Self>> {
+        let listing = store.listing(folder);
         let named = |is_wanted: fn(&Path) -> bool| -> Vec<String> {
             let names = listing.distinct(folder, is_wanted);
             (names.iter().map(|name| name_in(Path::new(""), name))).collect()
@@ -66,9 +67,9 @@ impl Project {
         match &projects[..] {
             [] => {
                 let files = named(is_yarn_script);
-                Ok((!files.is_empty()).then(|| Self::without_project_file(folder, files)))
+                Ok((!files.is_empty()).then(|| Self::without_project_file(folder, files, store)))
             }
-            [name] => file::read(&folder.join(name)).map(Some),
+            [name] => file::read(&folder.join(name), store).map(Some),
             _ => bail!(
                 "{} has several Yarn projects, so name one: {}",
                 folder.slashed(),
@@ -84,14 +85,17 @@ impl Project {
     }
 
     pub(super) fn read_definitions(&self) -> Result<Vec<Definition>> {
-        let files = self.definitions.iter().map(|path| definitions::read(path));
+        let files = self
+            .definitions
+            .iter()
+            .map(|path| definitions::read(path, &self.store));
         Ok(files.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn of_files(paths: &[&Path]) -> Result<Self> {
+    fn of_files(paths: &[&Path], store: &Files) -> Result<Self> {
         for path in paths {
             ensure!(
-                !path.is_dir() && !has_extension(path, "yarnproject"),
+                !store.is_dir(path) && !has_extension(path, "yarnproject"),
                 "{} is a whole project, so it can't be compiled together with other files",
                 path.slashed()
             );
@@ -115,10 +119,10 @@ impl Project {
             .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
             .unwrap_or(Path::new(""));
         let files = paths.iter().map(|path| name_in(folder, path)).collect();
-        Ok(Self::without_project_file(folder, files))
+        Ok(Self::without_project_file(folder, files, store))
     }
 
-    fn without_project_file(folder: &Path, mut files: Vec<String>) -> Self {
+    fn without_project_file(folder: &Path, mut files: Vec<String>, store: &Files) -> Self {
         files.sort();
         files.dedup();
         Self {
@@ -127,12 +131,13 @@ impl Project {
             project_file: None,
             definitions: Vec::new(),
             dialect: Dialect::Yarn3,
+            store: store.clone(),
         }
     }
 
     /// Also returns the project file, if it is a script.
     pub(super) fn read(&self, report: &mut Report) -> Result<(Sources, Option<FileId>)> {
-        let mut sources = Sources::new(&self.folder);
+        let mut sources = Sources::new(&self.folder, &self.store);
         for name in &self.files {
             self.read_file(name, &mut sources, report)?;
         }
@@ -145,12 +150,15 @@ impl Project {
 
     fn read_file(&self, name: &str, sources: &mut Sources, report: &mut Report) -> Result<FileId> {
         let path = self.folder.join(name);
-        let decoded = read_text(&path).with_context(|| format!("can't read {}", path.slashed()))?;
+        let decoded = self
+            .store
+            .read_text(&path)
+            .with_context(|| format!("can't read {}", path.slashed()))?;
         let file = sources.add(
             name,
             with_line_feeds(decoded.text.trim_start_matches('\u{FEFF}')),
         );
-        if decoded.encoding == Encoding::Windows1252 {
+        if decoded.legacy_encoding.is_some() {
             let line = sources
                 .file(file)
                 .lines()

@@ -4,16 +4,21 @@
 //! with `../`. Excluding a folder excludes all that is in it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use globset::{GlobBuilder, GlobMatcher};
-use ignore::WalkBuilder;
 
 use super::name_in;
+use crate::source::Files;
 
 /// The names of the files that match, relative to the folder, sorted.
-pub fn matching(folder: &Path, included: &[&str], excluded: &[&str]) -> Result<Vec<String>> {
+pub fn matching(
+    folder: &Path,
+    included: &[&str],
+    excluded: &[&str],
+    store: &Files,
+) -> Result<Vec<String>> {
     let excluded: Vec<_> = excluded
         .iter()
         .map(|pattern| matcher(&segments(pattern)))
@@ -26,7 +31,7 @@ pub fn matching(folder: &Path, included: &[&str], excluded: &[&str]) -> Result<V
     let mut names = BTreeSet::new();
     for pattern in included {
         names.extend(
-            included_by(folder, pattern)?
+            included_by(folder, pattern, store)?
                 .into_iter()
                 .filter(|name| !is_excluded(name)),
         );
@@ -34,14 +39,14 @@ pub fn matching(folder: &Path, included: &[&str], excluded: &[&str]) -> Result<V
     Ok(names.into_iter().collect())
 }
 
-fn included_by(folder: &Path, pattern: &str) -> Result<Vec<String>> {
+fn included_by(folder: &Path, pattern: &str, store: &Files) -> Result<Vec<String>> {
     let segments = segments(pattern);
     // Start at the last folder that the pattern spells out, so that `../Shared/*` searches only there.
     let mut prefix = String::new();
     let mut rest = segments.as_slice();
     while let [first, _, ..] = rest
         && !first.contains('*')
-        && folder.join(format!("{prefix}{first}/")).is_dir()
+        && store.is_dir(&folder.join(format!("{prefix}{first}/")))
     {
         prefix = format!("{prefix}{first}/");
         rest = &rest[1..];
@@ -49,7 +54,10 @@ fn included_by(folder: &Path, pattern: &str) -> Result<Vec<String>> {
     let root = folder.join(&prefix);
     let glob = matcher(rest)?;
     let depth = (!rest.iter().any(|segment| segment == "**")).then_some(rest.len());
-    let found = files(&root, walker(&root).max_depth(depth)).into_iter();
+    let found = store
+        .all_below(&root, depth)
+        .into_iter()
+        .map(|name| name_in(Path::new(""), &name));
     Ok(found
         .filter(|name| glob.is_match(name))
         .map(|name| format!("{prefix}{name}"))
@@ -85,25 +93,4 @@ fn matcher(segments: &[String]) -> Result<GlobMatcher> {
     Ok(glob
         .with_context(|| format!("`{pattern}` isn't a valid pattern"))?
         .compile_matcher())
-}
-
-fn walker(root: &Path) -> WalkBuilder {
-    let mut walk = WalkBuilder::new(or_here(root));
-    walk.standard_filters(false)
-        .follow_links(true)
-        .sort_by_file_name(Ord::cmp);
-    walk
-}
-
-/// Passes over folders that can't be read, and links that lead nowhere or in a circle.
-fn files(root: &Path, walk: &WalkBuilder) -> Vec<String> {
-    let root = or_here(root);
-    let entries = walk.build().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    files.map(|entry| name_in(&root, entry.path())).collect()
-}
-
-/// The parent of a bare file name is the empty path, which can't be opened.
-fn or_here(folder: &Path) -> PathBuf {
-    Path::new(".").join(folder)
 }

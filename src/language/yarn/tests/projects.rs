@@ -7,11 +7,12 @@ use tempfile::TempDir;
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{Compiled, compile_project};
 use crate::source::DiagnosticKind;
+use crate::source::Files;
 
 const NODE: &str = "title: Start\n---\nHello\n===\n";
 
 fn compile(paths: &[&std::path::Path]) -> anyhow::Result<Compiled> {
-    compile_project(&Project::find(paths)?)
+    compile_project(&Project::find(paths, &Files::disk())?)
 }
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
@@ -26,7 +27,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 
 fn files(folder: &TempDir, names: &[&str]) -> Vec<String> {
     let paths: Vec<_> = names.iter().map(|name| folder.path().join(name)).collect();
-    Project::find(&paths).unwrap().files
+    Project::find(&paths, &Files::disk()).unwrap().files
 }
 
 #[test]

@@ -6,11 +6,12 @@ use super::start;
 use crate::language::yarn::program::Op;
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{Compiled, compile_text, ysc};
+use crate::source::Files;
 use crate::source::{Severity, Sources};
 
 #[test]
 fn arguments_name_the_files_and_the_output() {
-    let project = Project::find(&["-o.yarn"]).unwrap();
+    let project = Project::find(&["-o.yarn"], &Files::disk()).unwrap();
     let arguments = ysc::arguments(&project, Path::new("out"));
     assert_eq!(Path::new(&arguments[1]), Path::new("./-o.yarn"));
     assert_eq!(arguments[2..], ["-o", "out", "-n", "Program"]);

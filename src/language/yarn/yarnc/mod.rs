@@ -18,13 +18,14 @@ use super::program::{
     GENERATED_PREFIX, Instruction, Line, Node, NodeKind, Op, Program, SmartVariable, Type, Value,
     Variable,
 };
-use crate::source::{Slashed, Sources, read_bytes};
+use crate::source::Files;
+use crate::source::{Slashed, Sources};
 use code::Decoder;
 
-pub fn load(path: &Path) -> Result<(Sources, Program)> {
+pub fn load(path: &Path, store: &Files) -> Result<(Sources, Program)> {
     let cannot_load = || format!("can't load {}", path.slashed());
-    let wire = read(path).with_context(cannot_load)?;
-    let mut sources = Sources::new(path.parent().unwrap_or(Path::new("")));
+    let wire = read(path, store).with_context(cannot_load)?;
+    let mut sources = Sources::new(path.parent().unwrap_or(Path::new("")), store);
     let lines = tables::read(path, &mut sources).with_context(cannot_load)?;
     let program = program(&wire, lines)
         .context("it is damaged, or doesn't belong with its CSV files, so compile the story again")
@@ -32,8 +33,8 @@ pub fn load(path: &Path) -> Result<(Sources, Program)> {
     Ok((sources, program))
 }
 
-fn read(path: &Path) -> Result<wire::Program> {
-    let Ok(wire) = wire::Program::decode(read_bytes(path)?.as_slice()) else {
+fn read(path: &Path, store: &Files) -> Result<wire::Program> {
+    let Ok(wire) = wire::Program::decode(store.read_bytes(path)?.as_slice()) else {
         bail!("it is cut short, or isn't a compiled Yarn program");
     };
     ensure!(

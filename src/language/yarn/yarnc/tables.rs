@@ -7,7 +7,8 @@ use csv::{ReaderBuilder, StringRecord};
 use rustc_hash::FxHashMap;
 
 use crate::language::yarn::program::Line;
-use crate::source::{Place, Slashed, Sources, read_text};
+use crate::source::Files;
+use crate::source::{Place, Slashed, Sources};
 
 /// Adds the files that the lines come from, by name only.
 pub fn read(yarnc: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
@@ -29,7 +30,8 @@ pub fn read(yarnc: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
         );
         by_id.insert(id, index);
     }
-    add_tags(&tags_path, &mut lines, &by_id).with_context(|| cannot_read(&tags_path))?;
+    add_tags(&tags_path, &mut lines, &by_id, &sources.store)
+        .with_context(|| cannot_read(&tags_path))?;
     fill_shadows(&mut lines, &by_id)?;
     Ok(lines)
 }
@@ -41,7 +43,8 @@ fn beside(yarnc: &Path, suffix: &str) -> PathBuf {
 }
 
 fn lines(path: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
-    let ([id, text, file, number], rows) = table(path, ["id", "text", "file", "lineNumber"])?;
+    let ([id, text, file, number], rows) =
+        table(path, ["id", "text", "file", "lineNumber"], &sources.store)?;
     let mut files = FxHashMap::default();
     let mut lines = Vec::new();
     for row in &rows {
@@ -61,8 +64,13 @@ fn lines(path: &Path, sources: &mut Sources) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
-fn add_tags(path: &Path, lines: &mut [Line], by_id: &FxHashMap<String, usize>) -> Result<()> {
-    let ([id, tags], rows) = table(path, ["id", "tags"])?;
+fn add_tags(
+    path: &Path,
+    lines: &mut [Line],
+    by_id: &FxHashMap<String, usize>,
+    store: &Files,
+) -> Result<()> {
+    let ([id, tags], rows) = table(path, ["id", "tags"], store)?;
     for row in &rows {
         let index = by_id
             .get(&row[id])
@@ -104,8 +112,12 @@ fn fill_shadows(lines: &mut [Line], by_id: &FxHashMap<String, usize>) -> Result<
 }
 
 /// The index of each named column, and the rows, each of which has all those columns.
-fn table<const N: usize>(path: &Path, names: [&str; N]) -> Result<([usize; N], Vec<StringRecord>)> {
-    let text = read_text(path)?.text;
+fn table<const N: usize>(
+    path: &Path,
+    names: [&str; N],
+    store: &Files,
+) -> Result<([usize; N], Vec<StringRecord>)> {
+    let text = store.read_text(path)?.text;
     let mut reader = ReaderBuilder::new()
         .flexible(true)
         .from_reader(text.as_bytes());

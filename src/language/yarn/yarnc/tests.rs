@@ -4,6 +4,7 @@ use anyhow::Result;
 use prost::Message;
 use tempfile::TempDir;
 
+use crate::source::Files;
 use super::wire::{self, Op};
 use crate::language::yarn::program::{NodeKind, Type};
 use crate::language::yarn::tests::{listing, program, start};
@@ -87,7 +88,7 @@ fn load_files(yarnc: &[u8], lines: &str, tags: &str) -> Result<Compiled> {
     fs::write(folder.path().join("My.Game.yarnc"), yarnc)?;
     fs::write(folder.path().join("My.Game-Lines.csv"), lines)?;
     fs::write(folder.path().join("My.Game-Metadata.csv"), tags)?;
-    load(&folder.path().join("My.Game.yarnc"))
+    load(&folder.path().join("My.Game.yarnc"), &Files::disk())
 }
 
 fn load_code(code: &str) -> Result<Compiled> {

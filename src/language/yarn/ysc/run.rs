@@ -9,6 +9,7 @@ use super::{CRASH_LINE, arguments, diagnostics, output_file, with_places};
 use crate::language::toolchain::{self, Environment, Finished, RunLimits, Tool};
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{Compiled, yarnc};
+use crate::source::Files;
 use crate::source::{Diagnostic, Severity, Slashed, Sources};
 
 const USE_BUILTIN: &str = "Pass `--compiler builtin` to check the story without ysc.";
@@ -65,8 +66,8 @@ fn run(program: &Path, project: &Project, should_stop: &dyn Fn() -> bool) -> Res
 pub fn read_answer(finished: &Finished, written: &Path) -> Result<Compiled> {
     let (mut sources, mut compiled) = (Sources::default(), None);
     if finished.status.success() {
-        let (files, loaded) =
-            yarnc::load(written).context("it reported success, but what it wrote can't be used")?;
+        let (files, loaded) = yarnc::load(written, &Files::disk())
+            .context("it reported success, but what it wrote can't be used")?;
         (sources, compiled) = (files, Some(loaded));
     }
     let printed = format!("{}\n{}", finished.stdout, finished.stderr);

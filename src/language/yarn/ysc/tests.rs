@@ -10,6 +10,7 @@ use crate::language::toolchain::{Environment, Stopped};
 use crate::language::yarn::project::Project;
 use crate::language::yarn::yarnc::tests::{assemble, encode};
 use crate::language::yarn::{Compiled, compile_project};
+use crate::source::Files;
 use crate::source::Severity;
 
 /// Copies the files that `ysc` would have made of one input, under the names that it would give.
@@ -37,7 +38,7 @@ fn compile_with(script: &str, should_stop: bool) -> Result<Compiled> {
 
     let environment = Environment::empty().with("YSC_PATH", folder.path());
     let program = find(true, &environment)?.unwrap();
-    let project = Project::find(&[folder.path()])?;
+    let project = Project::find(&[folder.path()], &Files::disk())?;
     compile(&program, &project, compile_project(&project)?, &|| {
         should_stop
     })

@@ -4,6 +4,7 @@ use std::fs;
 
 use super::{Compiled, assert_annotated};
 use crate::language::ink::{compile, compile_text, json};
+use crate::source::Files;
 use crate::source::ReadError;
 
 /// Compiles the first of these files.
@@ -14,7 +15,7 @@ fn compile_files(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Compiled {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
-    compile(&folder.path().join(files[0].0.as_ref())).unwrap()
+    compile(&folder.path().join(files[0].0.as_ref()), &Files::disk()).unwrap()
 }
 
 #[track_caller]
@@ -126,6 +127,6 @@ fn every_kind_of_line_end_gives_the_same_story() {
 #[test]
 fn a_missing_root_is_no_fault_of_the_story() {
     let folder = tempfile::tempdir().unwrap();
-    let result = compile(&folder.path().join("none.ink"));
+    let result = compile(&folder.path().join("none.ink"), &Files::disk());
     assert!(matches!(result, Err(ReadError::Missing)));
 }

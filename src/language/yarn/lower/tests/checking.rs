@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use super::node;
-use crate::api::check;
-use crate::project::settings::{Compiler, Settings};
+use crate::api::Loaded;
+use crate::project::settings::{Compiler, Flags};
 use crate::report::{Report, Verdict};
 
 fn report_on(path: &Path) -> Report {
-    let settings = Settings {
-        compiler: Compiler::Builtin,
-        ..Settings::from_flags(&Default::default())
+    let flags = Flags {
+        compiler: Some(Compiler::Builtin),
+        ..Flags::default()
     };
-    check(path, &settings, &()).unwrap().report
+    let loaded = Loaded::open(path, &flags, &()).unwrap();
+    loaded.search(&()).unwrap().judge().report
 }
 
 /// The lines that end in `// dead` and `// fault` must be just those, with nothing undecided.

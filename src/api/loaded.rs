@@ -1,0 +1,155 @@
+//! A story with its settings, ready to be searched or played.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+use super::watchdog::Watchdog;
+use crate::machine::play::{Input, Session};
+use crate::machine::{Event, Program};
+use crate::monitor::Monitor;
+use crate::project::roots::{self, Root};
+use crate::project::settings::{Flags, Settings};
+use crate::project::story::Story;
+use crate::report::{self, Played, StopReason};
+use crate::rules::vet_assertions;
+use crate::source::Severity;
+use crate::verify::{self, Methods, Outcome, Request};
+
+#[derive(Clone)]
+pub struct Loaded {
+    pub path: PathBuf,
+    pub settings: Settings,
+    pub story: Story,
+    /// What the limit on time counts from.
+    pub started: Instant,
+}
+
+/// A story before any rule has looked at it.
+pub struct Searched {
+    pub(super) loaded: Loaded,
+    /// Absent if it doesn't compile, or was only compiled.
+    pub(super) search: Option<Search>,
+    /// Why it couldn't be checked at all.
+    pub(super) error: Option<String>,
+}
+
+pub(super) struct Search {
+    pub request: Request,
+    pub outcome: Outcome,
+    pub stopped_by: Option<StopReason>,
+}
+
+impl Loaded {
+    /// The one story that a file, a folder or a pattern means.
+    pub fn open(path: &Path, flags: &Flags, monitor: &dyn Monitor) -> Result<Self> {
+        let root = roots::only(path, &flags.store)?;
+        Self::of_root(&root.as_path().into(), flags, Instant::now(), monitor)
+    }
+
+    pub fn of_root(
+        root: &Root,
+        flags: &Flags,
+        started: Instant,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let settings = Settings::load(&root.path, flags)?;
+        let story = root.load(&settings, monitor)?;
+        Ok(Self {
+            started,
+            ..Self::new(&root.path, story, settings)
+        })
+    }
+
+    pub fn new(path: &Path, story: Story, settings: Settings) -> Self {
+        Self {
+            path: path.to_owned(),
+            settings,
+            story,
+            started: Instant::now(),
+        }
+    }
+
+    pub fn unsearched(self) -> Searched {
+        Searched {
+            loaded: self,
+            search: None,
+            error: None,
+        }
+    }
+
+    pub fn search(mut self, monitor: &dyn Monitor) -> Result<Searched> {
+        self.story.meet_game(&self.settings)?;
+        let watchdog = Watchdog::since(self.started, &self.settings, monitor);
+        let search =
+            (self.story.program.as_ref()).map(|program| self.explore(program, None, &watchdog));
+        Ok(Searched {
+            search: search.transpose()?,
+            ..self.unsearched()
+        })
+    }
+
+    /// With `only`, it decides just whether one of those can happen.
+    pub(super) fn explore(
+        &self,
+        program: &Program,
+        only: Option<Vec<Event>>,
+        watchdog: &Watchdog,
+    ) -> Result<Search> {
+        let settings = &self.settings;
+        let request = Request {
+            max_depth: settings.max_depth,
+            max_states: (settings.max_states)
+                .unwrap_or_else(|| verify::default_max_states(program)),
+            shortens: settings.shortens_paths,
+            jobs: settings.jobs,
+            only,
+            methods: Methods::default(),
+        };
+        let outcome = verify::explore(program, &request, watchdog);
+        vet_assertions(&self.story, program, &outcome)?;
+        let stopped_by =
+            (watchdog.reason()).or(outcome.was_cut_at_depth.then_some(StopReason::MaxDepth));
+        Ok(Search {
+            request,
+            outcome,
+            stopped_by,
+        })
+    }
+
+    /// A choice that isn't on offer is an error.
+    pub fn play(&self, inputs: Vec<Input>, seed: u64) -> Result<Played> {
+        let mut session = Session::new(self.program()?, seed);
+        session.feed(inputs)?;
+        Ok(report::played(&self.story, &session))
+    }
+
+    pub fn program(&self) -> Result<&Program> {
+        let story = &self.story;
+        if let Some(program) = &story.program {
+            return Ok(program);
+        }
+        let errors = story
+            .diagnostics
+            .iter()
+            .filter(|said| said.severity == Severity::Error);
+        let first = errors.take(5).map(|error| match error.place {
+            Some(place) => format!("{} ({})", error.message, story.sources.describe(place)),
+            None => error.message.clone(),
+        });
+        bail!(DoesNotCompile(first.collect::<Vec<_>>().join("; ")))
+    }
+}
+
+/// The story doesn't compile, so it can't be played or asked about.
+#[derive(Debug)]
+pub struct DoesNotCompile(String);
+
+impl std::fmt::Display for DoesNotCompile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the story doesn't compile: {}", self.0)
+    }
+}
+
+impl std::error::Error for DoesNotCompile {}
