@@ -31,14 +31,13 @@ mod rules;
 mod source;
 mod verify;
 
+pub use api::{Error, Story};
 #[cfg(all(unix, any(test, feature = "fuzz")))]
 #[doc(hidden)]
 pub use dev::fuzz;
 #[cfg(feature = "measure")]
 #[doc(hidden)]
 pub use dev::measure;
-
-pub use api::{Error, Story};
 pub use source::Files;
 
 /// What the calls of a [`Story`] give. Each serialises as the JSON of the matching command.

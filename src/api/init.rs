@@ -8,11 +8,9 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::loaded::Loaded;
-use crate::machine::Cfg;
-use crate::machine::{Op, Program, Type, Value};
+use crate::machine::{Cfg, Op, Program, Type, Value};
 use crate::project::roots;
 use crate::project::settings::{Flags, toml_key, toml_string};
-
 use crate::rules::{Survey, looks_like_ids};
 use crate::source::Slashed;
 

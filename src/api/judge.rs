@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::allow::{self, Allow};
 use super::loaded::Searched;
 use super::shared::{Elsewhere, FileNumbers, Reported};
-use crate::report::Checked;
-use crate::report::{self, Explore, StopReason};
+use crate::report::{self, Checked, Explore, StopReason};
 use crate::rules::{self, Causes, Finding, Verdict, View};
 use crate::verify::Status;
 

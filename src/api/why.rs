@@ -6,7 +6,6 @@ use super::loaded::Loaded;
 use super::watchdog::Watchdog;
 use crate::machine::{Event, MarkId, Program};
 use crate::monitor::Monitor;
-
 use crate::project::story::Story;
 use crate::report::{self, Explained};
 use crate::rules::{Causes, View};

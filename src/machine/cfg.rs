@@ -6,8 +6,7 @@
 use fixedbitset::FixedBitSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::Events;
-use super::{draw_ops, stack_ops, text_ops, variable_ops};
+use super::{Events, draw_ops, stack_ops, text_ops, variable_ops};
 use crate::machine::{Event, Op, Pc, Program, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,8 @@ use fixedbitset::FixedBitSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashSet;
 
-use super::{MarkId, Op, Pc, Program};
+use super::role::{Closings, Role};
+use super::{Op, Pc, Program};
 
 /// A way back to a hub looks just like a way to play again, so only the words can tell.
 const NEW_GAME: &str = "play again|start again|begin again|read again|restart|replay|start over|\
@@ -20,72 +21,6 @@ const LAST_WORDS: &str = "the end|game over|fin|ende|конец";
 
 /// The most instructions between two choices of one menu.
 const MAX_GAP: usize = 2000;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Role {
-    #[default]
-    Plain,
-    /// The only choice of its menu, which just turns the page.
-    Only,
-    /// "Play again", in a menu that has nothing else but a way to quit.
-    Restart,
-    /// A choice in such a menu after which the story stops, if only for the game to restart it.
-    Quit,
-}
-
-impl Role {
-    /// Whether the story is over by the time that it is offered.
-    pub fn closes(self) -> bool {
-        matches!(self, Self::Restart | Self::Quit)
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Closings {
-    /// The lines that show more than tags.
-    worded: FixedBitSet,
-    /// One for each offer.
-    roles: Vec<Role>,
-}
-
-impl Closings {
-    pub fn of(program: &Program) -> Self {
-        let mut roles = vec![Role::Plain; program.offers.len()];
-        let mut opening = None;
-        for menu in menus(program) {
-            let closing = closing_roles(program, &menu, &mut opening);
-            for (index, &pc) in menu.iter().enumerate() {
-                if let Op::Offer(id) = program.op(pc) {
-                    roles[id as usize] = match &closing {
-                        Some(closing) => closing[index],
-                        None if menu.len() == 1 => Role::Only,
-                        None => Role::Plain,
-                    };
-                }
-            }
-        }
-        Self {
-            worded: worded_lines(program),
-            roles,
-        }
-    }
-
-    #[inline(always)]
-    pub fn has_text(&self, line: MarkId) -> bool {
-        self.worded.contains(line as usize)
-    }
-}
-
-impl Program {
-    /// That of the choice which the instruction offers, if it offers one.
-    #[inline]
-    pub fn role(&self, pc: Pc) -> Role {
-        match self.op(pc) {
-            Op::Offer(id) => self.closings.roles[id as usize],
-            _ => Role::Plain,
-        }
-    }
-}
 
 fn worded_lines(program: &Program) -> FixedBitSet {
     let mut in_tag = FixedBitSet::with_capacity(program.ops.len());
@@ -267,5 +202,28 @@ impl Turn {
             }
         }
         turn
+    }
+}
+
+impl Closings {
+    pub fn of(program: &Program) -> Self {
+        let mut roles = vec![Role::Plain; program.offers.len()];
+        let mut opening = None;
+        for menu in menus(program) {
+            let closing = closing_roles(program, &menu, &mut opening);
+            for (index, &pc) in menu.iter().enumerate() {
+                if let Op::Offer(id) = program.op(pc) {
+                    roles[id as usize] = match &closing {
+                        Some(closing) => closing[index],
+                        None if menu.len() == 1 => Role::Only,
+                        None => Role::Plain,
+                    };
+                }
+            }
+        }
+        Self {
+            worded: worded_lines(program),
+            roles,
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 use twox_hash::XxHash3_128;
 
+use super::ids::FrameKind;
 use super::{LineProgress, MarkId, Pc, Piece, Slot, TempId, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -64,13 +65,6 @@ pub struct Frame {
     pub return_to: Pc,
     /// Where its temps begin.
     pub first_temp: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FrameKind {
-    Story,
-    Tunnel,
-    Function,
 }
 
 impl Control {

@@ -1,6 +1,6 @@
 //! What lowering knew about each instruction, so that no later pass has to guess it back.
 
-use super::{Pc, Program, SectionId};
+use super::SectionId;
 use crate::source::Place;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,18 +31,4 @@ pub enum Construct {
     Assertion,
     /// A copy of a function that an assertion calls.
     AssertionFunction,
-}
-
-impl Program {
-    pub fn place(&self, pc: Pc) -> Option<Place> {
-        self.origins[pc as usize].place
-    }
-
-    pub fn owner(&self, pc: Pc) -> Option<SectionId> {
-        self.origins[pc as usize].section
-    }
-
-    pub fn construct(&self, pc: Pc) -> Construct {
-        self.origins[pc as usize].construct
-    }
 }

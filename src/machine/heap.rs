@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::value::print_float;
-use super::{Binary, Catalog, Identity, List, ListId, Native, Program, Unary, Value};
+use super::{Binary, Catalog, Identity, List, ListId, Type, Unary, Value};
 
 const RECENT_RESULTS: usize = 2048;
 
@@ -133,17 +133,6 @@ impl Heap {
         Some(answer)
     }
 
-    /// The value as a story prints it.
-    pub fn print(&self, value: Value, program: &Program) -> String {
-        match value {
-            Value::Target(id) => {
-                format!("DivertTargetValue({})", program.targets[id as usize].name)
-            }
-            Value::List(id) => self.catalog.print(self.list(id)),
-            _ => self.print_plain(value),
-        }
-    }
-
     pub(super) fn print_plain(&self, value: Value) -> String {
         match value {
             Value::Bool(flag) => flag.to_string(),
@@ -153,15 +142,21 @@ impl Heap {
             _ => String::new(),
         }
     }
+}
 
-    /// The value as a writer would type it.
-    pub fn describe(&self, value: Value, program: &Program) -> String {
-        match value {
-            Value::Text(id) => format!("\"{}\"", self.text(id)),
-            Value::List(_) => format!("({})", self.print(value, program)),
-            Value::Target(id) => format!("-> {}", program.targets[id as usize].name),
-            Value::Bool(_) | Value::Int(_) | Value::Float(_) => self.print_plain(value),
-            _ => "nothing".into(),
-        }
-    }
+/// A function that a language brings along, and that the machine applies like an operator.
+#[derive(Clone, Copy, Debug)]
+pub struct Native {
+    /// `None` is a fault. A function of one operand gets `Void` as its second.
+    pub apply: fn([Value; 2], &mut Heap) -> Option<Value>,
+    pub returns: Type,
+    pub demand: Option<Demand>,
+}
+
+/// What a function asks of one operand. Of the other, only the type may make it fail.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    pub operand: usize,
+    /// Reads on with ", not" and the value.
+    pub text: &'static str,
 }

@@ -1,11 +1,8 @@
 //! A story as one array of instructions, with every path, variable and counter an index.
 
-use super::{Closings, Game, Heap, Op, Origin, Pc, Slot, Type, Value, Variable, Verbatim};
+use super::ids::{MarkId, SectionId, TempId};
+use super::{Closings, Construct, Game, Heap, Op, Origin, Pc, Role, Slot, Type, Value, Variable};
 use crate::source::{Place, SectionKind};
-
-pub type MarkId = u32;
-pub type SectionId = u32;
-pub type TempId = u32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -137,6 +134,27 @@ impl Section {
 }
 
 impl Program {
+    /// That of the choice which the instruction offers, if it offers one.
+    #[inline]
+    pub fn role(&self, pc: Pc) -> Role {
+        match self.op(pc) {
+            Op::Offer(id) => self.closings.roles[id as usize],
+            _ => Role::Plain,
+        }
+    }
+
+    pub fn place(&self, pc: Pc) -> Option<Place> {
+        self.origins[pc as usize].place
+    }
+
+    pub fn owner(&self, pc: Pc) -> Option<SectionId> {
+        self.origins[pc as usize].section
+    }
+
+    pub fn construct(&self, pc: Pc) -> Construct {
+        self.origins[pc as usize].construct
+    }
+
     pub fn add_slot(
         &mut self,
         name: &str,
@@ -233,4 +251,15 @@ impl Program {
             _ => None,
         }
     }
+}
+
+/// Puts values into a text.
+pub type Formatter = fn(&str, &[Value], &Heap) -> String;
+
+/// A line, label or command is written as one `Text`, a `Print` for each value from the last to
+/// the first, and its tags.
+#[derive(Clone, Copy, Debug)]
+pub struct Verbatim {
+    pub line: Formatter,
+    pub command: Formatter,
 }

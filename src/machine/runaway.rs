@@ -2,12 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::limits::MAX_CALL_DEPTH;
 use super::{Machine, Op, Pc, Quiet, Stop};
-
-/// Real turns take a few thousand steps; the longest seen takes under a million.
-pub const MAX_TURN_STEPS: u64 = 10_000_000;
-pub const MAX_CALL_DEPTH: usize = 100_000;
-pub const MAX_OFFERS: usize = 50_000;
 
 /// Enough steps to go round any loop that a writer can follow.
 const SAMPLE_STEPS: usize = 5000;

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Value;
-
-pub type Slot = u32;
+use super::ids::Slot;
 
 const WIDTH: usize = 16;
 

@@ -1,5 +1,7 @@
 //! Fills the wire types for what a search found.
 
+use std::collections::BTreeMap;
+
 use super::build::{location, variables, with_place};
 use super::inputs::write_inputs;
 use super::wire::*;
@@ -7,7 +9,6 @@ use crate::project::settings::Rule;
 use crate::project::story::Story;
 use crate::rules::{self, Causes, View};
 use crate::verify::{Request, Status};
-use std::collections::BTreeMap;
 
 pub fn explored(
     view: &View,

@@ -8,10 +8,8 @@ use crate::machine::MarkId;
 use crate::project::settings::Settings;
 use crate::project::story::Story;
 use crate::rules;
-use crate::source::repository_of;
-use crate::source::{FileId, Slashed, identity};
-use crate::verify::Outcome;
-use crate::verify::Status;
+use crate::source::{FileId, Slashed, identity, repository_of};
+use crate::verify::{Outcome, Status};
 
 /// A story, and all that is known about it.
 pub struct Checked {

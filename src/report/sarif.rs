@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::build::location;
-use super::format::json_line;
 use super::human::plain;
+use super::json::json_line;
 use super::line_hash::line_hashes;
 use super::{Checked, Finding, Location, Run};
 use crate::project::settings::Rule;

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{Finding, Repro, View};
-use crate::machine::Construct;
 use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{
-    Binary, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
+    Binary, Construct, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
 };
 use crate::project::settings::{Level, Rule};
 use crate::source::Place;

@@ -17,8 +17,7 @@ use std::collections::BTreeMap;
 pub use self::search::knowledge::Find;
 pub use self::search::path::{Cursor, Step, Trail};
 pub use self::search::replay::{replay_turn, to_inputs};
-use crate::machine::{Cfg, Events};
-use crate::machine::{Event, FaultKind, Heap, Pc, Program};
+use crate::machine::{Cfg, Event, Events, FaultKind, Heap, Pc, Program};
 use crate::verify::analysis::{Facts, Reductions};
 
 /// Every bound of a search.

@@ -1,9 +1,9 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
+use super::compiler_flag::CompilerFlag;
 use super::{check, compile, init, play, why};
-use crate::project::settings::{Compiler, Flags};
 
 /// Checks an ink or Yarn Spinner story: plays every branch, and tells what crashes, which lines
 /// nobody can see, and how to reach each ending.
@@ -36,21 +36,4 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Serve coding agents over MCP, on standard input and output
     Mcp(CompilerFlag),
-}
-
-/// For the commands that search nothing.
-#[derive(Args, Debug)]
-pub struct CompilerFlag {
-    /// Which compiler to use [default: auto]
-    #[arg(long, value_enum, env = Compiler::variable())]
-    compiler: Option<Compiler>,
-}
-
-impl CompilerFlag {
-    pub fn flags(&self) -> Flags {
-        Flags {
-            compiler: self.compiler,
-            ..Flags::default()
-        }
-    }
 }

@@ -6,13 +6,12 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 
-use super::args::CompilerFlag;
+use super::compiler_flag::CompilerFlag;
 use super::exit::Exit;
 use super::output;
 use super::overwrite::{Inputs, Product};
 use super::progress::Terminal;
 use crate::api::Loaded;
-
 use crate::report::{Compile, Stats, human};
 use crate::source::write_file;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::args::CompilerFlag;
+use super::compiler_flag::CompilerFlag;
 use super::exit::Exit;
 use super::output;
 use crate::api::init::draft;

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod compile;
+mod compiler_flag;
 mod destinations;
 mod exit;
 mod init;

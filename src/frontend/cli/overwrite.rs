@@ -10,8 +10,7 @@ use crate::language::ink::json::is_web_export;
 use crate::project::roots::{Includes, Root};
 use crate::project::settings::{FILE_NAME, StringTable, configured_files};
 use crate::report::Baseline;
-use crate::source::Files;
-use crate::source::{Slashed, has_extension, has_extensions, identity, is_story_source};
+use crate::source::{Files, Slashed, has_extension, has_extensions, identity, is_story_source};
 
 const CSV_REPORT_START: &str = "file,line,knot,status,";
 

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::args::CompilerFlag;
+use super::compiler_flag::CompilerFlag;
 use super::exit::Exit;
 use super::output;
 use crate::api::Loaded;
 use crate::machine::play::{Input, Session};
-
 use crate::report::{self, Played, human};
 use crate::source::Files;
 

@@ -16,8 +16,7 @@ use super::output;
 use super::progress::{IsOutdated, is_interrupted};
 use crate::api::Checked;
 use crate::project::roots::{self, Root};
-use crate::source::Files;
-use crate::source::{Slashed, has_extension, identity, is_story_source, pattern_base};
+use crate::source::{Files, Slashed, has_extension, identity, is_story_source, pattern_base};
 
 /// An editor saves in several steps. This is also how soon Ctrl-C is noticed.
 const SETTLING_TIME: Duration = Duration::from_millis(100);

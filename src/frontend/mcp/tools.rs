@@ -10,7 +10,6 @@ use super::arguments::{Explain, Explore, Playtest, Read, Strict};
 use super::page::{self, Page};
 use super::replies::{Compiled, Explored, Measured};
 use super::{job, schema};
-
 use crate::project::settings::Flags;
 use crate::report::{Explained, Played};
 

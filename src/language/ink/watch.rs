@@ -3,7 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::compile;
-use super::json::{self, tree::Story};
+use super::json::tree::Story;
+use super::json::{self};
 use super::lower::{self, Anchor, Watch, Watched};
 use crate::machine::Program;
 use crate::source::{Outline, Place, Sources};

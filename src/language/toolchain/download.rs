@@ -1,10 +1,9 @@
 //! Fetches an archive into memory, and checks that it is the one expected.
 
-use std::fmt;
 use std::io::Read;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
-use std::thread;
 use std::time::Instant;
+use std::{fmt, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::blocking::{Client, ClientBuilder};

@@ -13,7 +13,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-
 pub use environment::Environment;
 pub use run::{Finished, RunLimits, run};
 

@@ -4,7 +4,7 @@
 //! nearest, with ties to even; that is a fault for NaN and for a number out of range. *Cut* means
 //! rounded toward zero, which never fails.
 
-use super::program::Type;
+use super::types::Type;
 
 /// The type of an operator's operands. A `.yarnc` calls an operator by a name such as `Number.Add`:
 /// the family, a dot, and the operator, each spelt as its variant here.

@@ -11,6 +11,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod types;
 mod version_1;
 mod yarnc;
 pub mod ysc;
@@ -20,11 +21,12 @@ use std::path::Path;
 pub use compile::{Expression, compile_expression};
 pub use lower::lower;
 pub use program::Program;
-
-use crate::source::Files;
-use crate::source::{Counts, Diagnostic, DiagnosticKind, FileId, Outline, Severity, Sources};
 use project::{Definition, Dialect, Project};
 use report::Report;
+
+use crate::source::{
+    Counts, Diagnostic, DiagnosticKind, FileId, Files, Outline, Severity, Sources,
+};
 
 #[derive(Clone, Debug)]
 pub struct Compiled {

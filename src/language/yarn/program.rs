@@ -36,6 +36,7 @@
 //! member of a group when it is picked.
 
 use super::library::{Family, Operator, Standard};
+pub use super::types::Type;
 use crate::source::Place;
 
 /// How the name of each variable that a compiler generates begins.
@@ -264,15 +265,6 @@ pub enum Value {
     Number(f32),
     String(String),
     Bool(bool),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
-    Number,
-    String,
-    Bool,
-    /// An index into [`Program::enums`].
-    Enum(usize),
 }
 
 impl Value {

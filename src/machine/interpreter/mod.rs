@@ -11,7 +11,7 @@ pub use ask::Ask;
 
 use super::{
     CallStack, Control, Fault, Heap, LineEnd, MAX_TURN_STEPS, MarkId, Parked, Pc, Piece, Program,
-    Slot, Slots, Snapshot, TempId, Value,
+    Slots, Snapshot, TempId, Value, Variable,
 };
 
 pub struct Machine<'p> {
@@ -86,14 +86,6 @@ impl Observer for Vec<Piece> {
     fn piece(&mut self, piece: Piece) {
         self.push(piece);
     }
-}
-
-/// Where a value is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Variable {
-    Slot(Slot),
-    /// A temp, and the depth of its frame.
-    Temp(TempId, u32),
 }
 
 impl<'p> Machine<'p> {

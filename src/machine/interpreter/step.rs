@@ -1,8 +1,8 @@
 //! What each instruction does. Play, search and proofs all run this one function.
 
 use super::{Ask, Event, Machine, Observer, Stop, Variable};
-use crate::machine::operator::{MAX_TEXT_BYTES, truth};
-use crate::machine::runaway::{MAX_CALL_DEPTH, MAX_OFFERS};
+use crate::machine::arithmetic::truth;
+use crate::machine::limits::{MAX_CALL_DEPTH, MAX_OFFERS, MAX_TEXT_BYTES};
 use crate::machine::text::compose_string;
 use crate::machine::{
     Fault, FaultKind, FrameKind, Limit, LineProgress, MarkId, Op, Pc, Piece, Slot, Target, TempId,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Piece, Shown};
+use super::piece::{Piece, Shown};
 use crate::machine::{Heap, MarkId, Program};
 
 const BLANKS: [char; 2] = [' ', '\t'];

@@ -1,18 +1,8 @@
 //! Settles a turn in a language without glue, where each line is one text and the values for it.
 
-use super::{Aside, Composed, Piece, Shown};
+use super::piece::{Aside, Composed, Piece, Shown};
+use crate::machine::program::{Formatter, Verbatim};
 use crate::machine::{Heap, Program, Value};
-
-/// Puts values into a text.
-pub type Formatter = fn(&str, &[Value], &Heap) -> String;
-
-/// A line, label or command is written as one `Text`, a `Print` for each value from the last to
-/// the first, and its tags.
-#[derive(Clone, Copy, Debug)]
-pub struct Verbatim {
-    pub line: Formatter,
-    pub command: Formatter,
-}
 
 #[derive(Default)]
 struct Draft<'p> {

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use super::{Assertion, Check, Claim, Moment, Routine, Site, Statement, sites};
-use crate::machine::Construct;
-use crate::machine::{Binary, Builder, Label, Op, Pc, Program, Slot, SlotKind, Value};
+use crate::machine::{Binary, Builder, Construct, Label, Op, Pc, Program, Slot, SlotKind, Value};
 
 /// Each statement comes with its code, and with the sites that the story's language found for it.
 pub fn instrument(

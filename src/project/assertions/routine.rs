@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::machine::{
-    Builder, FrameKind, Label, Op, Pc, Program, Slot, SlotKind, TempId, Unary, Value,
+    Builder, FrameKind, Label, Op, Pc, Program, Slot, SlotKind, TempId, Unary, Value, draw_ops,
+    stack_ops, text_ops, variable_ops,
 };
-use crate::machine::{draw_ops, stack_ops, text_ops, variable_ops};
 
 pub struct Routine {
     /// What runs in the story's own frame, and so sees its temps.

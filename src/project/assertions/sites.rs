@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Moment, Routine};
-use crate::machine::Construct;
-use crate::machine::{Op, Pc, Program, SectionId, Slot, Value};
+use crate::machine::{Construct, Op, Pc, Program, SectionId, Slot, Value};
 use crate::source::SectionKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

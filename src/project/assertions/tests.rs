@@ -1,10 +1,10 @@
+use Standing::{Broken, NeverEvaluated, Proven};
+
 use crate::api::{Checked, check_text};
 use crate::machine::play::{Literal, Session};
 use crate::project::settings::{Flags, Rule, Settings};
 use crate::project::story::Story;
 use crate::rules::{Judged, Standing, Verdict, View};
-
-use Standing::{Broken, NeverEvaluated, Proven};
 
 const MARKET: &str = "\
 VAR gold = 5

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::language::ink::{Locator, includes_of};
-use crate::source::Files;
-use crate::source::{has_extension, identity};
+use crate::source::{Files, has_extension, identity};
 
 /// How many folders to look in for a file's includer: its own, and those above.
 const INCLUDER_FOLDERS: usize = 4;

@@ -13,8 +13,7 @@ use crate::language::ink::json::is_web_export;
 use crate::monitor::Monitor;
 use crate::project::settings::Settings;
 use crate::project::story::{Story, is_yarn, yarn_files_of, yarn_folder_of};
-use crate::source::Files;
-use crate::source::{Slashed, expand_pattern, has_extension, identity, is_yarn_script};
+use crate::source::{Files, Slashed, expand_pattern, has_extension, identity, is_yarn_script};
 
 /// What names one story.
 #[derive(Clone, Debug)]

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::file::{File, Spanned};
-use crate::source::Files;
-use crate::source::{Slashed, closest_name, did_you_mean, with_line_feeds};
+use crate::source::{Files, Slashed, closest_name, did_you_mean, with_line_feeds};
 
 pub const FILE_NAME: &str = "inkcheck.toml";
 

@@ -1,12 +1,13 @@
 //! The settings that a caller can give directly. Each overrides `inkcheck.toml`.
 
-use crate::source::Files;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::source::Files;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -28,8 +28,7 @@ pub use self::stories::{configured_files, configured_stories, files_under};
 pub use self::string_table::StringTable;
 pub use self::supply::Supply;
 pub use self::tags::{Requirement, TagRules};
-use crate::source::Files;
-use crate::source::{FileId, Sources, closest_name, did_you_mean, identity};
+use crate::source::{FileId, Files, Sources, closest_name, did_you_mean, identity};
 
 /// Half of what a small laptop has.
 const DEFAULT_MAX_MEMORY_MB: u64 = 4096;

@@ -6,8 +6,7 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::config::{Config, Given};
-use crate::source::Files;
-use crate::source::{closest_name, did_you_mean};
+use crate::source::{Files, closest_name, did_you_mean};
 
 /// The files and folders under `stories` in the nearest config, if there is one.
 pub fn configured_stories(working_folder: &Path) -> Result<Vec<PathBuf>> {

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::source::Files;
-use crate::source::with_line_feeds;
+use crate::source::{Files, with_line_feeds};
 
 /// The usual headings of the column of ids, best first, in lower case and without punctuation.
 const ID_HEADINGS: [&str; 7] = [

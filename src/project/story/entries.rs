@@ -5,9 +5,9 @@ use fixedbitset::FixedBitSet;
 use globset::GlobBuilder;
 
 use super::{Language, Neighbours};
-use crate::machine::Construct;
-use crate::machine::{Cfg, components, target_named_at};
-use crate::machine::{Entry, Op, Pc, Program, SectionId};
+use crate::machine::{
+    Cfg, Construct, Entry, Op, Pc, Program, SectionId, components, target_named_at,
+};
 use crate::project::settings::Given;
 use crate::source::{closest_name, did_you_mean};
 

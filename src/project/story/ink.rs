@@ -10,8 +10,9 @@ use crate::language::toolchain::Environment;
 use crate::machine::Program;
 use crate::monitor::{Monitor, Progress};
 use crate::project::settings::{Compiler, Settings};
-use crate::source::Files;
-use crate::source::{Counts, Outline, Section, SectionKind, Slashed, Sources, has_extension};
+use crate::source::{
+    Counts, Files, Outline, Section, SectionKind, Slashed, Sources, has_extension,
+};
 
 pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Story> {
     let (compiler, store) = (settings.compiler, &settings.store);

@@ -9,8 +9,7 @@ use crate::language::toolchain::Environment;
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{self, Compiled, ysc};
 use crate::project::settings::Compiler;
-use crate::source::Files;
-use crate::source::{Slashed, has_extension, is_yarn_script};
+use crate::source::{Files, Slashed, has_extension, is_yarn_script};
 
 /// Whether a file's name says that it is Yarn.
 pub fn is_yarn(path: &Path) -> bool {

@@ -14,8 +14,7 @@ pub use self::keys::line_keys;
 use self::known::{Novelty, novelties};
 use self::moves::Moves;
 use super::{Finding, Level, Location, Report, SCHEMA_VERSION};
-use crate::source::Files;
-use crate::source::{Slashed, identity, slashed_from_windows};
+use crate::source::{Files, Slashed, identity, slashed_from_windows};
 
 pub struct Baseline {
     reports: Vec<Report>,

@@ -1,10 +1,11 @@
 //! Assertions whose own code fails.
 
+use anyhow::Result;
+
 use crate::machine::{Event, Fault, Pc, Program};
 use crate::project::story::Story;
 use crate::rules::View;
 use crate::verify::{Find, Outcome, Status};
-use anyhow::Result;
 
 /// An assertion whose own code fails is the caller's mistake.
 pub fn vet_assertions(story: &Story, program: &Program, outcome: &Outcome) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Says a cause in words.
 
-use super::{Cause, Causes};
+use super::Causes;
+use super::kind::Cause;
 use crate::machine::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
 use crate::project::settings::toml_key;
 use crate::rules::words;

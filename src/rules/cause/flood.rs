@@ -3,10 +3,11 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::{Cause, View};
-use crate::machine::Construct;
-use crate::machine::{Edge, Link, target_named_at};
-use crate::machine::{Event, Op, Pc, Program, Section, Slot, Value};
+use super::View;
+use super::kind::Cause;
+use crate::machine::{
+    Construct, Edge, Event, Link, Op, Pc, Program, Section, Slot, Value, target_named_at,
+};
 use crate::verify::analysis::Blame;
 
 pub struct Flood<'a> {

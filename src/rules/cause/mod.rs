@@ -2,6 +2,7 @@
 
 mod explain;
 mod flood;
+mod kind;
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -9,27 +10,11 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use self::flood::Flood;
+pub use self::kind::Cause;
 use super::View;
-use crate::machine::{Event, MarkId, Op, Pc, SectionId, Slot, Value};
+use crate::machine::{Event, MarkId, Op, Slot, Value};
 use crate::verify::Status;
 use crate::verify::analysis::{Blame, Term, Var};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Cause {
-    /// A condition never comes out so.
-    Condition(Pc, bool),
-    /// A choice is offered but can't be taken, or a fallback is never needed.
-    NeverTaken(Pc),
-    NoReturn(Pc),
-    /// The section's address is taken, but no divert goes there.
-    NeverComputed(Pc),
-    /// Nothing leads to the start of a section.
-    Orphan(SectionId),
-    /// Flow has gone elsewhere just before.
-    After(Pc),
-    /// The instruction always fails, or the game's function stands in for its fallback.
-    Blocked(Pc),
-}
 
 pub struct Causes<'a> {
     view: &'a View<'a>,

@@ -1,8 +1,7 @@
 //! Which variable keeps a condition from ever coming out one way.
 
-use super::Valuation;
 use super::abstract_value::{AbstractValues, Operation};
-use super::{AbstractValue, Facts, Term, Var};
+use super::{AbstractValue, Facts, Term, Valuation, Var};
 use crate::machine::{Domain, Heap, Op, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
 
 pub struct Blame<'a> {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::Facts;
 use super::dominators::immediate_dominators;
-use crate::machine::{Cfg, Edge, Link};
-use crate::machine::{Event, Op, Pc, Program};
+use crate::machine::{Cfg, Edge, Event, Link, Op, Pc, Program};
 
 pub type BlockId = u32;
 

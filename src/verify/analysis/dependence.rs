@@ -9,8 +9,7 @@ use std::collections::VecDeque;
 use super::blocks::{BlockId, Blocks, stays_in_frame};
 use super::facts::Source;
 use super::{Facts, Var};
-use crate::machine::{Cfg, Link};
-use crate::machine::{Event, Op, Pc, Program};
+use crate::machine::{Cfg, Event, Link, Op, Pc, Program};
 use crate::verify::tuning::*;
 
 /// A value's [`Source`], then each block's running, each block's being entered from another frame

@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstract_value::AbstractValues;
 use super::{AbstractValue, Term};
-use crate::machine::Events;
-use crate::machine::{Heap, Pc, Program, TempId, Value};
+use crate::machine::{Events, Heap, Pc, Program, TempId, Value};
 
 /// A slot, or a temp numbered after the slots.
 pub type Var = u32;

@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::{Meaning, Vertex};
 use super::{DependenceGraph, Facts, Term, Var};
-use crate::machine::Link;
-use crate::machine::{Binary, Event, ItemId, Op, Pc, SlotKind, Value};
+use crate::machine::{Binary, Event, ItemId, Link, Op, Pc, SlotKind, Value};
 use crate::verify::tuning::*;
 
 /// Something to tell states apart by.

@@ -4,8 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DependenceGraph, Slice};
-use crate::machine::{Event, FrameKind, Op, Pc, SlotKind};
-use crate::machine::{Events, Link};
+use crate::machine::{Event, Events, FrameKind, Link, Op, Pc, SlotKind};
 use crate::verify::tuning::*;
 
 /// The program's instructions, with a jump at the start of each stretch that has no effect.

@@ -5,13 +5,12 @@
 //! depends on, nearest first. See Kurshan's localization reduction, in "Computer-aided
 //! verification of coordinating processes" (1994).
 
-use crate::verify::tuning::*;
-
 use super::Tools;
 use crate::machine::Event;
 use crate::verify::analysis::abstract_interpretation::{self, Focus, Scope};
 use crate::verify::analysis::{DependenceGraph, Feature};
 use crate::verify::search::player::Player;
+use crate::verify::tuning::*;
 
 /// Find a path to an event, or else prove that there is none.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! What is done once the deciding is over: confirming softlocks, and shortening the paths that
 //! will be reported.
 
-use super::Search;
+use super::state::Search;
 use super::task::{Kind, Task};
 use crate::machine::{Event, Op};
 use crate::verify::search::knowledge::is_goal;

@@ -2,6 +2,7 @@
 
 mod finish;
 mod plan;
+mod state;
 mod task;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,14 +10,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 
 use self::plan::Planner;
+use self::state::Search;
 use self::task::Task;
 use super::proof::Tools;
 use super::search::exhaustive::Extent;
 use super::search::knowledge::{Knowledge, all_events};
 use super::search::player::Setting;
 use super::{Outcome, Request};
-use crate::machine::Cfg;
-use crate::machine::{Event, Op, Program};
+use crate::machine::{Cfg, Event, Op, Program};
 use crate::monitor::{Monitor, Progress};
 use crate::verify::analysis::abstract_interpretation::{self, Shape};
 use crate::verify::analysis::{DependenceGraph, Samples, Slice, shortcuts};
@@ -97,26 +98,6 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         flow,
         facts,
     }
-}
-
-struct Search<'a> {
-    program: &'a Program,
-    request: &'a Request,
-    monitor: &'a dyn Monitor,
-    shape: &'a Shape,
-    graph: Option<&'a DependenceGraph<'a>>,
-    samples: Samples,
-    slice: Slice,
-    /// The program with the shortcuts that go with the slice.
-    abridged: Option<Program>,
-    /// How many goals were open when the slice was made.
-    sliced_goals: usize,
-    knowledge: Knowledge,
-    max_work: u64,
-    guesses: bool,
-    is_complete: bool,
-    /// Started by the first round that can use it.
-    pool: Option<rayon::ThreadPool>,
 }
 
 /// Also stops the tasks of a round whose exhaustive search has settled everything.

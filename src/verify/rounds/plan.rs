@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Search;
+use super::state::Search;
 use super::task::{Kind, Task};
 use crate::machine::{Event, FaultKind};
 use crate::verify::Cursor;

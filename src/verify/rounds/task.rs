@@ -1,7 +1,6 @@
 //! One piece of work, which runs on its own machine and shares nothing that changes.
 
-use crate::machine::Events;
-use crate::machine::Pc;
+use crate::machine::{Events, Pc};
 use crate::verify::analysis::{DependenceGraph, Feature, Influences};
 use crate::verify::proof::{Attempt, Tools, confirm, prove};
 use crate::verify::search::directed::DirectedSearch;

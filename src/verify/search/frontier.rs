@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::knowledge::Knowledge;
 use super::{Cursor, Find};
-use crate::machine::Edge;
-use crate::machine::{Event, Pc};
+use crate::machine::{Edge, Event, Pc};
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::tuning::*;
 

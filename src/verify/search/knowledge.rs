@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cursor, Trail};
-use crate::machine::Events;
-use crate::machine::{Cfg, Construct};
-use crate::machine::{Event, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot};
+use crate::machine::{
+    Cfg, Construct, Event, Events, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot,
+};
 
 /// Something that a path leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

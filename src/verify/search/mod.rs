@@ -5,6 +5,7 @@ pub mod directed;
 pub mod exhaustive;
 pub mod frontier;
 pub mod key;
+mod key_writer;
 pub mod knowledge;
 pub mod novelty;
 pub mod options;
@@ -13,6 +14,7 @@ pub mod player;
 pub mod replay;
 pub mod shorten;
 pub mod traps;
+mod visited;
 
 use self::knowledge::Find;
 use self::path::{Cursor, Step, Trail};

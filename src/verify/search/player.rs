@@ -4,14 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::key::Keys;
+use super::key_writer::Keys;
 use super::knowledge::Finds;
 use super::path::{Answers, turns};
 use super::{Cursor, Find, Step};
-use crate::machine::Events;
 use crate::machine::{
-    Ask, Event, Fault, FaultKind, Heap, Limit, MAX_TURN_STEPS, Machine, Observer, Pc, Program,
-    Runaway, Saved, Slot, Stop, Value,
+    Ask, Event, Events, Fault, FaultKind, Heap, Limit, MAX_TURN_STEPS, Machine, Observer, Pc,
+    Program, Runaway, Saved, Slot, Stop, Value,
 };
 use crate::monitor::Monitor;
 use crate::verify::analysis::{Samples, Slice};

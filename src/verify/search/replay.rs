@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::path::{Answers, Step, turns};
-use crate::machine::Script;
 use crate::machine::play::{Delay, Input, Literal};
-use crate::machine::{Ask, Heap, LineEnd, MAX_TURN_STEPS, Machine, Observer, Program, Stop, Value};
+use crate::machine::{
+    Ask, Heap, LineEnd, MAX_TURN_STEPS, Machine, Observer, Program, Script, Stop, Value,
+};
 
 /// Sees every decision of a replay, default answers included.
 pub trait Witness: Observer {

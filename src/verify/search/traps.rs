@@ -1,10 +1,9 @@
 //! States with no way out: choices that lead to no ending, and draws that lead to no choice.
 
-use super::exhaustive::Visited;
 use super::player::{Halt, Player, Position};
+use super::visited::Visited;
 use super::{Cursor, Find};
-use crate::machine::components;
-use crate::machine::{Fault, FaultKind};
+use crate::machine::{Fault, FaultKind, components};
 use crate::verify::tuning::*;
 
 const IS_DRAW: u8 = 1;

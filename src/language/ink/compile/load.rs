@@ -7,10 +7,9 @@ use super::locate::Locator;
 use crate::language::ink::syntax::ast::{Flow, Part, PartKind, Script};
 use crate::language::ink::syntax::walk::each_part;
 use crate::language::ink::syntax::{self, lookalike};
-use crate::source::Files;
 use crate::source::{
-    Decoded, Diagnostic, DiagnosticKind, FileId, MAX_SUGGESTIONS, Place, ReadError, Severity,
-    Sources, identity,
+    Decoded, Diagnostic, DiagnosticKind, FileId, Files, MAX_SUGGESTIONS, Place, ReadError,
+    Severity, Sources, identity,
 };
 
 /// How long a chain of files that each include the next may be.

@@ -21,19 +21,19 @@ mod tests;
 
 use std::path::Path;
 
+pub use generate::Outside;
+use load::Loaded;
+use report::Report;
+pub use spots::{choice_labels, reload, with_spots};
+use symbols::Symbols;
+
 pub use self::locate::Locator;
 use super::json::tree::Story;
 use super::syntax::ast::Script;
 use super::syntax::lookalike;
 #[cfg(test)]
 use crate::source::Decoded;
-use crate::source::Files;
-use crate::source::{Counts, Diagnostic, Outline, ReadError, Sources};
-pub use generate::Outside;
-use load::Loaded;
-use report::Report;
-pub use spots::{choice_labels, reload, with_spots};
-use symbols::Symbols;
+use crate::source::{Counts, Diagnostic, Files, Outline, ReadError, Sources};
 
 #[derive(Debug)]
 pub struct Compiled {

@@ -11,13 +11,12 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use output::{Issue, Verdict};
 
 use super::json::tree::Story;
 use super::{Compiled, json};
 use crate::language::toolchain::{self, Archive, Environment, Finished, Release, RunLimits, Tool};
-use crate::source::Files;
-use crate::source::Slashed;
-use output::{Issue, Verdict};
+use crate::source::{Files, Slashed};
 
 const USE_BUILTIN: &str = "Pass `--compiler builtin` to check the story without inklecate.";
 

@@ -6,8 +6,7 @@ use super::output::Issue;
 use super::source_map::{self, Difference};
 use crate::language::ink::Compiled;
 use crate::language::ink::json::tree::Story;
-use crate::source::Files;
-use crate::source::{Diagnostic, DiagnosticKind, FileId, Place, Severity, Sources};
+use crate::source::{Diagnostic, DiagnosticKind, FileId, Files, Place, Severity, Sources};
 
 /// How many differing knots the warning names.
 const NAMED_DIFFERENCES: usize = 10;

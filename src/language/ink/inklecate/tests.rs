@@ -5,8 +5,7 @@ use std::process::Command;
 
 use super::*;
 use crate::language::ink;
-use crate::source::Files;
-use crate::source::{DiagnosticKind, Severity};
+use crate::source::{DiagnosticKind, Files, Severity};
 
 const TALE: &str = "\
 -> hall

@@ -5,56 +5,19 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
-use super::flow::{Detour, Instance};
 use super::index::{DECLARATIONS, Id, Index, Position, ROOT};
 use super::logic::operator;
 use super::names::{Names, RETURN_TEMP, share_temp};
+use super::state::{Instance, Lowering};
 use super::watches::Spot;
 use crate::language::ink::json::tree::{Command, Item, Node, Role, Story};
-
-use crate::machine::Construct;
 use crate::machine::{
-    Ask, Builder, Label, MarkId, Op, Pc, Program, Section, SectionId, Slot, SlotKind, Value,
+    Ask, Builder, Construct, Op, Pc, Program, Section, SectionId, Slot, SlotKind, Value,
 };
-use crate::source::{Outline, Place, SectionKind};
+use crate::source::{Outline, SectionKind};
 
 /// No story has a shuffle this long; a damaged file might.
 const MAX_SHUFFLE_BRANCHES: i32 = 100_000;
-
-pub struct Lowering<'s> {
-    pub index: &'s Index<'s>,
-    pub names: Names<'s>,
-    pub out: Builder,
-    pub sections: FxHashMap<Id, SectionId>,
-    pub labels: FxHashMap<(Position, Instance), Label>,
-    pub targets: FxHashMap<Id, u32>,
-    pub externals: FxHashMap<(&'s str, u32), u32>,
-    pub detours: Vec<Detour>,
-    /// Which copy of a choice's shared text is being written.
-    pub instance: Instance,
-    /// The lines of the label of the next choice.
-    pub label_lines: Vec<MarkId>,
-    pub in_label: bool,
-    pub in_logic: bool,
-    /// Where the content would be said to run out if it ended now.
-    pub dry_place: Option<Place>,
-    pub after_choice: bool,
-    /// The top of the stack has been copied since the last branch.
-    pub has_copy: bool,
-    /// The watched spots, each with the instructions that mark it.
-    pub spots: FxHashMap<Spot, Vec<Pc>>,
-    /// The choice whose label this container is a branch of. Those are written after their offer.
-    branch_of: Option<usize>,
-    waiting: VecDeque<(Id, Instance, Option<usize>)>,
-    sequences: FxHashMap<(Id, bool), Slot>,
-    /// The mark of the line in progress, in a story without a source map.
-    unmapped_line: Option<MarkId>,
-    pub literal_depth: usize,
-    /// The function that deals every shuffle anew, once something calls it.
-    pub redeal: Option<Label>,
-    /// The slots of the branches that shuffles have used.
-    dealt: Vec<Slot>,
-}
 
 impl<'s> Lowering<'s> {
     pub fn new(story: &Story, index: &'s Index<'s>, outline: &Outline) -> Self {

@@ -2,42 +2,13 @@
 
 use anyhow::Result;
 
-use super::emit::Lowering;
 use super::index::{Id, Index, Position, ROOT};
 use super::names::RETURN_TEMP;
+use super::state::{Detour, Instance, Journey, Lowering};
 use crate::language::ink::json::tree::{Command, DivertKind, Item};
-use crate::machine::Construct;
 use crate::machine::{
-    Binary, External, FrameKind, Label, Offer, Op, SectionId, Target, Unary, Value,
+    Binary, Construct, External, FrameKind, Label, Offer, Op, Target, Unary, Value,
 };
-use crate::source::Place;
-
-/// The text before a choice's brackets runs twice, as the label and once the choice is taken.
-/// Writing it out both times spares the analyses a false way back from the choice to its offer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Instance {
-    /// The shared text, and the divert that this copy stands for.
-    copy: Option<(Id, Position)>,
-    pub is_label: bool,
-}
-
-/// Instructions out of line that count visits and then jump.
-pub struct Detour {
-    label: Label,
-    place: Option<Place>,
-    section: Option<SectionId>,
-    instance: Instance,
-    takes_turn: bool,
-    journey: Journey,
-}
-
-#[derive(Clone, Copy)]
-enum Journey {
-    /// From an item of this container, or from outside the story.
-    From(Option<Id>, Position),
-    /// To a stored target. The official runtime counts that container, and none around it.
-    Stored(Id),
-}
 
 impl<'s> Lowering<'s> {
     pub fn label(&mut self, position: Position) -> Label {

@@ -1,10 +1,11 @@
 //! Writes the instructions for commands, variables, lists and operators.
 
-use super::emit::Lowering;
+use anyhow::{Context, Result};
+
 use super::index::Id;
+use super::state::Lowering;
 use crate::language::ink::json::tree::{Command, Native, Node};
 use crate::machine::{Binary, FrameKind, Identity, List, Op, Slot, SlotKind, Unary, Value};
-use anyhow::{Context, Result};
 
 impl<'s> Lowering<'s> {
     pub fn emit_command(&mut self, command: Command, from: Id, node: &Node) {

@@ -9,12 +9,13 @@ mod functions;
 mod index;
 mod logic;
 mod names;
+mod state;
 mod watches;
 
 use anyhow::{Result, bail};
 
-use self::emit::Lowering;
 use self::index::Index;
+use self::state::Lowering;
 use self::watches::Graft;
 pub use self::watches::{Anchor, Watch, Watched};
 use super::json::tree::Story;

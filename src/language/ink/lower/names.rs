@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{Id, Index, Position};
 use crate::language::ink::json::tree::{Command, DivertKind, Item, Native, Story};
-
 use crate::machine::{Builder, Catalog, Heap, ItemOrder, Slot, SlotKind, TempId, Value};
 use crate::source::Outline;
 

@@ -2,34 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checked::{Checked, Declared};
 use super::enums::Enums;
 use super::scope::{Inferred, Scope};
 use super::slots::Slot;
 use super::smart;
 use crate::language::yarn::library::Operator;
-use crate::language::yarn::program::{Enum, External, Op, Type, Value, Variable};
+use crate::language::yarn::program::{Op, Type, Value, Variable};
 use crate::language::yarn::project::Definition;
 use crate::language::yarn::report::Report;
-use crate::language::yarn::syntax::tree::{Expression, ExpressionId, Role, Script, Term};
+use crate::language::yarn::syntax::tree::{Expression, Role, Script, Term};
 use crate::source::{Place, Sources};
-
-/// Complete only if nothing was reported as an error.
-pub struct Checked<'a> {
-    /// The instructions of each expression, with smart variables not yet written out.
-    pub code: Vec<Vec<Op>>,
-    pub variables: Vec<Variable>,
-    /// Each after those that it uses.
-    pub smart_variables: Vec<Declared<'a>>,
-    pub enums: Vec<Enum>,
-    pub externals: Vec<External>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Declared<'a> {
-    pub name: &'a str,
-    pub expression: ExpressionId,
-    pub holds: Option<Type>,
-}
 
 pub fn check<'a>(
     script: &'a Script,

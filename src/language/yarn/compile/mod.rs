@@ -5,6 +5,7 @@
 
 mod assertion;
 mod check;
+mod checked;
 mod emit;
 mod enums;
 mod lines;
@@ -48,7 +49,7 @@ pub fn program(
     (!report.has_errors()).then_some(program)
 }
 
-fn warn_of_newer_syntax(script: &Script, checked: &check::Checked, report: &mut Report) {
+fn warn_of_newer_syntax(script: &Script, checked: &checked::Checked, report: &mut Report) {
     let smart = checked.smart_variables.first();
     let smart = smart.map(|smart| {
         (

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::check::{Checked, Declared};
+use super::checked::{Checked, Declared};
 use crate::language::yarn::program::{Instruction, Op, SmartVariable, Value};
 use crate::language::yarn::report::Report;
 use crate::language::yarn::syntax::tree::Expression;

@@ -2,17 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Lowering, NodeId, Part};
+use super::{Depth, Lowering, NodeId, Part, RETURNED};
 use crate::language::yarn::program::{self as yarn, Destination};
-use crate::machine::Construct;
-use crate::machine::{FrameKind, Label, Op, Value};
+use crate::machine::{Construct, FrameKind, Label, Op, Value};
 use crate::source::{closest_name, did_you_mean};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Depth {
-    Top,
-    InDetour,
-}
 
 /// A way out that also leaves every open detour.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,9 +13,6 @@ pub enum Exit {
     Stop,
     Jump(NodeId),
 }
-
-/// What [`Lowering::exit`] holds while no [`Exit`] is under way.
-pub const RETURNED: Value = Value::Int(0);
 
 impl Exit {
     fn value(self) -> Value {

@@ -15,11 +15,11 @@ mod tests;
 use anyhow::{Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::flow::Depth;
 use super::Expression;
 use super::program::{self as yarn, Node, NodeKind, Type};
-use crate::machine::Construct;
-use crate::machine::{self, Builder, External, Label, Op, Pc, Section, Slot, SlotKind, Value};
+use crate::machine::{
+    self, Builder, Construct, External, Label, Op, Pc, Section, Slot, SlotKind, Value,
+};
 use crate::source::SectionKind;
 
 /// A computed name is compared with that of every node, so the code can outgrow its source by far.
@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
             source,
             ids: nodes.iter().map(|node| &*node.name).zip(0..).collect(),
             nodes,
-            exit: out.add_slot("detour", SlotKind::Exit, flow::RETURNED),
+            exit: out.add_slot("detour", SlotKind::Exit, RETURNED),
             out,
             variables: FxHashMap::default(),
             externals: FxHashMap::default(),
@@ -282,3 +282,12 @@ fn strings(source: &yarn::Program) -> FxHashSet<&str> {
     });
     strings.collect()
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Depth {
+    Top,
+    InDetour,
+}
+
+/// What [`Lowering::exit`] holds while no [`Exit`] is under way.
+pub const RETURNED: Value = Value::Int(0);

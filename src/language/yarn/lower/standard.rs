@@ -6,8 +6,7 @@ use super::natives::Native;
 use super::{Lowering, NodeId, Part};
 use crate::language::yarn::library::Standard;
 use crate::language::yarn::program::{self as yarn, NodeKind, Type};
-use crate::machine::Construct;
-use crate::machine::{Binary, FrameKind, Op, SlotKind, Unary, Value};
+use crate::machine::{Binary, Construct, FrameKind, Op, SlotKind, Unary, Value};
 
 const TO_INT: Op = Op::Unary(Unary::ToInt);
 const FLOOR: Op = Op::Unary(Unary::Floor);

@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use super::expression::Run;
-use super::flow::{Depth, Exit};
-use super::{Lowering, NodeId};
+use super::flow::Exit;
+use super::{Depth, Lowering, NodeId};
 use crate::language::yarn::program::{self as yarn, NodeKind};
-use crate::machine::Construct;
-use crate::machine::{Binary, Label, Offer, Op, Value};
+use crate::machine::{Binary, Construct, Label, Offer, Op, Value};
 use crate::source::Place;
 
 const NO_OPTION: &str = "none of these options is available, so the player is stuck \

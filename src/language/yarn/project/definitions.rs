@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use super::patterns;
 use crate::language::yarn::program::Type;
-use crate::source::Files;
-use crate::source::{Slashed, repository_of};
+use crate::source::{Files, Slashed, repository_of};
 
 /// Stands for the folder that is open in the editor.
 const WORKSPACE: &str = "${workspaceRoot}";

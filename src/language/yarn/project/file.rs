@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::{Dialect, Project, ProjectFile, definitions, name_in, patterns};
-use crate::source::Files;
-use crate::source::Slashed;
+use crate::source::{Files, Slashed};
 
 const ALL_SCRIPTS: &str = "**/*.yarn";
 

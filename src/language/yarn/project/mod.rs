@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use self::definitions::Definition;
 use super::report::Report;
-use crate::source::Files;
 use crate::source::{
-    DiagnosticKind, FileId, Place, Slashed, Sources, has_extension, is_yarn_script, with_line_feeds,
+    DiagnosticKind, FileId, Files, Place, Slashed, Sources, has_extension, is_yarn_script,
+    with_line_feeds,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

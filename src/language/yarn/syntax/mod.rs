@@ -13,13 +13,13 @@ mod node;
 mod slips;
 pub mod tree;
 
+use cursor::{Cursor, Parsed};
 pub use expression::whole_expression;
+use tree::{Expression, ExpressionId, Role, Script, Term};
 
 use super::project::Dialect;
 use super::report::Report;
 use crate::source::{FileId, Place};
-use cursor::{Cursor, Parsed};
-use tree::{Expression, ExpressionId, Role, Script, Term};
 
 /// Adds a file's nodes to the script.
 pub fn parse(file: FileId, text: &str, dialect: Dialect, script: &mut Script, report: &mut Report) {

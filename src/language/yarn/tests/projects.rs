@@ -6,8 +6,7 @@ use tempfile::TempDir;
 
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{Compiled, compile_project};
-use crate::source::DiagnosticKind;
-use crate::source::Files;
+use crate::source::{DiagnosticKind, Files};
 
 const NODE: &str = "title: Start\n---\nHello\n===\n";
 

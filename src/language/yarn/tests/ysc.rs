@@ -6,8 +6,7 @@ use super::start;
 use crate::language::yarn::program::Op;
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{Compiled, compile_text, ysc};
-use crate::source::Files;
-use crate::source::{Severity, Sources};
+use crate::source::{Files, Severity, Sources};
 
 #[test]
 fn arguments_name_the_files_and_the_output() {

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::offers;
+use super::offers::computes;
 use super::stack::{Pushed, Stack};
 use super::wire::{self, Op as Wire};
 use crate::language::yarn::library::{Family, Operator, Standard};
@@ -368,14 +369,6 @@ fn call(name: &str, count: f32) -> Result<Op> {
                 arguments,
             },
         },
-    )
-}
-
-/// Whether it can be part of an expression.
-pub fn computes(op: &Op) -> bool {
-    matches!(
-        op,
-        Op::Push(_) | Op::Load(_) | Op::Apply(..) | Op::CallStandard(_) | Op::CallGame { .. }
     )
 }
 

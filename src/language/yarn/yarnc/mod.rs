@@ -11,6 +11,7 @@ mod wire;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use code::Decoder;
 use prost::Message;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,9 +19,7 @@ use super::program::{
     GENERATED_PREFIX, Instruction, Line, Node, NodeKind, Op, Program, SmartVariable, Type, Value,
     Variable,
 };
-use crate::source::Files;
-use crate::source::{Slashed, Sources};
-use code::Decoder;
+use crate::source::{Files, Slashed, Sources};
 
 pub fn load(path: &Path, store: &Files) -> Result<(Sources, Program)> {
     let cannot_load = || format!("can't load {}", path.slashed());

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
-use super::code::computes;
 use crate::language::yarn::program::Op;
 
 /// Offers come in one straight run, which ends in the instruction that chooses among them.
@@ -35,4 +34,12 @@ pub fn check(decoded: &[(usize, Op)]) -> Result<()> {
         targets.extend(op.target());
     }
     Ok(())
+}
+
+/// Whether it can be part of an expression.
+pub fn computes(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Push(_) | Op::Load(_) | Op::Apply(..) | Op::CallStandard(_) | Op::CallGame { .. }
+    )
 }

@@ -7,8 +7,7 @@ use csv::{ReaderBuilder, StringRecord};
 use rustc_hash::FxHashMap;
 
 use crate::language::yarn::program::Line;
-use crate::source::Files;
-use crate::source::{Place, Slashed, Sources};
+use crate::source::{Files, Place, Slashed, Sources};
 
 /// Adds the files that the lines come from, by name only.
 pub fn read(yarnc: &Path, sources: &mut Sources) -> Result<Vec<Line>> {

@@ -4,11 +4,11 @@ use anyhow::Result;
 use prost::Message;
 use tempfile::TempDir;
 
-use crate::source::Files;
 use super::wire::{self, Op};
 use crate::language::yarn::program::{NodeKind, Type};
 use crate::language::yarn::tests::{listing, program, start};
 use crate::language::yarn::{Compiled, load};
+use crate::source::Files;
 
 const LINES: &str = "id,text,file,node,lineNumber\nline:a,\"Row, row\",sea\\boat.yarn,Start,3\n";
 const TAGS: &str = "id,node,lineNumber,tags\nline:a,Start,3,calm slow\n";

@@ -9,8 +9,7 @@ use super::{CRASH_LINE, arguments, diagnostics, output_file, with_places};
 use crate::language::toolchain::{self, Environment, Finished, RunLimits, Tool};
 use crate::language::yarn::project::Project;
 use crate::language::yarn::{Compiled, yarnc};
-use crate::source::Files;
-use crate::source::{Diagnostic, Severity, Slashed, Sources};
+use crate::source::{Diagnostic, Files, Severity, Slashed, Sources};
 
 const USE_BUILTIN: &str = "Pass `--compiler builtin` to check the story without ysc.";
 

@@ -10,8 +10,7 @@ use crate::language::toolchain::{Environment, Stopped};
 use crate::language::yarn::project::Project;
 use crate::language::yarn::yarnc::tests::{assemble, encode};
 use crate::language::yarn::{Compiled, compile_project};
-use crate::source::Files;
-use crate::source::Severity;
+use crate::source::{Files, Severity};
 
 /// Copies the files that `ysc` would have made of one input, under the names that it would give.
 const SUCCEED: &str = r#"test "$1" = compile && test -f "$2" || exit 1

@@ -1,10 +1,10 @@
 //! Narrows the variables of a path to what a condition says about them.
 
-use super::{AbstractInterpreter, Shadow};
+use super::AbstractInterpreter;
+use super::path::Shadow;
 use crate::machine::{Unary, Value, Variable};
-use crate::verify::analysis::Term;
-use crate::verify::analysis::Valuation;
 use crate::verify::analysis::abstract_value::Operation;
+use crate::verify::analysis::{Term, Valuation};
 
 impl AbstractInterpreter<'_> {
     /// Takes the value on top of the stack to count as `holds`. False if it can't.

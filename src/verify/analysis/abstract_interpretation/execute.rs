@@ -1,7 +1,8 @@
 //! Runs one instruction on sets of values. Where its operands are exact, or it only moves them,
 //! the machine does that. Otherwise the path forks until they are, or a set operator stands in.
 
-use super::{AbstractInterpreter, Failure, Shadow};
+use super::path::Shadow;
+use super::{AbstractInterpreter, Failure};
 use crate::machine::{Ask, Domain, Event, FrameKind, Op, Pc, Piece, Stop, Unary, Value, Variable};
 use crate::verify::analysis::abstract_value::Operation;
 use crate::verify::analysis::{AbstractValue, Term};

@@ -3,8 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::AbstractInterpreter;
-use crate::machine::Events;
-use crate::machine::{Event, Pc, Slot};
+use crate::machine::{Event, Events, Pc, Slot};
 use crate::verify::analysis::{DependenceGraph, Feature, Slice};
 
 pub struct Focus<'a> {

@@ -10,10 +10,13 @@
 
 mod aliases;
 mod assume;
+mod calls;
 mod choices;
 mod contexts;
 mod execute;
 mod focus;
+mod join;
+mod path;
 mod points;
 mod record;
 mod shape;
@@ -24,13 +27,13 @@ use rustc_hash::FxHashMap;
 
 use self::contexts::Contexts;
 pub use self::focus::{Focus, Scope};
+use self::path::{Fork, Path};
 use self::points::{PointId, Points};
 pub use self::shape::Shape;
+use super::Facts;
 use super::abstract_value::AbstractValues;
 use super::facts::{Source, Trace};
-use super::{Facts, Term};
-use crate::machine::{Event, Machine, Observer, Pc, Program, Saved, Snapshot, Value};
-use crate::machine::{Events, components};
+use crate::machine::{Event, Events, Machine, Observer, Pc, Program, Snapshot, Value, components};
 use crate::verify::tuning::*;
 
 /// Why an interpretation proves nothing.
@@ -144,36 +147,6 @@ struct AbstractInterpreter<'a> {
     work: u64,
     max_work: u64,
     stop: &'a dyn Fn() -> bool,
-}
-
-/// What the interpreter knows of a path, beyond the machine's state.
-#[derive(Clone)]
-struct Path {
-    /// One for each value on the stack.
-    shadows: Vec<Shadow>,
-    /// A choice was on offer, and this path is for the player who takes a later one.
-    passed: bool,
-    /// Values lie below the stack that the path doesn't carry.
-    hides_values: bool,
-    /// How many choices are on offer.
-    offered: Value,
-    /// Where flow goes on after a context has been left, if not back to the caller.
-    onward: Option<Pc>,
-    /// No new turn has begun since the last point.
-    same_turn: bool,
-}
-
-#[derive(Clone)]
-struct Shadow {
-    term: Term,
-    source: Source,
-    size: u32,
-}
-
-#[derive(Clone)]
-struct Fork {
-    state: Saved,
-    path: Path,
 }
 
 struct Log {

@@ -2,8 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::machine::{Cfg, Link};
-use crate::machine::{Op, Pc, Program, SlotKind, Value};
+use crate::machine::{Cfg, Link, Op, Pc, Program, SlotKind, Value};
 use crate::verify::analysis::{Facts, Var};
 use crate::verify::tuning::*;
 

@@ -3,8 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::numbers::Range;
-use super::transfer::either;
-use super::{AbstractValue, Part};
+use super::{AbstractValue, Part, either};
 use crate::machine::{Binary, Catalog, ItemId, List, Unary, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -6,6 +6,7 @@
 mod lists;
 mod narrow;
 mod numbers;
+mod scale;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,7 @@ use smallvec::SmallVec;
 
 pub use self::lists::Lists;
 pub use self::numbers::COUNTING_STEP;
-use self::numbers::is_large;
+use self::scale::is_large;
 pub use self::table::AbstractValues;
 pub use self::transfer::Operation;
 use crate::machine::{Domain, Heap, Program, Type, Value};
@@ -28,7 +29,7 @@ pub struct AbstractValue {
     pub exact: SmallVec<[Value; 4]>,
     /// `i32::MIN` and `i32::MAX` stand for "without bound".
     pub ints: Option<(i32, i32)>,
-    /// As positions on the line of floats; see [`numbers::position`].
+    /// As positions on the line of floats; see [`scale::position`].
     floats: Option<(i32, i32)>,
     pub any_text: bool,
     pub lists: Option<Box<Lists>>,
@@ -63,7 +64,7 @@ impl AbstractValue {
             Domain::OneOf(ref values) => Self::of(values.iter().copied()),
             Domain::Ints(low, high) => Self::ints(low, high),
             Domain::Floats(low, high) => {
-                Part::Floats(numbers::position(low), numbers::position(high)).into()
+                Part::Floats(scale::position(low), scale::position(high)).into()
             }
             Domain::Anything => Part::Anything.into(),
         }
@@ -73,7 +74,7 @@ impl AbstractValue {
     pub fn from_game(domain: &Domain, fixed_type: Option<Type>, program: &Program) -> Self {
         let floats = |low, high| Self::from_domain(&Domain::Floats(low, high));
         match (domain, fixed_type) {
-            (Domain::Anything, Some(Type::Bool)) => transfer::either(true, true),
+            (Domain::Anything, Some(Type::Bool)) => either(true, true),
             (Domain::Anything, Some(Type::Float)) => floats(f32::NEG_INFINITY, f32::INFINITY),
             (Domain::Anything, Some(Type::Text)) => Self::any_text(),
             (&Domain::Ints(low, high), _) if program.has_only_floats => {
@@ -198,7 +199,7 @@ impl AbstractValue {
             self.exact.extend((low..=high).map(Value::Int));
         }
         if let Some((only, _)) = self.floats.take_if(|range| range.0 == range.1) {
-            self.exact.push(Value::float(numbers::float_at(only)));
+            self.exact.push(Value::float(scale::float_at(only)));
         }
         self.exact.sort_unstable();
     }
@@ -217,7 +218,7 @@ impl AbstractValue {
                 _ if value.kind() != kind => self.exact.push(value),
                 Value::Int(number) => self.add(Part::Ints(number, number)),
                 Value::Float(bits) => {
-                    let at = numbers::position(f32::from_bits(bits));
+                    let at = scale::position(f32::from_bits(bits));
                     self.add(Part::Floats(at, at));
                 }
                 Value::List(id) => {
@@ -233,7 +234,7 @@ impl AbstractValue {
     fn widen(&mut self, old: &Self, stops: &[i32], is_hasty: bool, heap: &Heap) {
         for kind in [Type::Int, Type::Float] {
             if let (Some(before), Some(now)) = (old.span(kind), self.span(kind)) {
-                let wider = numbers::widen(kind, before, now, stops);
+                let wider = scale::widen(kind, before, now, stops);
                 if wider != now {
                     self.add(if kind == Type::Int {
                         Part::Ints(wider.0, wider.1)
@@ -269,7 +270,7 @@ impl AbstractValue {
             }
             (Type::Int, Part::Exact(Value::Int(number))) => Some((number, number)),
             (Type::Float, Part::Exact(Value::Float(bits))) => {
-                Some(numbers::position(f32::from_bits(bits))).map(|at| (at, at))
+                Some(scale::position(f32::from_bits(bits))).map(|at| (at, at))
             }
             _ => None,
         });
@@ -377,7 +378,7 @@ impl Part<'_> {
                 (low..=high).contains(&number)
             }
             (Self::Exact(Value::Float(bits)), Self::Floats(low, high)) => {
-                (low..=high).contains(&numbers::position(f32::from_bits(bits)))
+                (low..=high).contains(&scale::position(f32::from_bits(bits)))
             }
             (Self::Exact(Value::Text(_)), Self::AnyText) => true,
             (Self::Exact(Value::List(id)), Self::Lists(lists)) => {
@@ -390,4 +391,13 @@ impl Part<'_> {
             _ => false,
         }
     }
+}
+
+fn either(may_be_true: bool, may_be_false: bool) -> AbstractValue {
+    let outcomes = [(false, may_be_false), (true, may_be_true)].into_iter();
+    AbstractValue::of(
+        outcomes
+            .filter(|outcome| outcome.1)
+            .map(|outcome| Value::Bool(outcome.0)),
+    )
 }

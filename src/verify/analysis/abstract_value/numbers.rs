@@ -1,58 +1,14 @@
 //! Arithmetic on ranges of numbers.
 
-use super::transfer::either;
-use super::{AbstractValue, Part};
-use crate::machine::{Binary, Type, Unary, Value};
-
-/// NaN lies just past infinity, so a range that ends there includes it.
-const NAN_POSITION: i32 = 0x7F80_0001;
-const INFINITY_POSITION: i32 = 0x7F80_0000;
+use super::scale::{INFINITY_POSITION, NAN_POSITION, float_at, position};
+use super::{AbstractValue, Part, either};
+use crate::machine::{Binary, Unary, Value};
 
 /// Adding at most this much at a time is counting, which is assumed not to overflow.
 pub const COUNTING_STEP: f64 = 65_536.0;
 
-/// From here, counting may overflow within a playthrough.
-pub fn is_large(number: i32) -> bool {
-    number.unsigned_abs() > 1 << 30
-}
-
-/// Where a float stands when all floats are put in order.
-pub fn position(number: f32) -> i32 {
-    let bits = number.to_bits() as i32;
-    match bits {
-        _ if number.is_nan() => NAN_POSITION,
-        ..0 => bits ^ i32::MAX,
-        _ => bits,
-    }
-}
-
-pub fn float_at(position: i32) -> f32 {
-    f32::from_bits(if position < 0 {
-        position ^ i32::MAX
-    } else {
-        position
-    } as u32)
-}
-
 pub fn any_float() -> Part<'static> {
     Part::Floats(position(f32::NEG_INFINITY), NAN_POSITION)
-}
-
-pub fn widen(kind: Type, before: (i32, i32), now: (i32, i32), stops: &[i32]) -> (i32, i32) {
-    let is_int = kind == Type::Int;
-    let mut stops = stops
-        .iter()
-        .map(|&stop| if is_int { stop } else { position(stop as f32) });
-    let (lowest, highest) = match is_int {
-        true => (i32::MIN, i32::MAX),
-        false => (position(f32::NEG_INFINITY), INFINITY_POSITION.max(now.1)),
-    };
-    let low = stops.clone().rfind(|&stop| stop <= now.0).unwrap_or(lowest);
-    let high = stops.find(|&stop| stop >= now.1).unwrap_or(highest);
-    (
-        if now.0 < before.0 { low } else { now.0 },
-        if now.1 > before.1 { high } else { now.1 },
-    )
 }
 
 #[derive(Clone, Copy, Debug)]

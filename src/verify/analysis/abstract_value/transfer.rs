@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::numbers::{self, Range};
-use super::{AbstractValue, Lists, Part};
+use super::{AbstractValue, Lists, Part, either};
 use crate::machine::{Binary, Demand, FaultKind, Heap, ItemId, List, Type, Unary, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -211,13 +211,4 @@ pub(super) fn any_of(kind: Type, heap: &Heap) -> AbstractValue {
         Type::List => Lists::any(&heap.catalog).into(),
         Type::Nothing | Type::Target => Part::Anything.into(),
     }
-}
-
-pub(super) fn either(may_be_true: bool, may_be_false: bool) -> AbstractValue {
-    let outcomes = [(false, may_be_false), (true, may_be_true)].into_iter();
-    AbstractValue::of(
-        outcomes
-            .filter(|outcome| outcome.1)
-            .map(|outcome| Value::Bool(outcome.0)),
-    )
 }

@@ -1,12 +1,14 @@
 //! Which variables are live where: read on some path from there into something that matters.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::{EVERYTHING, Slice, Vars, full, unite};
 use crate::machine::Op;
 use crate::verify::analysis::blocks::BlockId;
 use crate::verify::analysis::{DependenceGraph, Facts, Var};
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-use std::sync::Arc;
 
 impl Slice {
     pub(super) fn find_live(&mut self, graph: &DependenceGraph) {

@@ -1,10 +1,10 @@
 //! What matters whatever the goals are.
 
-use crate::machine::Link;
-use crate::machine::{Event, Op, Pc, Role};
+use fixedbitset::FixedBitSet;
+
+use crate::machine::{Event, Link, Op, Pc, Role};
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::analysis::dependence::Vertex;
-use fixedbitset::FixedBitSet;
 
 /// What always matters: whatever decides where play can go, stop, fail or stay.
 pub(super) fn steering(graph: &DependenceGraph) -> Vec<Vertex> {

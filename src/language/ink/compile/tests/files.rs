@@ -4,8 +4,7 @@ use std::fs;
 
 use super::{Compiled, assert_annotated};
 use crate::language::ink::{compile, compile_text, json};
-use crate::source::Files;
-use crate::source::ReadError;
+use crate::source::{Files, ReadError};
 
 /// Compiles the first of these files.
 fn compile_files(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Compiled {

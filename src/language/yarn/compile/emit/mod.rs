@@ -4,7 +4,7 @@ mod statement;
 
 use rustc_hash::FxHashSet;
 
-use super::check::Checked;
+use super::checked::Checked;
 use super::smart;
 use super::titles::Names;
 use super::visits::counted_nodes;

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Delivery, deliveries, node};
-use crate::language::yarn::{compile_expression, lower, tests::program};
+use crate::language::yarn::tests::program;
+use crate::language::yarn::{compile_expression, lower};
 use crate::machine::play::{Literal, Session};
 use crate::machine::{FrameKind, Machine, Op, Quiet, Value};
 use crate::project::story::Story;

@@ -1,0 +1,253 @@
+//! Joins a path into its point, and widens what a loop keeps changing.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::path::Fork;
+use super::points::{Point, PointId, Priority};
+use super::{AbstractInterpreter, Shape};
+use crate::machine::{CallStack, Heap, Pc, Program, Value};
+use crate::verify::analysis::abstract_value::AbstractValues;
+use crate::verify::analysis::{Facts, Term, Var};
+use crate::verify::tuning::*;
+
+impl AbstractInterpreter<'_> {
+    /// Ends the path at the point where it stands.
+    pub(super) fn arrive(&mut self) {
+        if !self.skip_useless() {
+            return;
+        }
+        self.for_each_cell(&mut |interpreter, cells| {
+            let (id, is_new, grew) = interpreter.merge_into_point(cells, None);
+            if is_new {
+                interpreter.register_exit(id);
+            }
+            if grew {
+                interpreter.points.schedule(id);
+            }
+            if interpreter.path.same_turn {
+                interpreter.points.links.insert((interpreter.origin, id));
+            }
+        });
+    }
+
+    /// Gives the point, whether it is new, and whether it has grown.
+    pub(super) fn merge_into_point(
+        &mut self,
+        cells: &[u64],
+        caller_of: Option<Pc>,
+    ) -> (PointId, bool, bool) {
+        // A string that paths meet in is taken to be any text.
+        self.machine.control.building.clear();
+        self.machine.control.in_label = false;
+        let mut key = std::mem::take(&mut self.points.key);
+        key.clear();
+        key.push(caller_of.map_or(0, u64::from));
+        self.describe_control(&mut key);
+        key.extend(cells);
+        self.work += 30 + 2 * key.len() as u64;
+        let fork = self.save();
+        let outcome = match self.points.by_key.get(&*key) {
+            // The last pass only reads the result off.
+            Some(&id) if self.trace.is_some() => (id, false, false),
+            Some(&id) => (id, false, self.merge(id, &fork)),
+            None => {
+                let id = self.points.all.len() as PointId;
+                self.points.by_key.insert(key.as_slice().into(), id);
+                self.work += POINT_COST;
+                let priority = self.priority();
+                self.points.all.push(Point {
+                    last_merged: fork.state.slots.clone(),
+                    fork,
+                    is_caller: caller_of.is_some(),
+                    priority,
+                    is_waiting: false,
+                    plays: 0,
+                });
+                (id, true, true)
+            }
+        };
+        self.points.key = key;
+        self.record_arrival(outcome.0);
+        outcome
+    }
+
+    pub(super) fn load_point(&mut self, id: PointId) {
+        let fork = &self.points.get(id).fork;
+        self.work += 60;
+        self.machine.restore(&fork.state);
+        self.path.clone_from(&fork.path);
+        self.path.same_turn = true;
+        self.record_departure(id);
+    }
+
+    /// All that must be equal for two paths to merge.
+    fn describe_control(&self, key: &mut Vec<u64>) {
+        let (control, path) = (&self.machine.control, &self.path);
+        let flags = [
+            path.passed,
+            path.hides_values,
+            control.progress.is_excused(),
+        ]
+        .map(u64::from);
+        key.push(u64::from(control.pc) << 32 | flags[0] | flags[1] << 1 | flags[2] << 2);
+        key.push(path.onward.map_or(u64::MAX, u64::from));
+        key.push(
+            control.stack.len() as u64
+                | (control.threads.len() as u64) << 16
+                | (control.offers.len() as u64) << 32,
+        );
+        key.extend(control.stack.iter().map(|value| {
+            if value.is_reference() {
+                value.bits()
+            } else {
+                0
+            }
+        }));
+        describe_calls(&control.calls, key);
+        for parked in control.threads.iter().chain(&control.offers) {
+            key.push(parked.pc.into());
+            describe_calls(&parked.calls, key);
+        }
+    }
+
+    fn priority(&self) -> Priority {
+        let control = &self.machine.control;
+        let returns = control.calls.frames[1..]
+            .iter()
+            .map(|frame| frame.return_to);
+        let outer = returns.chain(control.threads.iter().map(|thread| thread.pc));
+        let rank = |pc: Pc| {
+            2 * self.shape.rank(
+                self.contexts
+                    .site(pc, self.shape)
+                    .map_or(pc, |site| site + 1),
+            )
+        };
+        outer.map(rank).chain([rank(control.pc) + 1]).collect()
+    }
+
+    fn merge(&mut self, id: PointId, new: &Fork) -> bool {
+        let point = &mut self.points.all[id as usize];
+        let is_head = self.shape.begins_loop(point.fork.state.control.pc);
+        let mut merger = Merger {
+            program: self.program,
+            shape: self.shape,
+            abstracts: &mut self.abstracts,
+            heap: &mut self.machine.heap,
+            widens: point.is_caller || point.plays > if is_head { 0 } else { MAX_PLAYS_UNWIDENED },
+            is_hasty: self.shape.is_hasty && self.focus.is_none(),
+            grew: false,
+        };
+        let Fork { state, path } = &mut point.fork;
+        let merges = &mut self.points.merges[usize::from(merger.widens)];
+        let slots = |slot, old, new| merger.values(old, new, Some(slot));
+        let newer = [&new.state.slots, &point.last_merged];
+        let grew = self
+            .machine
+            .slots
+            .merge(&mut state.slots, newer, merges, slots);
+        merger.grew |= grew;
+        point.last_merged = new.state.slots.clone();
+        let (control, other) = (&mut state.control, &new.state.control);
+        merger.calls(&mut control.calls, &other.calls);
+        let parked = control.threads.iter_mut().zip(&other.threads);
+        for (old, new) in parked.chain(control.offers.iter_mut().zip(&other.offers)) {
+            merger.calls(&mut old.calls, &new.calls);
+        }
+        path.offered = merger.values(path.offered, new.path.offered, None);
+        for (index, shadow) in path.shadows.iter_mut().enumerate() {
+            let value = merger.values(control.stack[index], other.stack[index], None);
+            control.stack[index] = value;
+            let unified = shadow
+                .term
+                .unify(&new.path.shadows[index].term, &mut |a, b| {
+                    merger.values(a, b, None)
+                });
+            let term = unified.unwrap_or(Term::Known(value));
+            merger.grew |= term != shadow.term;
+            shadow.term = term;
+        }
+        merger.grew
+    }
+}
+
+pub fn describe_calls(calls: &CallStack, key: &mut Vec<u64>) {
+    for (depth, frame) in (0..).zip(&calls.frames) {
+        key.push(u64::from(frame.return_to) << 32 | frame.kind as u64 | 1 << 31);
+        let references = calls.temps[calls.temps_of(depth)]
+            .iter()
+            .filter(|temp| temp.1.is_reference());
+        key.extend(references.flat_map(|&(temp, value)| [temp.into(), value.bits()]));
+    }
+    key.push(u64::MAX);
+}
+
+pub struct Merger<'a> {
+    pub(super) program: &'a Program,
+    pub(super) shape: &'a Shape,
+    pub(super) abstracts: &'a mut AbstractValues,
+    pub(super) heap: &'a mut Heap,
+    pub(super) widens: bool,
+    pub(super) is_hasty: bool,
+    pub(super) grew: bool,
+}
+
+impl Merger<'_> {
+    #[inline]
+    fn values(&mut self, old: Value, new: Value, var: Option<Var>) -> Value {
+        let joined = self.abstracts.join(old, new, self.heap);
+        if joined == old {
+            return old;
+        }
+        self.grew = true;
+        match self.widens {
+            true if self.is_hasty => {
+                self.abstracts
+                    .widen(old, joined, &[-1, 0, 1], true, self.heap)
+            }
+            true => self
+                .abstracts
+                .widen(old, joined, self.shape.stops(var), false, self.heap),
+            false => joined,
+        }
+    }
+
+    /// The frames are the same. A temp that only one side has may be unset.
+    fn calls(&mut self, old: &mut Rc<CallStack>, new: &Rc<CallStack>) {
+        if Rc::ptr_eq(old, new) || old == new {
+            return;
+        }
+        let mut merged = CallStack {
+            frames: SmallVec::new(),
+            ..CallStack::default()
+        };
+        for (depth, frame) in (0..).zip(&old.frames) {
+            merged.push(frame.kind, frame.return_to);
+            let (ours, theirs) = (
+                &old.temps[old.temps_of(depth)],
+                &new.temps[new.temps_of(depth)],
+            );
+            let (mut ours, mut theirs) = (ours.iter().peekable(), theirs.iter().peekable());
+            while let Some(temp) = ours
+                .peek()
+                .into_iter()
+                .chain(theirs.peek())
+                .map(|entry| entry.0)
+                .min()
+            {
+                let [a, b] = [&mut ours, &mut theirs].map(|side| {
+                    side.next_if(|entry| entry.0 == temp)
+                        .map_or(Value::Unset, |entry| entry.1)
+                });
+                merged.temps.push((
+                    temp,
+                    self.values(a, b, Some(Facts::temp_var(self.program, temp))),
+                ));
+            }
+        }
+        self.heap.work += 20 + 4 * merged.temps.len() as u64;
+        *old = Rc::new(merged);
+    }
+}
