@@ -2,17 +2,12 @@
 
 use super::Reader;
 use super::body::Token;
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{Cursor, Parsed, keyword};
 use super::expression::{expression, variable};
 use super::line::hashtags;
 use super::tree::{Case, Destination, ExpressionId, Role, StatementKind, Template, Term};
 use crate::language::yarn::library::Operator;
 use crate::language::yarn::program::Value;
-
-const KEYWORDS: [&str; 16] = [
-    "if", "elseif", "else", "endif", "once", "endonce", "set", "declare", "call", "jump", "detour",
-    "return", "enum", "case", "endenum", "local",
-];
 
 const COMPOUND_ASSIGNMENTS: [(&str, Operator); 5] = [
     ("+=", Operator::Add),
@@ -21,20 +16,6 @@ const COMPOUND_ASSIGNMENTS: [(&str, Operator); 5] = [
     ("/=", Operator::Divide),
     ("%=", Operator::Modulo),
 ];
-
-/// Takes a word of Yarn's own. One that runs into more, as in `<<if(`, starts a command for the game.
-pub(super) fn keyword<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
-    let mut ahead = *cursor;
-    let word = ahead.name().filter(|word| KEYWORDS.contains(word))?;
-    if ahead
-        .rest
-        .starts_with(|c: char| c != '>' && !c.is_whitespace())
-    {
-        return None;
-    }
-    *cursor = ahead;
-    Some(word)
-}
 
 impl Reader<'_> {
     /// Reads what follows a `<<`.

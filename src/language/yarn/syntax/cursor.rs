@@ -122,3 +122,22 @@ fn continues_name(c: char) -> bool {
         _ => true,
     }
 }
+
+const KEYWORDS: [&str; 16] = [
+    "if", "elseif", "else", "endif", "once", "endonce", "set", "declare", "call", "jump", "detour",
+    "return", "enum", "case", "endenum", "local",
+];
+
+/// Takes a word of Yarn's own. One that runs into more, as in `<<if(`, starts a command for the game.
+pub(super) fn keyword<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let mut ahead = *cursor;
+    let word = ahead.name().filter(|word| KEYWORDS.contains(word))?;
+    if ahead
+        .rest
+        .starts_with(|c: char| c != '>' && !c.is_whitespace())
+    {
+        return None;
+    }
+    *cursor = ahead;
+    Some(word)
+}

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use super::Reader;
-use super::command::keyword;
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{Cursor, Parsed, keyword};
 use super::tree::{Guard, Line, LineId, Role, Template};
 
 impl Reader<'_> {
