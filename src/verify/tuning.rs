@@ -42,8 +42,7 @@ pub const CHEAP_PROOF: u64 = 1_500_000;
 pub const MAX_GATES_IN_ROUND: usize = 48;
 /// Each lead must be replayed before it is of use.
 pub const LEADS_FOR_NOVELTY: usize = 24;
-/// How often a possible fault is tried while lines are still undecided.
-pub const ATTEMPTS_AT_A_FAULT: u32 = 3;
+
 /// Writers act on lines, so those come first.
 pub const LEVELS_THAT_FAULTS_WAIT: u32 = 2;
 /// A new slice pays once no more than so many quarters of its goals are open.
@@ -58,6 +57,7 @@ pub const SHARE_FOR_TIDYING: u64 = 8;
 pub const SHARE_FOR_A_ROUND: u64 = 24;
 /// Possible faults that a short search doesn't settle seldom yield.
 pub const SHARE_FOR_FAULTS: u64 = 4;
+
 /// More search mostly runs into the same limit again.
 pub const SHARE_PAST_A_LIMIT: u64 = 32;
 /// A proof that needs more work is never lucky, so it gets more than a search.
@@ -136,8 +136,6 @@ pub const FEW_VALUES: u32 = 16;
 pub const SUSPICIOUS_TURNS: u32 = 250;
 /// A lead's last choice may be the wrong one, so the states before it serve too.
 pub const CAMPS_ON_A_LEAD: usize = 3;
-/// How far a number of the game's may stray from its samples: dice, percentages and money.
-pub const SPREADS: [i32; 3] = [10, 100, 2000];
 
 // Directed search.
 

@@ -83,16 +83,6 @@ impl Machine<'_> {
         }
     }
 
-    /// The values that the game may answer with, if the question is for a value of the game's.
-    pub fn domain(&self, ask: Ask) -> Option<&Domain> {
-        let game = &self.program.game;
-        match ask {
-            Ask::External(id) => Some(game.results.get(&id).unwrap_or(&Domain::Anything)),
-            Ask::Variable(slot) => game.variables.get(&slot),
-            _ => None,
-        }
-    }
-
     fn used_bits(&self, slot: Slot) -> i32 {
         match self.slots.get(slot) {
             Value::Int(bits) => bits,

@@ -28,31 +28,6 @@ pub struct Planner {
     is_done: bool,
 }
 
-/// How long a round's tasks are likely to take, in work.
-struct Load {
-    total: u64,
-    longest: u64,
-}
-
-impl Load {
-    fn add(&mut self, task: &Task) {
-        let time = match task.kind {
-            // Its tables outgrow the processor's caches.
-            Kind::Exhaustive => task.budget.work / 2 * 3,
-            // Often a proof isn't needed, or can't be afforded.
-            Kind::Decide(attempt) => task.budget.work + attempt.work_for_proof / 3 * 2,
-            _ => task.budget.work,
-        };
-        self.total += time;
-        self.longest = self.longest.max(time);
-    }
-
-    /// Whether there is enough for a second thread. The plan must not depend on the number of threads.
-    fn is_even(&self) -> bool {
-        4 * self.total >= 7 * self.longest
-    }
-}
-
 impl Planner {
     pub fn new(search: &Search) -> Self {
         Self {
@@ -89,7 +64,7 @@ impl Planner {
     pub fn learn(&mut self, search: &Search, extent: Option<Extent>) {
         let is_limit = |kind: &FaultKind| matches!(kind, FaultKind::Limit(_));
         if extent == Some(Extent::Open) && search.knowledge.faults.values().any(is_limit) {
-            // All is played but what lies past a limit, and more search would only run into that again.
+            // All is played but what lies past a limit.
             self.exhaustive = None;
             self.end = self
                 .end
@@ -160,12 +135,8 @@ impl Planner {
         if let Some(graph) = search.graph.filter(|_| self.round > 1) {
             let gates = gates(graph, &search.knowledge, goals);
             leads = self.draw_leads(search, graph, &gates);
-            let mut load = Load {
-                total: 2 * work,
-                longest: work,
-            };
-            tasks.iter().for_each(|task| load.add(task));
-            tasks.extend(self.attempt(search, graph, gates, pace, load));
+
+            tasks.extend(self.attempt(search, graph, gates, pace));
         }
         let (first, second) = leads.split_at(leads.len() / 2);
         let at = usize::from(matches!(
@@ -211,23 +182,18 @@ impl Planner {
         leads
     }
 
-    /// Attempts at the gates that have had the fewest. Later ones are brought forward while one
-    /// task would otherwise run alone.
+    /// Attempts at the gates that have had the fewest.
     fn attempt(
         &mut self,
         search: &Search,
         graph: &DependenceGraph,
         mut gates: Vec<Gate>,
         pace: u64,
-        mut load: Load,
     ) -> Vec<Task> {
         gates.retain(|gate| {
             search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
         });
         let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
-        if gates.iter().any(|gate| gate.leads_to_line) {
-            gates.retain(|gate| gate.leads_to_line || level(gate.event) < ATTEMPTS_AT_A_FAULT);
-        }
 
         let delay = |gate: &Gate| {
             if gate.leads_to_line {
@@ -251,9 +217,8 @@ impl Planner {
             .max(first);
         let most_for_proof = (search.max_work / SHARE_FOR_A_PROOF).min(self.work_left(search) / 2);
         let (mut tasks, mut planned) = (Vec::new(), 0);
-        for (index, gate) in gates.iter().cycle().take(MAX_GATES_IN_ROUND).enumerate() {
-            let is_early = planned > pace || index >= gates.len();
-            if is_early && (load.is_even() || load.total >= self.work_left(search)) {
+        for gate in gates.iter().take(MAX_GATES_IN_ROUND) {
+            if planned > pace {
                 break;
             }
             let level = self.attempts.entry(gate.event).or_default();
@@ -264,9 +229,7 @@ impl Planner {
             } else {
                 work
             };
-            if is_early && work + work_for_proof > 2 * load.longest {
-                continue;
-            }
+
             let kind = Kind::Decide(Attempt {
                 goal: gate.event,
                 level: *level,
@@ -275,9 +238,7 @@ impl Planner {
             *level += 1;
             planned += work + work_for_proof;
             let lead = path_to(graph, &search.knowledge, gate.from);
-            let task = self.task(kind, work, lead.into_iter().collect());
-            load.add(&task);
-            tasks.push(task);
+            tasks.push(self.task(kind, work, lead.into_iter().collect()));
         }
         tasks
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::player::{Halt, Player, Position};
 use super::{Find, Step};
-use crate::machine::{Ask, Domain, Pc, Slot, SlotKind, Value};
+use crate::machine::{Ask, Pc, Slot, SlotKind, Value};
 use crate::verify::analysis::Var;
 use crate::verify::tuning::*;
 
@@ -32,15 +32,6 @@ pub struct NoveltySearch<'p, 'a> {
     value_counts: Vec<u32>,
     last_values: Vec<Value>,
     written: Vec<Slot>,
-}
-
-impl Player<'_> {
-    /// Whether the game may answer with any value at all.
-    fn takes_anything(&self, ask: Ask) -> bool {
-        let is_unused =
-            matches!(ask, Ask::External(_)) && !self.setting.slice.matters(self.machine.control.pc);
-        !is_unused && self.machine.domain(ask) == Some(&Domain::Anything)
-    }
 }
 
 impl<'p, 'a> NoveltySearch<'p, 'a> {
@@ -145,16 +136,7 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
                 ..step
             });
         }
-        if let (Halt::Ask(ask), Value::Int(number)) = (self.player.halt, step.answer)
-            && self.player.takes_anything(ask)
-            && self.random.bool()
-        {
-            let spread = SPREADS[self.random.usize(..SPREADS.len())];
-            return Some(Step {
-                answer: Value::Int(number.saturating_add(self.random.i32(0..spread))),
-                ..step
-            });
-        }
+
         if is_curious && options.len() > 1 {
             let other = options[self.random.usize(..options.len())];
             if self.taken.get(&other) < self.taken.get(&step) {

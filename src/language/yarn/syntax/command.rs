@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::body::Token;
-use super::cursor::{Cursor, Parsed, keyword};
+use super::cursor::{Cursor, KEYWORDS, Parsed, keyword};
 use super::expression::{expression, variable};
 use super::line::hashtags;
 use super::tree::{Case, Destination, ExpressionId, Role, StatementKind, Template, Term};

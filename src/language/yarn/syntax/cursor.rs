@@ -123,7 +123,7 @@ fn continues_name(c: char) -> bool {
     }
 }
 
-const KEYWORDS: [&str; 16] = [
+pub(super) const KEYWORDS: [&str; 16] = [
     "if", "elseif", "else", "endif", "once", "endonce", "set", "declare", "call", "jump", "detour",
     "return", "enum", "case", "endenum", "local",
 ];
