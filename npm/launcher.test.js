@@ -84,16 +84,17 @@ test("an interrupt sent to the launcher alone is passed on", async () => {
   assert.equal(code, 130);
 });
 
-test("terminating the launcher ends the binary", async () => {
+test("terminating the launcher acts as Ctrl-C", async () => {
   const ended = await signalled(launcher, LONG_CHECK, (pid) => process.kill(pid, "SIGTERM"));
-  assert.deepEqual(ended, { output: "", code: null, signal: "SIGTERM" });
+  assert.equal(JSON.parse(ended.output).explore.stoppedBy, "interrupted");
+  assert.equal(ended.code, 130);
 });
 
 test("terminating npx ends the binary", async () => {
   const { output } = await signalled("npx", [...NPX, ...LONG_CHECK], (pid) =>
     process.kill(pid, "SIGTERM"),
   );
-  assert.equal(output, "");
+  assert.equal(JSON.parse(output).explore.stoppedBy, "interrupted");
 });
 
 test("a missing platform package is named", () => {

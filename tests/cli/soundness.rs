@@ -87,6 +87,15 @@ fn a_choice_that_the_end_drops_is_dead() {
     assert_eq!(status(&story("DONE")), "reached");
 }
 
+#[test]
+fn a_choice_of_a_turn_that_never_finishes_is_not_dead() {
+    let story = |again| {
+        format!("-> top\n== top\n<- aside\n- (wait) Tick.\n-> {again}\n== aside\n+ [HERE] -> END")
+    };
+    assert_eq!(status(&story("top")), "reached");
+    assert_eq!(status(&story("wait")), "reached");
+}
+
 /// The fault needs one answer, and comes two choices later.
 fn late_fault(head: &str, change: &str, logic: &str) -> Vec<String> {
     let story = format!(

@@ -401,9 +401,7 @@ impl<'p> Machine<'p> {
         }
         if self.choices().next().is_some() {
             // Only now, since `End` or a fault would have thrown the choices away.
-            for choice in self.choices() {
-                reach(&self.program.offer_at(choice.pc).lines, observer);
-            }
+            self.reach_choices(observer);
             return Err(Halt::Stop(Stop::Choices));
         }
         let control = &mut self.control;
@@ -418,6 +416,13 @@ impl<'p> Machine<'p> {
             return Err(self.stop_story(pc));
         }
         Err(FaultKind::OutOfContent(control.calls.top().kind).into())
+    }
+
+    /// Also for a turn that never finishes, since the game can see its choices between the lines.
+    pub fn reach_choices(&self, observer: &mut impl Observer) {
+        for choice in self.choices() {
+            reach(&self.program.offer_at(choice.pc).lines, observer);
+        }
     }
 
     fn stop_story(&mut self, pc: Pc) -> Halt {

@@ -180,15 +180,17 @@ impl<'p> Session<'p> {
             stop => stop,
         };
         if let Stop::Fault(mut fault) = stop {
+            if fault.kind.is_runaway() {
+                self.machine.reach_choices(&mut reader);
+                reader.pieces.truncate(MAX_RUNAWAY_PIECES);
+            }
             if matches!(
                 fault.kind,
                 FaultKind::Limit(Limit::Steps | Limit::CallDepth)
             ) {
                 fault.pc = Runaway::locate(&mut self.machine).pc;
             }
-            if fault.kind.is_runaway() {
-                reader.pieces.truncate(MAX_RUNAWAY_PIECES);
-            }
+
             self.failure = Some(Failure {
                 fault,
                 message: fault.message(self.machine.program, &self.machine.heap),

@@ -445,6 +445,9 @@ impl<'a> Player<'a> {
     }
 
     pub fn fail(&mut self, mut fault: Fault) -> Halt {
+        if fault.kind.is_runaway() {
+            self.machine.reach_choices(&mut self.scout);
+        }
         if matches!(
             fault.kind,
             FaultKind::Loop | FaultKind::Limit(Limit::Steps | Limit::CallDepth)

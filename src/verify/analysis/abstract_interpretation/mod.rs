@@ -374,6 +374,10 @@ impl<'a> AbstractInterpreter<'a> {
                 && self.shape.begins_loop_in_turn(pc)
             {
                 self.log.events.insert(Event::Looped(pc));
+                let offers = self.points.get(to).fork.state.control.offers.iter();
+                for &line in offers.flat_map(|offer| &self.program.offer_at(offer.pc).lines) {
+                    self.log.events.insert(Event::Reached(line));
+                }
             }
         }
     }
