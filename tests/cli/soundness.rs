@@ -199,3 +199,46 @@ fn a_loop_of_the_story_is_not_an_assertions_fault() {
     let found = faults(story, "assertions = ['steps > -1']");
     assert!(found[0].starts_with("infinite-loop"), "{found:?}");
 }
+
+#[test]
+fn a_shared_empty_list_changes_on_each_of_the_paths_that_meet() {
+    let story = "LIST cups = (tin)\nLIST keys = (brass), iron\nVAR spare = ()\n\
+        * [A]\n~ drop(cups)\n* [B]\n~ spare = keys + iron\n~ drop(keys)\n-\n\
+        * [C]\n~ spare = keys\n~ drop(cups)\n{LIST_INVERT(keys) ? tin: HERE}\n-> END\n\
+        == function drop(ref things)\n~ things = ()";
+    assert_eq!(status(story), "reached");
+}
+
+#[test]
+fn a_second_done_excuses_running_out_again() {
+    let story = "<- quiet\n* ->\n<- idle\n== idle\n* ->\nLast.\n== quiet\n{true: -> DONE}";
+    assert!(faults(story, "").is_empty());
+}
+
+#[test]
+fn the_game_is_too_late_to_mend_a_division_that_lookahead_meets() {
+    let story = "VAR n = 1\n~ n = 0\nFirst.\n~ n = 6 / n\nSecond.";
+    let report = check(story, "[game.variables]\nn = [1]");
+    assert!(
+        report["explore"]["endingsFound"]
+            .as_array()
+            .unwrap()
+            .is_empty()
+    );
+}
+
+#[test]
+fn the_bound_of_a_list_range_is_not_tried_as_a_list() {
+    let story = "VAR top = 1\nLIST keys = (brass), iron\n{top < 3: Low.}\n{LIST_RANGE(keys, 1, top) ? iron: Iron.}";
+    assert!(faults(story, "[game.variables]\ntop = 'any'").is_empty());
+}
+
+#[test]
+fn a_product_that_leaps_past_the_integers_is_not_taken_for_counting() {
+    let story = "title: Grow\n---\n<<declare $size = 1000000>>\n\
+        -> More <<if $size % 2 == 0>>\n    <<set $size *= 1000000000000>>\n===";
+    let ran = Project::new(&[("s.yarn", story)]).run("s.yarn --entry Grow --json --max-states 1");
+    let explore = &ran.reports()[0]["explore"];
+    let undecided = explore["undecidedFaults"].to_string();
+    assert!(undecided.contains("too large for an integer"), "{explore}");
+}

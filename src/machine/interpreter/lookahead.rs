@@ -80,7 +80,13 @@ impl Machine<'_> {
                 self.give_unknown(kept);
                 None
             }
-            Stop::Fault(fault) => Some(Ok(!matches!(fault.kind, FaultKind::OutOfContent(_)))),
+            // A failed division is no error of ink's: it is thrown at the game at once.
+            Stop::Fault(fault) => Some(Ok(!matches!(
+                fault.kind,
+                FaultKind::OutOfContent(_)
+                    | FaultKind::DivisionByZero
+                    | FaultKind::DivisionOverflow
+            ))),
             Stop::Choices | Stop::Ended(_) | Stop::Paused => Some(Ok(false)),
         }
     }

@@ -96,10 +96,9 @@ impl LineProgress {
         }
     }
 
+    /// What follows a break runs again for the next line, so this renews a lapsing excuse too.
     pub fn excuse(&mut self) {
-        if self.excuse == Excuse::None {
-            self.excuse = Excuse::Given;
-        }
+        self.excuse = Excuse::Given;
     }
 
     pub fn is_excused(self) -> bool {

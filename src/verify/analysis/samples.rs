@@ -83,6 +83,9 @@ impl Links {
                         compared.extend(others)
                     }
                     Op::Binary(Binary::And | Binary::Or) => {}
+                    // A bound or a number that picks from a list isn't like the list that comes of it.
+                    Op::Binary(Binary::ListFrom | Binary::ListUpTo | Binary::ListItem)
+                        if operand == 1 => {}
                     Op::Binary(op) => {
                         applied.extend(
                             others

@@ -94,7 +94,8 @@ impl AbstractInterpreter<'_> {
         let mut value = self
             .abstracts
             .assigned(old, self.top(), &mut self.machine.heap);
-        if value != self.top() {
+        // A set can come out the same although its members have changed places.
+        if value != self.top() || value.is_abstract() {
             self.share_origins(pc, variable, old);
         }
         value = self.identified(value, variable);
