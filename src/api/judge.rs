@@ -114,13 +114,11 @@ fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {
         &search.request,
         stopped_by,
     );
-    let is_own = |name: &str| {
-        (unreported.knots())
-            .any(|(id, knot)| knot.name == name && unreported.section_status(id) != Status::Reached)
-    };
-    if !elsewhere.marks.is_empty() {
-        explore.unvisited_knots.retain(|knot| is_own(&knot.name));
-    }
+    let own_knots: BTreeSet<&String> = (unreported.knots())
+        .filter(|&(id, _)| unreported.section_status(id) != Status::Reached)
+        .map(|(_, knot)| &knot.name)
+        .collect();
+    (explore.unvisited_knots).retain(|knot| own_knots.contains(&knot.name));
     explore
         .assumptions
         .extend(has_doubts.then(|| SHARED_DOUBT.into()));

@@ -117,7 +117,7 @@ impl Fault {
     }
 }
 
-pub fn temp_name(program: &Program, pc: Pc) -> &str {
+fn temp_name(program: &Program, pc: Pc) -> &str {
     let temp = match program.op(pc) {
         Op::LoadTemp(temp) | Op::StoreTemp(temp) => temp,
         Op::ReferTemp(shared) => program.shared_temps[shared as usize].0,
@@ -126,11 +126,11 @@ pub fn temp_name(program: &Program, pc: Pc) -> &str {
     &program.temp_names[temp as usize]
 }
 
-pub fn no_value(operator: &str) -> String {
+fn no_value(operator: &str) -> String {
     format!("`{operator}` is given no value: a function here ends without `~ return` and a result")
 }
 
-pub fn out_of_content(program: &Program, pc: Pc, frame: FrameKind) -> &'static str {
+fn out_of_content(program: &Program, pc: Pc, frame: FrameKind) -> &'static str {
     match frame {
         _ if program.construct(pc) == Construct::EndOfChoices => {
             "ran out of content: none of these choices is on offer; add a sticky choice (`+`) or a fallback (`* ->`)"
@@ -142,7 +142,7 @@ pub fn out_of_content(program: &Program, pc: Pc, frame: FrameKind) -> &'static s
     }
 }
 
-pub fn wrong_return(op: Op, frame: FrameKind) -> &'static str {
+fn wrong_return(op: Op, frame: FrameKind) -> &'static str {
     match (op, frame) {
         (Op::Return, _) => "`~ return` outside a function call: flow came here by a divert",
         (_, FrameKind::Function) => "`->->` in a function, which must leave with `~ return`",

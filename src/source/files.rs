@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::git::{self, Blob};
 use super::paths::identity;
-use super::read::{Decoded, ReadError, decode, read_from_disk};
+use super::read::{Decoded, ReadError, decode, read_from_disk, read_start_from_disk};
 use super::walk::{self, Listing};
 
 /// Where the files of a story come from: the disk, a git revision, or text in memory.
@@ -83,6 +83,21 @@ impl Files {
             None if self.is_dir(path) => Err(ReadError::Folder),
             None => Err(ReadError::Missing),
         }
+    }
+
+    /// The first bytes of a file, without reading the rest from the disk.
+    pub(crate) fn read_start(&self, path: &Path, most: usize) -> Result<Vec<u8>, ReadError> {
+        if self.has_disk && self.held_at(path).is_none() {
+            return read_start_from_disk(path, most as u64);
+        }
+        let mut bytes = self.read_bytes(path)?;
+        bytes.truncate(most);
+        Ok(bytes)
+    }
+
+    /// A folder itself, or the one that holds a file.
+    pub(crate) fn folder_of<'a>(&self, path: &'a Path) -> &'a Path {
+        path.parent().filter(|_| !self.is_dir(path)).unwrap_or(path)
     }
 
     pub(crate) fn is_file(&self, path: &Path) -> bool {

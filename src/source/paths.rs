@@ -22,6 +22,10 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// The top of the git checkout that holds an absolute path.
 pub fn repository_of(path: &Path) -> Option<PathBuf> {
-    let top = path.ancestors().find(|folder| folder.join(".git").exists());
+    let top = path.ancestors().find(|folder| is_repository(folder));
     top.map(Path::to_owned)
+}
+
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
 }

@@ -53,6 +53,14 @@ impl From<io::Error> for ReadError {
 }
 
 pub(super) fn read_from_disk(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let bytes = read_start_from_disk(path, MAX_FILE_BYTES + 1)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    Ok(bytes)
+}
+
+pub(super) fn read_start_from_disk(path: &Path, most: u64) -> Result<Vec<u8>, ReadError> {
     // Opening a pipe would block, so look before opening.
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
@@ -62,12 +70,7 @@ pub(super) fn read_from_disk(path: &Path) -> Result<Vec<u8>, ReadError> {
         return Err(ReadError::NotAFile);
     }
     let mut bytes = Vec::new();
-    fs::File::open(path)?
-        .take(MAX_FILE_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(ReadError::TooLarge);
-    }
+    fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

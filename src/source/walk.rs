@@ -11,6 +11,7 @@ use globset::GlobBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use ignore::{DirEntry, Error, WalkBuilder};
 
+use super::paths::is_repository;
 use super::{Slashed, identity, repository_of};
 
 /// What Unity generates beside `Assets` and `ProjectSettings`.
@@ -184,10 +185,6 @@ pub fn all_files(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
     files
         .filter_map(|file| Some(file.path().strip_prefix(&root).ok()?.to_owned()))
         .collect()
-}
-
-fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").exists()
 }
 
 /// Whether a rule from above, such as `vendor/**`, covers any story in the folder. Whoever names

@@ -64,10 +64,7 @@ pub struct Settings {
 impl Settings {
     /// The settings for one story: the nearest config in its folder or above, under the flags.
     pub fn load(story: &Path, flags: &Flags) -> Result<Self> {
-        let folder = story
-            .parent()
-            .filter(|_| !flags.store.is_dir(story))
-            .unwrap_or(story);
+        let folder = flags.store.folder_of(story);
         match Config::find(folder, &flags.store)? {
             Some(config) => Self::from_config(&config, flags),
             None => Ok(Self::from_flags(flags)),

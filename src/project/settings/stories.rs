@@ -63,10 +63,7 @@ pub fn files_under(folder: &Path, store: &Files) -> Vec<PathBuf> {
 /// The config that serves a file or folder, then the string tables that it names. Nothing if the
 /// config can't be read.
 pub fn configured_files(path: &Path, store: &Files) -> Vec<PathBuf> {
-    let folder = path
-        .parent()
-        .filter(|_| !store.is_dir(path))
-        .unwrap_or(path);
+    let folder = store.folder_of(path);
     let Ok(Some(config)) = Config::find(folder, store) else {
         return Vec::new();
     };

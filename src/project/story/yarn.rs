@@ -20,10 +20,7 @@ pub fn is_yarn(path: &Path) -> bool {
 /// may be any script below it.
 pub fn yarn_files_of(path: &Path, store: &Files) -> Vec<PathBuf> {
     let scripts_below = |_| {
-        let folder = path
-            .parent()
-            .filter(|_| !store.is_dir(path))
-            .unwrap_or(path);
+        let folder = store.folder_of(path);
         let names = store.listing(folder).distinct(folder, is_yarn_script);
         names.iter().map(|name| folder.join(name)).collect()
     };

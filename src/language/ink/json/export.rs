@@ -13,6 +13,9 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(opening).expect("the pattern is fixed")
 });
 
+/// Room for a comment above the story.
+const OPENING_BYTES: usize = 1024;
+
 /// The story's JSON, if the script is an export.
 pub fn in_web_export(script: &str) -> Option<&str> {
     let json = &script[OPENING.find(script)?.end() - 1..];
@@ -22,6 +25,6 @@ pub fn in_web_export(script: &str) -> Option<&str> {
 /// Inky names the script after the story, so only its start tells.
 pub fn is_web_export(path: &Path, store: &Files) -> bool {
     has_extension(path, "js")
-        && (store.read_bytes(path))
+        && (store.read_start(path, OPENING_BYTES))
             .is_ok_and(|script| OPENING.is_match(&String::from_utf8_lossy(&script)))
 }

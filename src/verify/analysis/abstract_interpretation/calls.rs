@@ -222,7 +222,7 @@ impl AbstractInterpreter<'_> {
 }
 
 /// How many arguments the code at `pc` takes off the stack.
-pub fn parameter_count(program: &Program, mut pc: Pc) -> usize {
+fn parameter_count(program: &Program, mut pc: Pc) -> usize {
     const MAX_PREAMBLE: usize = 1000;
     let (mut height, mut lowest) = (0_isize, 0);
     for _ in 0..MAX_PREAMBLE {

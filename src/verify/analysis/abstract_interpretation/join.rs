@@ -173,7 +173,7 @@ impl AbstractInterpreter<'_> {
     }
 }
 
-pub fn describe_calls(calls: &CallStack, key: &mut Vec<u64>) {
+fn describe_calls(calls: &CallStack, key: &mut Vec<u64>) {
     for (depth, frame) in (0..).zip(&calls.frames) {
         key.push(u64::from(frame.return_to) << 32 | frame.kind as u64 | 1 << 31);
         let references = calls.temps[calls.temps_of(depth)]
