@@ -43,9 +43,10 @@ pub use source::Files;
 /// What the calls of a [`Story`] give. Each serialises as the JSON of the matching command.
 pub mod output {
     pub use crate::report::{
-        Assertion, Compile, Ending, Explained, Explore, Finding, Issue, IssueSeverity, Level,
-        Limits, LineStatus, Lines, Location, Played, PlayedAside, PlayedLine, PlayedTurn, Report,
-        RuntimeError, Stats, StopReason, UndecidedFault, UnvisitedKnot, Verdict,
+        Assertion, Compile, Ending, Evidence, Explained, Explore, Finding, Game, GameName, Issue,
+        IssueSeverity, Level, Limits, LineStatus, Lines, Location, Played, PlayedAside, PlayedLine,
+        PlayedTurn, Report, RuntimeError, Stats, StopReason, UndecidedFault, UnvisitedKnot,
+        Verdict,
     };
 }
 

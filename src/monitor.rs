@@ -20,6 +20,11 @@ pub enum Progress {
         states: u64,
         undecided_lines: usize,
     },
+    /// The game's code and scenes.
+    Reading {
+        files: usize,
+        total: usize,
+    },
     Downloading {
         bytes: u64,
         total: Option<u64>,

@@ -17,7 +17,7 @@ pub struct Allow {
 
 /// Removes what the story's comments silence, and gives those comments.
 pub fn apply(story: &Story, findings: &mut Vec<Finding>) -> Vec<Allow> {
-    let files = story.sources.iter();
+    let files = story.sources.with_game_files();
     let mut allows: Vec<Allow> = files
         .filter(|(_, file)| file.text.contains("inkcheck"))
         .flat_map(|(id, file)| in_file(story, id, file))

@@ -8,7 +8,9 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::loaded::Loaded;
-use crate::machine::{Cfg, Op, Program, Type, Value};
+use crate::machine::play::Literal;
+use crate::machine::{Domain, Program, Type};
+use crate::project::game::{Games, Named, Side, never_written};
 use crate::project::roots;
 use crate::project::settings::{Flags, toml_key, toml_string};
 use crate::rules::{Survey, looks_like_ids};
@@ -20,10 +22,15 @@ const MAX_LISTED_VALUES: usize = 12;
 /// A first config for the stories at `target`, which it lists as `name`.
 pub fn draft(target: &Path, name: &str, flags: &Flags) -> Result<String> {
     let mut seen = Seen::default();
+    let mut games = Games::default();
     for root in roots::find(&[target.to_owned()], &flags.store, |_| {})? {
-        let mut loaded = Loaded::of_root(&root, flags, Instant::now(), &())?;
+        let mut loaded = Loaded::of_root(&root, flags, Some(&mut games), Instant::now(), &())?;
         loaded.story.meet_game(&loaded.settings)?;
-        seen.add(loaded.program().with_context(|| root.path.slashed())?);
+        let program = loaded.program().with_context(|| root.path.slashed())?;
+        seen.add(
+            loaded.story.undriven.as_ref().unwrap_or(program),
+            &loaded.story.game,
+        );
     }
     Ok(seen.config(name))
 }
@@ -31,9 +38,14 @@ pub fn draft(target: &Path, name: &str, flags: &Flags) -> Result<String> {
 /// What the stories suggest, as lines or values of TOML.
 #[derive(Default)]
 struct Seen {
-    entries: BTreeSet<String>,
-    variables: BTreeSet<String>,
-    externals: BTreeSet<String>,
+    /// Something was read from a game's code.
+    has_game: bool,
+    /// Each with what to say beside it.
+    entries: BTreeMap<String, String>,
+    jumps: BTreeMap<String, String>,
+    variables: BTreeMap<String, String>,
+    functions: BTreeMap<String, String>,
+    externals: BTreeMap<String, String>,
     keys: BTreeSet<String>,
     unique: BTreeSet<String>,
     /// `None` for a key whose values aren't from a short list.
@@ -43,46 +55,67 @@ struct Seen {
 }
 
 impl Seen {
-    fn add(&mut self, program: &Program) {
-        let entries = program.game.entries.iter().filter(|entry| entry.is_guess);
-        self.entries
-            .extend(entries.map(|entry| program.sections[entry.section as usize].name.clone()));
-        let (mut read, mut written) = (BTreeSet::new(), BTreeSet::new());
-        let flow = Cfg::of(program);
-        let starts: Vec<_> = program
-            .start
+    fn add(&mut self, program: &Program, game: &Side) {
+        self.has_game |= game.is_known;
+        let remark = |named: &Named, name: &str| {
+            let found = named
+                .get(name)
+                .and_then(|it| Some((it.evidence.first()?, it.is_assumed)));
+            found.map_or(String::new(), |(place, is_assumed)| {
+                format!(
+                    "  # {}{}",
+                    if is_assumed { "perhaps: " } else { "" },
+                    place.to_string().replace(char::is_control, " ")
+                )
+            })
+        };
+        let lists = |domains: &[Domain]| {
+            domains
+                .iter()
+                .map(|it| values(it, program))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        for jump in &program.game.jumps {
+            let name = &program.sections[jump.section as usize].name;
+            let (to, remark) = (toml_string(name), remark(&game.entries, name));
+            match &jump.arguments[..] {
+                [] => self.entries.insert(format!("{to},"), remark),
+                with => self.jumps.insert(
+                    format!("[[game.jumps]]\nwith = [{}]\nto = {to}", lists(with)),
+                    remark,
+                ),
+            };
+        }
+        for call in &program.game.calls {
+            let name = &program.sections[call.section as usize].name;
+            self.functions.insert(
+                format!("{} = [{}]", toml_key(name), lists(&call.arguments)),
+                remark(&game.functions, name),
+            );
+        }
+        let unwritten = never_written(program)
             .into_iter()
-            .chain(program.sections.iter().map(|section| section.entry))
-            .collect();
-        // The declarations set every variable, but no flow leads to them.
-        for pc in flow.reach(&starts, |_| true).ones() {
-            match program.ops.get(pc) {
-                Some(&Op::Load(slot)) => _ = read.insert(slot),
-                Some(&(Op::Store(slot) | Op::Push(Value::Global(slot)))) => {
-                    _ = written.insert(slot)
-                }
-                _ => {}
+            .filter(|_| !game.is_known);
+        for slot in unwritten.chain(program.game.variables.keys().copied()) {
+            let info = &program.slots[slot as usize];
+            let values = match program.game.variables.get(&slot) {
+                Some(domain) => values(domain, program),
+                None if info.initial.kind() == Type::Bool => "[false, true]".into(),
+                None => ANY.into(),
+            };
+            let key = format!("{} = ", toml_key(&info.name));
+            if self.variables.keys().all(|known| !known.starts_with(&key)) {
+                self.variables
+                    .insert(key + &values, remark(&game.variables, &info.name));
             }
         }
-        for (_, info) in program
-            .variables()
-            .filter(|(slot, _)| read.contains(slot) && !written.contains(slot))
-        {
-            // A list that is only read is mostly a set of names, and no state of the game.
-            let values = match info.initial.kind() {
-                Type::List => continue,
-                Type::Bool => "[false, true]",
-                _ => "\"any\"",
-            };
-            self.variables
-                .insert(format!("{} = {values}", toml_key(&info.name)));
+        for (_, external) in program.story_externals() {
+            self.externals.insert(
+                format!("{} = {ANY}", toml_key(&external.name)),
+                remark(&game.externals, &external.name),
+            );
         }
-        self.externals.extend(
-            program
-                .externals
-                .iter()
-                .map(|external| format!("{} = \"any\"", toml_key(&external.name))),
-        );
         self.add_tags(&Survey::of(program));
     }
 
@@ -136,24 +169,57 @@ impl Seen {
         ));
         page.note("What `inkcheck` checks when no story is named.");
         page.0 += &format!("stories = {}\n", array([story]));
-        page.note("Where the game jumps in. Without this, inkcheck starts at the top, or guesses.");
-        let entries = if self.entries.is_empty() {
-            array(["*"])
-        } else {
-            array(&self.entries)
+        let remarked = |lines: &BTreeMap<String, String>| -> Vec<String> {
+            lines
+                .iter()
+                .map(|(line, remark)| format!("{line}{remark}"))
+                .collect()
         };
-        page.suggest([format!("entries = {entries}")]);
+        page.note("What a folder holds that is no story of yours.");
+        page.suggest([format!("exclude = {}", array(["drafts/**"]))]);
+        if self.has_game {
+            page.note("Where the game jumps in. inkcheck reads this from the game on every run, so a name\n## needs to stand here only if it is missing, or if you want to say more of it.");
+        } else {
+            page.note(
+                "Where the game jumps in. Without this, inkcheck starts at the top, or guesses.",
+            );
+        }
+        let names = self
+            .entries
+            .keys()
+            .map(|entry| entry.trim_matches(['"', ',']));
+        page.suggest([match (self.entries.is_empty(), self.has_game) {
+            (true, _) => format!("entries = {}", array(["*"])),
+            (_, false) => format!("entries = {}", array(names)),
+            (_, true) => format!("entries = [\n  {}\n]", remarked(&self.entries).join("\n  ")),
+        }]);
         page.note("Your own rules, such as \"gold >= 0\" or \"at endings: has_map\".");
         page.suggest(["assertions = []"]);
+        if !self.jumps.is_empty() {
+            page.note("Where the game jumps with arguments, and the values of each.");
+            page.suggest(remarked(&self.jumps));
+        }
         if !self.variables.is_empty() {
-            page.note("The story reads these and never sets them. Keep those that the game sets, as\n## \"any\", as values such as [1, 2], or as a range such as { min = 0, max = 9 }.");
+            let which = if self.has_game {
+                "The game sets these. Narrow each to what it can be"
+            } else {
+                "The story reads these and never sets them. Keep those that the game sets"
+            };
+            page.note(&format!("{which}, as\n## \"any\", as values such as [1, 2], or as a range such as {{ min = 0, max = 9 }}."));
             page.0 += "[game.variables]\n";
-            page.suggest(&self.variables);
+            page.suggest(remarked(&self.variables));
+        }
+        if !self.functions.is_empty() {
+            page.note(
+                "The story's functions that the game calls, and the values of each parameter.",
+            );
+            page.0 += "[game.functions]\n";
+            page.suggest(remarked(&self.functions));
         }
         if !self.externals.is_empty() {
             page.note("The functions that the game provides, and what each returns. With this list, a call\n## to any other that has no fallback is a warning.");
             page.suggest(["[game.externals]"]);
-            page.suggest(&self.externals);
+            page.suggest(remarked(&self.externals));
         }
         if !self.keys.is_empty() {
             self.suggest_tag_rules(&mut page);
@@ -199,6 +265,22 @@ impl Seen {
             ]);
         }
     }
+}
+
+const ANY: &str = "\"any\"";
+
+fn values(domain: &Domain, program: &Program) -> String {
+    let Domain::OneOf(values) = domain else {
+        return ANY.into();
+    };
+    let each = values
+        .iter()
+        .map(|&value| match Literal::of(value, program, &program.heap) {
+            Literal::Text(text) => toml_string(&text),
+            Literal::List(items) => format!("{{ list = {} }}", array(items)),
+            other => other.to_string(),
+        });
+    format!("[{}]", each.collect::<Vec<_>>().join(", "))
 }
 
 struct Page(String);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::allow::{self, Allow};
 use super::loaded::Searched;
 use super::shared::{Elsewhere, FileNumbers, Reported};
+use crate::project::settings::{Level, Rule};
 use crate::report::{self, Checked, Explore, StopReason};
 use crate::rules::{self, Causes, Finding, Verdict, View};
 use crate::verify::Status;
@@ -36,9 +37,10 @@ pub fn check_text(text: &str, settings: &crate::project::settings::Settings) -> 
 pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
     let files = FileNumbers::of(stories.iter().map(|searched| &searched.loaded.story));
     let elsewhere = Elsewhere::of(&stories, &files);
-    let judged: Vec<Judged> = (stories.iter().zip(&elsewhere))
+    let mut judged: Vec<Judged> = (stories.iter().zip(&elsewhere))
         .map(|(searched, elsewhere)| judge_one(searched, elsewhere))
         .collect();
+    excuse_endless_by_design(&stories, &mut judged);
     let mut needed = BTreeSet::new();
     for (index, judged) in judged.iter().enumerate() {
         // Without a search, nobody can tell that a comment isn't needed.
@@ -71,6 +73,35 @@ pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
         }
     });
     checked.collect()
+}
+
+/// Where most of a game's many stories can go on for ever, the game has its own way to leave them.
+fn excuse_endless_by_design(stories: &[Searched], judged: &mut [Judged]) {
+    const LEAST_STORIES: usize = 5;
+    let is_trap = |finding: &Finding| finding.rule == Rule::Softlock;
+    let in_game = stories.iter().zip(judged).filter(|(searched, _)| {
+        searched.loaded.story.game.is_known
+            && !searched
+                .loaded
+                .settings
+                .levels
+                .contains_key(&Rule::Softlock)
+    });
+    let in_game: Vec<&mut Judged> = in_game.map(|(_, judged)| judged).collect();
+    let endless = in_game
+        .iter()
+        .filter(|judged| judged.findings.iter().any(is_trap))
+        .count();
+    if endless >= LEAST_STORIES && 2 * endless > in_game.len() {
+        for finding in in_game
+            .into_iter()
+            .flat_map(|judged| &mut judged.findings)
+            .filter(|it| is_trap(it) && it.level == Level::Warning)
+        {
+            finding.level = Level::Note;
+            finding.message += ". Most of this game's stories are like that, so the game is taken to leave them by itself";
+        }
+    }
 }
 
 fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {

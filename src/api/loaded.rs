@@ -1,5 +1,6 @@
 //! A story with its settings, ready to be searched or played.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -9,6 +10,7 @@ use super::watchdog::Watchdog;
 use crate::machine::play::{Input, Session};
 use crate::machine::{Event, Program};
 use crate::monitor::Monitor;
+use crate::project::game::Games;
 use crate::project::roots::{self, Root};
 use crate::project::settings::{Flags, Settings};
 use crate::project::story::Story;
@@ -45,17 +47,31 @@ impl Loaded {
     /// The one story that a file, a folder or a pattern means.
     pub fn open(path: &Path, flags: &Flags, monitor: &dyn Monitor) -> Result<Self> {
         let root = roots::only(path, &flags.store)?;
-        Self::of_root(&root.as_path().into(), flags, Instant::now(), monitor)
+        Self::of_root(
+            &root,
+            flags,
+            Some(&mut Games::default()),
+            Instant::now(),
+            monitor,
+        )
+    }
+
+    /// For playing or compiling, where only Yarn needs the game: for the types of its functions.
+    pub fn open_alone(path: &Path, flags: &Flags, monitor: &dyn Monitor) -> Result<Self> {
+        let (root, mut games) = (roots::only(path, &flags.store)?, Games::default());
+        let games = root.is_yarn(&flags.store).then_some(&mut games);
+        Self::of_root(&root, flags, games, Instant::now(), monitor)
     }
 
     pub fn of_root(
         root: &Root,
         flags: &Flags,
+        games: Option<&mut Games>,
         started: Instant,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let settings = Settings::load(&root.path, flags)?;
-        let story = root.load(&settings, monitor)?;
+        let story = root.load(&settings, games, monitor)?;
         Ok(Self {
             started,
             ..Self::new(&root.path, story, settings)
@@ -120,7 +136,14 @@ impl Loaded {
 
     /// A choice that isn't on offer is an error.
     pub fn play(&self, inputs: Vec<Input>, seed: u64) -> Result<Played> {
-        let mut session = Session::new(self.program()?, seed);
+        let mut program = Cow::Borrowed(self.program()?);
+        if inputs.iter().any(|input| *input.deed() == Input::Fresh) {
+            let mut met = self.story.clone();
+            met.meet_game(&self.settings)?;
+            program.to_mut().game.carried =
+                met.program.map(|it| it.game.carried).unwrap_or_default();
+        }
+        let mut session = Session::new(&program, seed);
         session.feed(inputs)?;
         Ok(report::played(&self.story, &session))
     }

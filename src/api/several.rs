@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::judge::judge;
 use super::loaded::{Loaded, Searched};
 use crate::monitor::Monitor;
+use crate::project::game::Games;
 use crate::project::roots::Root;
 use crate::project::settings::{Flags, Settings};
 use crate::project::story::Story;
@@ -19,12 +20,13 @@ pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result
     let mut stories = Vec::new();
     let mut finished = 0;
     let started = Instant::now();
+    let mut games = Games::default();
     for root in roots {
         if !stories.is_empty() && monitor.should_stop() {
             stories.push(unchecked(root, flags, "interrupted".into()));
             continue;
         }
-        let searched = Loaded::of_root(root, flags, started, monitor)
+        let searched = Loaded::of_root(root, flags, Some(&mut games), started, monitor)
             .and_then(|loaded| loaded.search(monitor));
         stories.push(match searched {
             Ok(searched) => searched,

@@ -13,7 +13,7 @@ use crate::source::{FileId, Place, closest_name, did_you_mean};
 use crate::verify::{Find, Outcome, Status};
 
 impl Loaded {
-    /// `target` is `FILE:LINE`, a line of the root file, or the name of a section.
+    /// `target` is `FILE:LINE`, a line of the root file, the name of a section, or a piece of a line.
     pub fn why(mut self, target: &str, monitor: &dyn Monitor) -> Result<Explained> {
         self.story.meet_game(&self.settings)?;
         let watchdog = Watchdog::since(self.started, &self.settings, monitor);
@@ -90,12 +90,15 @@ fn find_target(story: &Story, program: &Program, target: &str) -> Result<Vec<Mar
             }
         }
         (None, Err(_)) => {
+            if let Some(line) = find_text(story, program, target)? {
+                return Ok(vec![line]);
+            }
             let hint = closest_name(
                 target,
                 program.sections.iter().map(|section| &*section.name),
             );
             bail!(
-                "`{target}` is neither FILE:LINE nor a {} of the story{}",
+                "`{target}` is neither FILE:LINE nor a {} of the story, and no line has that text{}",
                 story.language.knot(),
                 did_you_mean(hint)
             )
@@ -110,6 +113,47 @@ fn find_target(story: &Story, program: &Program, target: &str) -> Result<Vec<Mar
         .chain(stitches)
         .map(|section| section.mark)
         .collect())
+}
+
+/// The one line that holds a text. Letter case and the kind of quotes count only to tell several apart.
+fn find_text(story: &Story, program: &Program, text: &str) -> Result<Option<MarkId>> {
+    const MAX_LISTED: usize = 5;
+    let plain = |text: &str| {
+        text.to_lowercase()
+            .replace(['‘', '’'], "'")
+            .replace(['“', '”'], "\"")
+    };
+    let lines = (0..)
+        .zip(&program.marks)
+        .filter(|(_, mark)| mark.is_line && !text.is_empty());
+    let mut found: Vec<(Place, MarkId)> = lines
+        .filter_map(|(id, mark)| Some((mark.place?, id)))
+        .collect();
+    let wanted = plain(text);
+    found.retain(|line| plain(story.sources.line(line.0)).contains(&wanted));
+    let is_exact = |line: &(Place, MarkId)| story.sources.line(line.0).contains(text);
+    if found.iter().any(is_exact) {
+        found.retain(is_exact);
+    }
+    found.sort_unstable();
+    if found.len() > 1 {
+        let places: Vec<_> = found
+            .iter()
+            .take(MAX_LISTED)
+            .map(|line| story.sources.describe(line.0))
+            .collect();
+        let more = if found.len() > MAX_LISTED {
+            ", …"
+        } else {
+            ""
+        };
+        bail!(
+            "{} lines have the text `{text}`; give more of it, or one of {}{more}",
+            found.len(),
+            places.join(", ")
+        );
+    }
+    Ok(found.first().map(|line| line.1))
 }
 
 fn find_file(story: &Story, name: &str) -> Result<FileId> {

@@ -28,6 +28,10 @@ pub enum Link {
     Stop,
     /// The game jumps in.
     Enter,
+    /// The game breaks off what the story is doing.
+    Interrupt,
+    /// The game goes on with its own work.
+    Regain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,19 +87,19 @@ impl Edge {
         match self.link {
             Link::Branch(holds) => Some(Event::Tested(self.from, holds)),
             Link::Stop => Some(Event::Ended(self.from)),
-            Link::Next | Link::Call | Link::Indirect => None,
+            Link::Next | Link::Call | Link::Indirect | Link::Interrupt | Link::Regain => None,
             _ => Some(Event::Landed(self.to)),
         }
     }
 
     /// Whether the story is the same run of the game's at both ends.
     pub fn is_within_run(self) -> bool {
-        !matches!(self.link, Link::Stop | Link::Enter)
+        !matches!(self.link, Link::Stop | Link::Enter | Link::Interrupt)
     }
 
     /// Whether it can be taken without the player or the game having a say.
     pub fn is_within_turn(self) -> bool {
-        self.link != Link::Choice && self.is_within_run()
+        !matches!(self.link, Link::Choice | Link::Regain) && self.is_within_run()
     }
 }
 
@@ -130,7 +134,9 @@ impl Cfg {
                 }
                 Op::Done | Op::End | Op::RunOut => add(program.driver, Link::Stop),
                 Op::Enter => program.entries().for_each(|to| add(to, Link::Enter)),
-                Op::Return | Op::Fail(_) | Op::Check | Op::AskSkip => {}
+                Op::Interrupt(to) => add(to, Link::Interrupt),
+                Op::Regain(to) => add(to, Link::Regain),
+                Op::Return | Op::Fail(_) | Op::Check | Op::AskSkip | Op::HasControl(_) => {}
                 stack_ops!() | variable_ops!() | draw_ops!() | text_ops!() => {}
             }
             match op {

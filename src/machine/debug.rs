@@ -31,4 +31,6 @@ pub enum Construct {
     Assertion,
     /// A copy of a function that an assertion calls.
     AssertionFunction,
+    /// Does what the game does.
+    Game,
 }

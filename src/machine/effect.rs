@@ -25,6 +25,8 @@ impl Op {
         use Effect::{Draws, Fails, Leaves, Plain, Writes};
         match self {
             Self::Push(_) | Self::Load(_) | Self::LoadTemp(_) | Self::CountOffers => (0, 1, Plain),
+            Self::HasControl(_) => (0, 1, Plain),
+            Self::Interrupt(_) | Self::Regain(_) => (0, 0, Leaves),
             Self::AskSkip | Self::External(_) | Self::EndString => (0, 1, Plain),
             Self::Pop | Self::Store(_) | Self::StoreTemp(_) | Self::DeclareTemp(_) => (1, 0, Plain),
             Self::JumpIf(_) | Self::CallValue(_) | Self::Offer(_) | Self::Check => (1, 0, Plain),
@@ -76,6 +78,7 @@ impl Op {
     pub fn address_mut(&mut self) -> Option<&mut Pc> {
         match self {
             Self::Jump(pc) | Self::JumpIf(pc) | Self::Call(_, pc) | Self::Thread(pc) => Some(pc),
+            Self::Interrupt(pc) | Self::Regain(pc) => Some(pc),
             _ => None,
         }
     }

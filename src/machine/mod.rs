@@ -29,6 +29,7 @@ mod program;
 mod replay;
 mod runaway;
 mod slots;
+pub mod tag;
 mod text;
 mod value;
 
@@ -39,7 +40,7 @@ pub use control::{CallStack, Control, Parked};
 pub use debug::{Construct, Origin};
 pub use events::Events;
 pub use fault::{Fault, FaultKind, Limit};
-pub use game::{Domain, Entry, Game};
+pub use game::{Action, Decision, Domain, Entry, Game, Ground, Jump, Moment, Trigger};
 pub use heap::{Demand, Heap, Native};
 pub use ids::{FrameKind, MarkId, NativeId, Pc, SectionId, Slot, TempId, Variable};
 pub use interpreter::{Ask, Event, Machine, Observer, Quiet, Saved, Stop};

@@ -1,5 +1,6 @@
 //! The instructions.
 
+use super::game::Moment;
 use super::ids::Pc;
 use super::{Binary, FrameKind, MarkId, Slot, TempId, Unary, Value};
 
@@ -74,6 +75,12 @@ pub enum Op {
     /// The game's turn: goes to the entry that it picks. Flow comes here first, and whenever the
     /// story has stopped.
     Enter,
+    /// Pushes whether the game gets control at the line end, or the end of flow, that comes next.
+    HasControl(Moment),
+    /// The game drops the calls, threads and choices, and goes on here.
+    Interrupt(Pc),
+    /// A jump that the game makes. It can set variables here, and no loop through it is the story's.
+    Regain(Pc),
     /// Pops the arguments of one of [`Program::externals`] and pushes its result.
     External(u32),
 

@@ -70,6 +70,8 @@ pub enum SlotKind {
     Exit,
     /// Where proofs keep the values of a temp that is passed by reference.
     Summary,
+    /// What the game remembers, even across fresh stories.
+    Game,
     /// Bookkeeping that has no name in the story.
     Hidden,
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use super::game::Game;
 use super::inputs::{write_inputs, write_literal};
 use super::wire::*;
 use crate::machine::play::Literal;
+use crate::project::settings::Rule;
 use crate::project::story::Story;
 use crate::rules::{self};
 use crate::source::{DiagnosticKind, Place, Severity, Slashed};
@@ -39,6 +41,8 @@ pub fn build(
         reported_elsewhere: 0,
         baseline: None,
         line_keys: super::baseline::line_keys(story),
+        game: Game::of(&story.game),
+        rule_set: Rule::ALL.iter().map(|rule| rule.set()).max().unwrap_or(1),
     }
 }
 
@@ -130,6 +134,7 @@ fn finding(story: &Story, found: &rules::Finding) -> Finding {
             .map(|repro| write_inputs(&repro.inputs)),
         lines: by_file(story, found.lines.iter().copied()),
         is_new: None,
+        since_upgrade: false,
     }
 }
 

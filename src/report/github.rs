@@ -11,6 +11,21 @@ pub fn render(run: &Run) -> String {
         for finding in checked.report.counted_findings() {
             commands += &annotation(run, checked, finding);
         }
+        for finding in checked
+            .report
+            .findings
+            .iter()
+            .filter(|finding| finding.since_upgrade)
+        {
+            commands += &annotation(
+                run,
+                checked,
+                &Finding {
+                    severity: Level::Note,
+                    ..finding.clone()
+                },
+            );
+        }
 
         let summary = format!("{}: {}", run.path(checked, None), checked.summary());
         _ = match checked.lacks_proof() {

@@ -6,7 +6,15 @@ use serde_json::{Value, json};
 use crate::machine::play::{Delay, Input, Literal};
 
 pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
-    let write = |input: &Input| match input {
+    inputs.iter().map(write_input).collect()
+}
+
+fn write_input(input: &Input) -> Value {
+    let with = |key: &str, name: &str, arguments: &[Literal]| match arguments {
+        [] => json!({ key: name }),
+        _ => json!({ key: name, "with": arguments.iter().map(write_literal).collect::<Vec<_>>() }),
+    };
+    match input {
         Input::Choice(index) => json!(index),
         Input::ChoiceText(text) => json!(text),
         Input::Random(number) if number.fract() == 0.0 => json!({ "random": *number as i64 }),
@@ -18,7 +26,18 @@ pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
         Input::External(result) => json!({ "external": result.as_ref().map(write_literal) }),
         Input::Pick(member) => json!({ "pick": member }),
         Input::Skip => json!({ "skip": true }),
-        Input::Enter(name) => json!({ "enter": name }),
+        Input::Enter(name, arguments) => with("enter", name, arguments),
+        Input::Call(name, arguments) => with("call", name, arguments),
+        Input::Fresh => json!({ "fresh": true }),
+        Input::Flow(name) => json!({ "flow": name }),
+        Input::After(delay, deed) => {
+            let mut input = write_input(deed);
+            input["after"] = delay.lines.into();
+            if delay.breaks > 0 {
+                input["breaks"] = delay.breaks.into();
+            }
+            input
+        }
         Input::Set(values, delay) => {
             let values: serde_json::Map<_, _> = values
                 .iter()
@@ -32,8 +51,7 @@ pub fn write_inputs(inputs: &[Input]) -> Vec<Value> {
             }
             input
         }
-    };
-    inputs.iter().map(write).collect()
+    }
 }
 
 pub fn write_literal(literal: &Literal) -> Value {
@@ -74,11 +92,31 @@ fn parse_input(item: &Value) -> Result<Input> {
         Value::Object(object) => object,
         _ => return Ok(Input::Choice(index(item)? as usize)),
     };
-    let mut keys = object.iter().filter(|(key, _)| {
-        !["after", "breaks"].contains(&key.as_str()) || !object.contains_key("set")
+    let has_any = |keys: &[&str]| keys.iter().any(|&key| object.contains_key(key));
+    let mut keys = object.iter().filter(|(key, _)| match key.as_str() {
+        "after" | "breaks" => !has_any(&["set", "enter", "call", "fresh"]),
+        "with" => !has_any(&["enter", "call"]),
+        _ => true,
     });
     let (Some((key, value)), None) = (keys.next(), keys.next()) else {
         bail!("it needs exactly one key, such as \"random\" or \"enter\"");
+    };
+    let delay = Delay {
+        lines: object.get("after").map_or(Ok(0), index)?,
+        breaks: object.get("breaks").map_or(Ok(0), index)?,
+    };
+    let timed = |deed| match has_any(&["after", "breaks"]) {
+        true => Input::After(delay, Box::new(deed)),
+        false => deed,
+    };
+    let arguments = || match object.get("with") {
+        Some(with) => with
+            .as_array()
+            .context("\"with\" needs an array of values")?
+            .iter()
+            .map(parse_literal)
+            .collect(),
+        None => Ok(Vec::new()),
     };
     Ok(match key.as_str() {
         "random" => Input::Random(value.as_f64().context("it needs a number")?),
@@ -89,23 +127,22 @@ fn parse_input(item: &Value) -> Result<Input> {
         ),
         "pick" => Input::Pick(index(value)?),
         "skip" if *value == true => Input::Skip,
-        "skip" => bail!("it needs the value true"),
-        "enter" => Input::Enter(name(value)?),
+        "fresh" if *value == true => timed(Input::Fresh),
+        "skip" | "fresh" => bail!("it needs the value true"),
+        "enter" => timed(Input::Enter(name(value)?, arguments()?)),
+        "call" => timed(Input::Call(name(value)?, arguments()?)),
+        "flow" => Input::Flow(name(value)?),
         "set" => {
             let values = value
                 .as_object()
                 .context("it needs names and values, like {\"gold\": 3}")?
                 .iter();
             let values = values.map(|(name, value)| Ok((name.clone(), parse_literal(value)?)));
-            Input::Set(
-                values.collect::<Result<_>>()?,
-                Delay {
-                    lines: object.get("after").map_or(Ok(0), index)?,
-                    breaks: object.get("breaks").map_or(Ok(0), index)?,
-                },
-            )
+            Input::Set(values.collect::<Result<_>>()?, delay)
         }
-        _ => bail!("the keys are random, shuffle, list, external, pick, skip, enter and set"),
+        _ => bail!(
+            "the keys are random, shuffle, list, external, pick, skip, enter, call, fresh, flow and set"
+        ),
     })
 }
 

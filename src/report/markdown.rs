@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::human::{self, plain};
-use super::{Checked, Explore, Run};
+use super::{Checked, Explore, Finding, Run};
 
 const MAX_ITEMS: usize = 50;
 
@@ -23,7 +23,10 @@ fn story(page: &mut String, run: &Run, checked: &Checked) {
     let sign = checked.conclusion().tone.sign();
     _ = writeln!(page, "\n### {sign} {}\n", text(&run.path(checked, None)));
     _ = writeln!(page, "{}", checked.summary());
-    let findings = report.counted_findings().map(|finding| {
+    if let Some(game) = &report.game {
+        _ = writeln!(page, "\n{}", text(&game.summary()));
+    }
+    let describe = |finding: &Finding| {
         let repro = finding.repro(run.shows_all);
         format!(
             "**{}** `{}` at {}: {}{}",
@@ -36,12 +39,27 @@ fn story(page: &mut String, run: &Run, checked: &Checked) {
                 text(&repro)
             ))
         )
-    });
+    };
     let title = report
         .baseline
         .as_ref()
         .map_or("Findings", |_| "New findings");
-    list(page, run, title, findings.collect());
+    list(
+        page,
+        run,
+        title,
+        report.counted_findings().map(describe).collect(),
+    );
+    let upgraded = report
+        .findings
+        .iter()
+        .filter(|finding| finding.since_upgrade);
+    list(
+        page,
+        run,
+        "Findings that the baseline's inkcheck couldn't make",
+        upgraded.map(describe).collect(),
+    );
     if let Some(changes) = &report.baseline {
         _ = writeln!(page, "\nAgainst the baseline: {}.", changes.summary());
         for group in changes.groups() {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::game::Game;
 pub use crate::project::settings::Level;
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -39,6 +40,16 @@ pub struct Report {
     /// By file, a hash of each line, by which `--baseline` follows lines that move.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub line_keys: BTreeMap<String, String>,
+    /// Absent for a story that is checked alone, with nothing said of its game.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<Game>,
+    /// Which rules this version has, by which `--baseline` tells those that came later.
+    #[serde(default = "first_rule_set")]
+    pub rule_set: u32,
+}
+
+fn first_rule_set() -> u32 {
+    1
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -267,6 +278,9 @@ pub struct Finding {
     /// Only with `--baseline`: whether the baseline lacks it.
     #[serde(default, rename = "new", skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,
+    /// Only with `--baseline`: the baseline lacks it only because an older inkcheck wrote that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub since_upgrade: bool,
 }
 
 /// One playthrough.

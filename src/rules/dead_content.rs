@@ -57,6 +57,16 @@ pub fn findings(view: &View, causes: &Causes) -> Vec<Finding> {
     {
         by_cause.entry(root(knot.mark)).or_default().knots.push(id);
     }
+    // A fallback is there for playing without the game.
+    let is_fallback = |id: SectionId| {
+        view.story
+            .game
+            .externals
+            .contains_key(&view.program.sections[id as usize].name)
+    };
+    by_cause.retain(|cause, _| !matches!(*cause, Some(Cause::Orphan(id)) if is_fallback(id)));
+    // Games keep their declarations in a node of their own.
+    by_cause.retain(|_, dead| !dead.lines.is_empty() || !view.story.game.is_known);
     let patterns = patterns(view, causes, by_cause.keys().flatten().copied());
     let mut groups: BTreeMap<Group, Dead> = BTreeMap::new();
     for (cause, dead) in by_cause {
@@ -162,7 +172,13 @@ fn finding(view: &View, causes: &Causes, group: Group, dead: &Dead) -> Option<Fi
     let mut lines: Vec<Place> = marks.filter_map(|mark| mark.place).collect();
     lines.sort_unstable();
     let message = format!("{what} can never be seen: {reason}");
-    let finding = Finding::new(Rule::DeadContent, Level::Warning, place, message);
+    // Writers keep a menu for testing at the top of such a story.
+    let level = if cause == Some(Cause::SkippedTop) {
+        Level::Note
+    } else {
+        Level::Warning
+    };
+    let finding = Finding::new(Rule::DeadContent, level, place, message);
     Some(Finding { lines, ..finding }.about(subject))
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Finding, Repro, View};
 use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{
-    Binary, Construct, Event, Fault, FaultKind, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
+    Binary, Construct, Event, Fault, FaultKind, Ground, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
 };
 use crate::project::settings::{Level, Rule};
 use crate::source::Place;
@@ -15,6 +15,8 @@ use crate::verify::{Cursor, Find, Status};
 
 /// The search has already followed such a turn to its limit, which takes long.
 const STEPS_INTO_RUNAWAY: u64 = 200_000;
+
+const MOST_LINES_BEFORE_A_SILENT_LOOP: usize = 30;
 
 pub fn findings(view: &View) -> Vec<Finding> {
     // One line can hold several instructions that fail, and it needs only its best path.
@@ -90,7 +92,13 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
     };
     let message = view.placed(pc, &message);
     let place = view.program.place(pc);
-    let finding = match guess_behind(view, &repro, &session, failure.fault) {
+    let lines = session.turns.last().map_or(0, |turn| turn.lines.len());
+    // A game can leave a conversation by asking for no more lines.
+    let is_wordy_loop = failure.fault.kind.is_runaway()
+        && view.story.game.is_known
+        && lines > MOST_LINES_BEFORE_A_SILENT_LOOP;
+    let wordy = is_wordy_loop.then(|| "that the game never stops asking for lines".to_owned());
+    let finding = match guess_behind(view, &repro, &session, failure.fault).or(wordy) {
         Some(guess) => Finding::new(
             Rule::AssumedFault,
             Level::Warning,
@@ -128,16 +136,8 @@ fn warning(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
 /// What a fault needs of the game that nobody has said the game does.
 fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> Option<String> {
     let program = view.program;
-    let entered = repro.inputs.iter().rev().find_map(|input| {
-        if let Input::Enter(name) = input {
-            Some(name)
-        } else {
-            None
-        }
-    });
-    if let Some(name) = entered.filter(|_| program.game.entries.iter().any(|entry| entry.is_guess))
-    {
-        return Some(format!("that the game jumps to `{name}`"));
+    if let Some(guess) = guessed_move(view, repro) {
+        return Some(guess);
     }
     let calls = repro
         .inputs
@@ -150,8 +150,12 @@ fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> 
     let mut stubs = Vec::new();
     for ((index, input), &id) in unlisted {
         let external = &program.externals[id as usize];
+        let is_stub = |result: &Literal| {
+            program.game.overridden.contains(&id)
+                && *result == Literal::of(external.stub, program, &program.heap)
+        };
         match input {
-            Input::External(Some(result)) => {
+            Input::External(Some(result)) if !is_stub(result) => {
                 return Some(format!(
                     "that the game's `{}` returns {result}",
                     external.name
@@ -186,6 +190,58 @@ fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> 
     let stub = Literal::of(last.stub, program, &program.heap);
     (!fails_anyway || is_about_type)
         .then(|| format!("that the game's `{}` returns {stub}", last.name))
+}
+
+/// Reading a game shows where it jumps and what it sets, but not when, how often or in what order.
+fn guessed_move(view: &View, repro: &Repro) -> Option<String> {
+    let (program, game) = (view.program, &view.program.game);
+    let moves = repro.inputs.iter().filter_map(|input| match input.deed() {
+        Input::Enter(name, _) => Some(("jumps to", name)),
+        Input::Call(name, _) => Some(("calls", name)),
+        _ => None,
+    });
+    let moves: Vec<_> = moves.collect();
+    let ground = |name: &str| {
+        let specs = game.jumps.iter().chain(&game.calls);
+        specs
+            .filter(|it| program.sections[it.section as usize].name == name)
+            .map(|it| it.ground)
+            .min()
+    };
+    let is_unsure = |&&(_, name): &&(&str, &String)| {
+        ground(name) >= Some(Ground::Assumed) || view.story.game.start.is_some()
+    };
+    if let Some((verb, name)) = moves.iter().rev().find(is_unsure) {
+        return Some(format!("that the game {verb} `{name}`"));
+    }
+    let is_alone = moves.len() == 1
+        && repro
+            .inputs
+            .iter()
+            .find(|it| !matches!(it, Input::Set(..)))
+            .is_some_and(Input::is_move);
+    let read = moves
+        .iter()
+        .enumerate()
+        .rfind(|(_, it)| ground(it.1) == Some(Ground::Traced) && !is_alone);
+    if let Some((index, done @ (verb, name))) = read {
+        let when = if moves[..index].contains(done) {
+            "again"
+        } else {
+            "at this point"
+        };
+        return Some(format!("that the game {verb} `{name}` {when}"));
+    }
+    let mut settings = repro.inputs.iter().flat_map(|input| match input {
+        Input::Set(values, _) => &values[..],
+        _ => &[],
+    });
+    let guessed = settings.rfind(|(name, _)| {
+        program
+            .find_variable(name)
+            .is_some_and(|slot| game.guessed.contains(&slot))
+    });
+    guessed.map(|(name, value)| format!("that the game sets `{name}` to {value}"))
 }
 
 /// The faults that were neither met nor ruled out, one for each line.

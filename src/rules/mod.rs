@@ -8,6 +8,7 @@ mod dead_content;
 mod endings;
 mod faults;
 mod finding;
+mod game_mismatch;
 mod no_start;
 mod not_reached;
 mod softlock;
@@ -42,6 +43,7 @@ pub fn findings(
         findings.extend(softlock::findings(view));
         findings.extend(unbound_external::findings(view, settings));
         findings.extend(no_start::findings(view));
+        findings.extend(game_mismatch::findings(story));
         findings.extend(tags::findings(view, settings));
     }
     findings.extend(about_reach);

@@ -5,10 +5,10 @@ use crate::project::settings::{Level, Rule};
 use crate::source::{FileId, Place};
 
 pub fn findings(view: &View) -> Option<Finding> {
-    let (program, start) = (view.program, view.story.start?);
+    let (program, start) = (view.program, view.story.game.start?);
     let entries: Vec<_> = program
         .game
-        .entries
+        .jumps
         .iter()
         .map(|entry| &program.sections[entry.section as usize])
         .collect();

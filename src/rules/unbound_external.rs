@@ -18,6 +18,7 @@ pub fn findings(view: &View, settings: &Settings) -> Vec<Finding> {
             && let external = &program.externals[id as usize]
             && external.fallback.is_none()
             && !program.game.results.contains_key(&id)
+            && !view.story.game.externals.contains_key(&external.name)
         {
             calls
                 .entry(&external.name)

@@ -119,15 +119,13 @@ impl<'a> View<'a> {
             .iter()
             .filter_map(|turn| Some(turn.choices[turn.taken?].text.clone()))
             .collect();
-        let places = steps
-            .iter()
-            .filter(|step| step.is_choice(self.program))
-            .map(|step| self.program.place(step.at));
+        let taken = session.turns.iter().filter_map(|turn| turn.taken_at);
+        let places = taken.map(|pc| self.program.place(pc)).collect();
         Some((
             Repro {
                 inputs,
                 path,
-                places: places.collect(),
+                places,
             },
             session,
         ))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{FileId, Files, Place, identity};
+use super::{FileId, Files, Place, Slashed, identity, with_line_feeds};
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -12,6 +12,8 @@ pub struct SourceFile {
     /// Empty when only the name is known, as for a compiled story.
     pub text: String,
     line_starts: Vec<usize>,
+    /// It is code or a scene that a finding points to.
+    is_games: bool,
 }
 
 impl SourceFile {
@@ -62,12 +64,41 @@ impl Sources {
             name: name.to_owned(),
             text,
             line_starts,
+            is_games: false,
         });
         FileId(self.files.len() as u32 - 1)
     }
 
+    pub fn add_game_file(&mut self, path: &Path) -> FileId {
+        let relative = pathdiff::diff_paths(identity(path), identity(&self.folder));
+        let name = relative.as_deref().unwrap_or(path).slashed();
+        self.find(&name).unwrap_or_else(|| {
+            let text = self
+                .store
+                .read_text(path)
+                .map(|read| with_line_feeds(&read.text));
+            let id = self.add(&name, text.unwrap_or_default());
+            self.files[id.0 as usize].is_games = true;
+            id
+        })
+    }
+
+    /// The span of a word on a line, if it stands there.
+    pub fn place_of(&self, word: &str, line: Place) -> Place {
+        let text = self.line(line);
+        let quoted = text.find(&format!("\"{word}\"")).map(|at| at + 1);
+        let starts = &self.file(line.file).line_starts;
+        match (
+            quoted.or(text.rfind(word)),
+            starts.get(line.line as usize - 1),
+        ) {
+            (Some(at), Some(start)) => line.spanning(start + at..start + at + word.len()),
+            _ => line,
+        }
+    }
+
     pub fn find(&self, name: &str) -> Option<FileId> {
-        self.iter()
+        self.with_game_files()
             .find_map(|(id, file)| (file.name == name).then_some(id))
     }
 
@@ -75,7 +106,12 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
+    /// The story's own files.
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        self.with_game_files().filter(|(_, file)| !file.is_games)
+    }
+
+    pub fn with_game_files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
         (0..).map(FileId).zip(&self.files)
     }
 

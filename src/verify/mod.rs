@@ -16,7 +16,8 @@ use std::collections::BTreeMap;
 
 pub use self::search::knowledge::Find;
 pub use self::search::path::{Cursor, Step, Trail};
-pub use self::search::replay::{replay_turn, to_inputs};
+pub use self::search::replay::replay_turn;
+pub use self::search::scribe::to_inputs;
 use crate::machine::{Cfg, Event, Events, FaultKind, Heap, Pc, Program};
 use crate::verify::analysis::{Facts, Reductions};
 

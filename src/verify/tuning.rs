@@ -73,6 +73,8 @@ pub const MAX_FEATURES: usize = 150;
 pub const MAX_SUSPECTS: usize = 40;
 /// Enough for a few walks of `SUSPICIOUS_TURNS`.
 pub const MIN_WALK: u64 = 2_000_000;
+/// For walks in a story whose states have all been met.
+pub const WALK_IN_SMALL_STORY: u64 = 20_000;
 /// A softlock that random play meets at all, it meets soon.
 pub const SHARE_FOR_WALKS: u64 = 200;
 /// For the proofs of softlocks.

@@ -5,6 +5,8 @@ mod baseline;
 mod conclusion;
 mod endings;
 mod formats;
+mod game_config;
+mod game_reading;
 #[cfg(target_os = "linux")]
 mod limits;
 mod messages;
@@ -69,6 +71,12 @@ impl Project {
 
     fn run(&self, arguments: &str) -> Ran {
         Ran::of(&mut self.command(arguments))
+    }
+
+    /// The first thing that a run prints as JSON.
+    fn json(&self, arguments: &str) -> Value {
+        let ran = self.run(arguments);
+        ran.reports().into_iter().next().expect(&ran.err)
     }
 }
 

@@ -89,7 +89,7 @@ pub fn config(input: &[u8]) -> bool {
         let story = folder.join(names[1]);
         let mut checked = check_file(&story)?;
         if let Ok(baseline) = Baseline::read(&folder.join(names[3])) {
-            baseline.compare(&mut checked.report, &[story]);
+            baseline.compare(&mut checked.report, &[story], None);
         }
         Ok(checked)
     })

@@ -102,11 +102,16 @@ fn check_once(
     if is_outdated() {
         return Ok((Exit::Interrupted, checked));
     }
-    let paths: Vec<PathBuf> = stories.iter().map(|root| root.path.clone()).collect();
-    for checked in &mut checked {
-        if let Some(baseline) = baseline {
-            baseline.compare(&mut checked.report, &paths);
-        }
+    if let Some(baseline) = baseline {
+        compare(
+            baseline,
+            &mut checked,
+            stories,
+            &arguments.flags,
+            is_outdated,
+        )?;
+    }
+    for checked in &checked {
         if let Some(error) = &checked.report.error {
             output::complain(&plain(error));
         }
@@ -130,4 +135,39 @@ fn check_once(
         false => checked.iter().map(Exit::of).fold(written, Exit::max),
     };
     Ok((exit, checked))
+}
+
+fn compare(
+    baseline: &Baseline,
+    checked: &mut [Checked],
+    stories: &[Root],
+    flags: &Flags,
+    is_outdated: &IsOutdated,
+) -> Result<()> {
+    let paths: Vec<PathBuf> = stories.iter().map(|root| root.path.clone()).collect();
+    let has_news = |checked: &Checked| {
+        let mut report = checked.report.clone();
+        baseline.compare(&mut report, &paths, None);
+        checked.story.game.home.is_some() && report.counted_findings().next().is_some()
+    };
+    // What only reading the game brings to light is no news of the story.
+    let mut alone = Vec::new();
+    if baseline.predates_games() && checked.iter().any(has_news) {
+        let flags = Flags {
+            no_game: true,
+            ..flags.clone()
+        };
+        alone = api::check_all(stories, &flags, &Terminal::until(is_outdated))?;
+        alone
+            .iter_mut()
+            .for_each(|alone| baseline.compare(&mut alone.report, &paths, None));
+    }
+    for (index, checked) in checked.iter_mut().enumerate() {
+        baseline.compare(
+            &mut checked.report,
+            &paths,
+            alone.get(index).map(|alone| &alone.report),
+        );
+    }
+    Ok(())
 }

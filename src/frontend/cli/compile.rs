@@ -41,7 +41,7 @@ struct Compiled<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let loaded = Loaded::open(
+    let loaded = Loaded::open_alone(
         &arguments.story,
         &arguments.compiler.flags(),
         &Terminal::new(),

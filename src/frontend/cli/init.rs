@@ -35,7 +35,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 fn write_config(target: Option<&Path>, flags: &Flags) -> Result<PathBuf> {
     let matched = target
         .filter(|it| roots::is_pattern(it, &flags.store))
-        .map(|it| roots::only(it, &flags.store));
+        .map(|it| roots::only(it, &flags.store).map(|root| root.path));
     let matched = matched.transpose()?;
     let target = matched.as_deref().or(target).unwrap_or(Path::new("."));
     let real = target

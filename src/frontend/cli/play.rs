@@ -25,6 +25,9 @@ pub struct Arguments {
     /// The choices to take, counted from 0
     #[arg(long, value_name = "0,2,1", value_delimiter = ',')]
     choices: Option<Vec<usize>>,
+    /// Where to begin, unless the inputs begin with a jump of their own
+    #[arg(long, value_name = "KNOT")]
+    entry: Vec<String>,
     /// Seeds the draws that the inputs don't give [default: 0, or any when playing by hand]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -36,15 +39,26 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let loaded = Loaded::open(&arguments.story, &arguments.compiler.flags(), &())?;
-    let inputs = match (&arguments.inputs, &arguments.choices) {
+    let loaded = Loaded::open_alone(&arguments.story, &arguments.compiler.flags(), &())?;
+    let start = arguments.entry.first().map(|name| Input::enter(name));
+    let mut inputs: Vec<Input> = match (&arguments.inputs, &arguments.choices) {
         (Some(inputs), _) => read_inputs(inputs)?,
         (_, Some(choices)) => choices.iter().copied().map(Input::Choice).collect(),
         _ if !arguments.json && std::io::stdin().is_terminal() => {
-            return play_by_hand(&loaded, arguments.seed.unwrap_or_else(|| fastrand::u64(..)));
+            return play_by_hand(
+                &loaded,
+                start,
+                arguments.seed.unwrap_or_else(|| fastrand::u64(..)),
+            );
         }
         _ => Vec::new(),
     };
+    let first = inputs
+        .iter()
+        .position(|input| !matches!(input, Input::Set(..)));
+    if first.is_none_or(|first| !matches!(inputs[first], Input::Enter(..))) {
+        inputs.splice(0..0, start);
+    }
     let played = loaded.play(inputs, arguments.seed.unwrap_or(0))?;
     match arguments.json {
         true => output::print_json(&played)?,
@@ -80,9 +94,9 @@ fn read_inputs(argument: &str) -> Result<Vec<Input>> {
     report::parse_inputs(&items)
 }
 
-fn play_by_hand(loaded: &Loaded, seed: u64) -> Result<Exit> {
+fn play_by_hand(loaded: &Loaded, start: Option<Input>, seed: u64) -> Result<Exit> {
     let mut session = Session::new(loaded.program()?, seed);
-    session.feed([])?;
+    session.feed(start)?;
     loop {
         let played = report::played(&loaded.story, &session);
         output::print(&played.steps.last().map(human::turn).unwrap_or_default())?;

@@ -78,6 +78,10 @@ impl Monitor for Terminal<'_> {
                     HumanCount(undecided_lines as u64)
                 ),
             ),
+            Progress::Reading { files, total } => (
+                files as f64 / total as f64,
+                format!("reading the game, {} files", HumanCount(files as u64)),
+            ),
             Progress::Downloading { bytes, total } => (
                 total.map_or(0.0, |total| bytes as f64 / total as f64),
                 format!("downloading inklecate, {}", HumanBytes(bytes)),

@@ -17,8 +17,8 @@ use crate::report::{LineStatus, human};
 pub struct Arguments {
     /// The story's root file, or a folder with one story
     story: PathBuf,
-    /// The line or knot to ask about
-    #[arg(value_name = "FILE:LINE|KNOT[.STITCH]")]
+    /// The line or knot to ask about, or a piece of a line's text
+    #[arg(value_name = "FILE:LINE|KNOT[.STITCH]|TEXT")]
     target: String,
     /// Print the answer as JSON
     #[arg(long)]

@@ -1,8 +1,9 @@
 //! What the tools take. Doc comments on fields are what an agent reads.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -13,7 +14,7 @@ use serde_json::{Map, Value};
 use super::page::Paging;
 use crate::api::{Loaded, Monitor};
 use crate::machine::play::Input;
-use crate::project::settings::{Flags, Rule};
+use crate::project::settings::{Flags, Rule, Supply};
 use crate::report::parse_inputs;
 use crate::source::{Slashed, closest_name, did_you_mean};
 
@@ -70,7 +71,7 @@ pub struct Explore {
 pub struct Explain {
     #[serde(flatten)]
     pub story: StoryFile,
-    /// FILE:LINE, a line number of the root file, or KNOT[.STITCH].
+    /// FILE:LINE, a line number of the root file, KNOT[.STITCH], or a piece of a line's text.
     pub target: String,
     #[serde(flatten)]
     pub search: Search,
@@ -88,10 +89,26 @@ pub struct Search {
     /// Where the game may jump in: a knot, "*" for every knot, "shop.*" for the stitches of one.
     #[serde(default)]
     entries: Vec<String>,
+    /// Variables that the game sets, besides those that its code shows. Each is "any", an array of
+    /// values, or a range such as {"min": 0, "max": 9}.
+    #[serde(default)]
+    #[schemars(schema_with = "super::schema::object")]
+    variables: BTreeMap<String, Supply>,
+    /// True checks the story alone, without reading the game's code and scenes.
+    #[serde(default)]
+    no_game: bool,
 }
 
 impl StoryFile {
     pub fn load(&self, flags: &Flags, monitor: &dyn Monitor) -> Result<Loaded> {
+        Loaded::open(self.path()?, flags, monitor)
+    }
+
+    pub fn load_alone(&self, flags: &Flags, monitor: &dyn Monitor) -> Result<Loaded> {
+        Loaded::open_alone(self.path()?, flags, monitor)
+    }
+
+    fn path(&self) -> Result<&Path> {
         // Reading a pipe could wait for ever, or eat the protocol.
         ensure!(
             self.file.is_file() || self.file.is_dir(),
@@ -99,7 +116,7 @@ impl StoryFile {
             self.file.slashed(),
             std::env::current_dir().unwrap_or_default().slashed()
         );
-        Loaded::open(&self.file, flags, monitor)
+        Ok(&self.file)
     }
 }
 
@@ -147,6 +164,8 @@ impl Search {
     pub fn flags(&self, base: Flags) -> Flags {
         Flags {
             entries: self.entries.clone(),
+            variables: self.variables.clone().into_iter().collect(),
+            no_game: self.no_game,
             max_depth: self.max_depth,
             max_states: self.max_states.map(u64::from),
             no_min_repro: self.min_repro == Some(false),

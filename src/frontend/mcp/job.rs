@@ -71,6 +71,9 @@ impl Watch {
                 "{states} states, {undecided_lines} line(s) undecided, {:.0}% of the budget spent",
                 spent * 100.0
             ),
+            Some(Progress::Reading { files, total }) => {
+                format!("reading the game, {files} of {total} files")
+            }
             Some(Progress::Downloading { bytes, .. }) => {
                 format!("downloading inklecate, {} kB so far", bytes / 1000)
             }

@@ -9,7 +9,7 @@ use super::page::Pageable;
 use crate::api::Checked;
 use crate::project::settings::Rule;
 use crate::report::{
-    self, Compile, Explore, Finding, Issue, IssueSeverity, Location, Played, Report, Stats,
+    self, Compile, Explore, Finding, Game, Issue, IssueSeverity, Location, Played, Report, Stats,
 };
 use crate::source::SectionKind;
 
@@ -89,6 +89,9 @@ pub struct Explored {
     /// Worst first.
     findings: Vec<Finding>,
     compile_issues: Vec<Issue>,
+    /// What the game does with the story. Each name comes with the first place that shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<Game>,
     #[serde(flatten)]
     explore: Option<Explore>,
     // Comes after `explore`, to take the place of its line numbers.
@@ -126,6 +129,7 @@ impl Explored {
             findings_by_rule,
             findings: report.findings,
             compile_issues: report.compile.issues,
+            game: report.game.map(Game::abridged),
             lines: lines.collect(),
             explore: report.explore,
         }

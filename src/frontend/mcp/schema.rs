@@ -40,10 +40,18 @@ pub fn inputs(_: &mut SchemaGenerator) -> Schema {
         "skip": of("boolean"),
         "external": { "anyOf": result },
         "enter": of("string"),
+        "call": of("string"),
+        "with": { "type": "array", "items": { "anyOf": result[..4] } },
+        "fresh": of("boolean"),
+        "flow": of("string"),
         "set": of("object"),
         "after": of("integer"),
     }});
     json_schema!({ "type": "array", "items": { "anyOf": [of("integer"), of("string"), step] } })
+}
+
+pub fn object(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "object" })
 }
 
 type Object = Map<String, Value>;

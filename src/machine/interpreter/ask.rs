@@ -2,7 +2,7 @@
 
 use super::{Machine, Observer, Quiet, Variable};
 use crate::machine::{
-    Domain, FaultKind, FrameKind, ItemId, List, ListId, Piece, Slot, Type, Value, truth,
+    Action, Domain, FaultKind, FrameKind, ItemId, List, ListId, Piece, Slot, Type, Value, truth,
 };
 
 /// How many of a shuffle's branches one slot keeps track of.
@@ -22,7 +22,7 @@ pub enum Ask {
     Shuffle(Slot, u32),
     /// Whether the game goes on, although no choice can be taken.
     Skip,
-    /// One of [`entry_answers`](crate::machine::Program::entry_answers).
+    /// `Void` for the top, or the index of one of the game's entries.
     Entry { is_first: bool },
     /// A result, or `Void` to run the fallback or give the stub.
     External(u32),
@@ -83,6 +83,16 @@ impl Machine<'_> {
         }
     }
 
+    fn may_enter(&self, is_first: bool, answer: Value) -> bool {
+        // Whatever is entered begins with the game's calls, so none has to come before it.
+        self.program.entry_for(answer).map_or(is_first, |entry| {
+            !(is_first && matches!(entry.action, Action::Call(_)))
+                && entry
+                    .spent
+                    .is_none_or(|slot| self.slots.get(slot) != Value::Bool(true))
+        })
+    }
+
     fn used_bits(&self, slot: Slot) -> i32 {
         match self.slots.get(slot) {
             Value::Int(bits) => bits,
@@ -121,7 +131,15 @@ impl Machine<'_> {
                 Box::new(self.unused_branches(slot, branches).map(number))
             }
             Ask::Pick(members) => Box::new(self.eligible(members).map(Value::Int)),
-            Ask::Entry { is_first } => Box::new(self.program.entry_answers(is_first)),
+            Ask::Entry { is_first } => {
+                let entries = (0..self.program.game.entries.len() as u32).map(number);
+                let top = self.program.start.map(|_| Value::Void);
+                Box::new(
+                    top.into_iter()
+                        .chain(entries)
+                        .filter(move |&answer| self.may_enter(is_first, answer)),
+                )
+            }
             Ask::Fraction | Ask::Skip | Ask::External(_) | Ask::Variable(_) => {
                 Box::new(std::iter::empty())
             }
@@ -152,7 +170,7 @@ impl Machine<'_> {
             (Ask::Pick(members), Value::Int(member)) => {
                 self.eligible(members).any(|eligible| eligible == member)
             }
-            (Ask::Entry { is_first }, _) => is_first || answer != Value::Void,
+            (Ask::Entry { is_first }, _) => self.may_enter(is_first, answer),
             (Ask::Skip, Value::Bool(_)) | (Ask::External(_) | Ask::Variable(_), Value::Void) => {
                 true
             }

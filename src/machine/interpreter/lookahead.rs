@@ -5,7 +5,7 @@
 //! or the end first, all that it ran stands, and the game gets the line too late to change it.
 
 use super::{Ask, Machine, Quiet, Stop};
-use crate::machine::{Binary, FaultKind, FrameKind, Op, Piece, Value};
+use crate::machine::{Binary, FaultKind, FrameKind, Moment, Op, Piece, Value};
 
 /// Past this, the game is taken to get control, which can only make fewer lines dead.
 const MAX_STEPS: usize = 10_000;
@@ -24,6 +24,24 @@ impl Machine<'_> {
             None if self.control.settled.is_empty() => Ok(false),
             None => self.goes_back(),
         }
+    }
+
+    /// Answers [`Op::HasControl`], which the machine stands at.
+    pub(super) fn has_control(&mut self, moment: Moment) -> Result<bool, Ask> {
+        let control = &self.control;
+        if moment != Moment::Line {
+            let ends = self.program.op(control.pc + 2) == Op::End;
+            return Ok(ends || control.threads.is_empty() && control.offers.is_empty());
+        }
+        let is_break = self.writes_to_player() && { control.progress }.end().is_break;
+        if !is_break || self.program.verbatim.is_some() {
+            return Ok(is_break);
+        }
+        // The line end is next, and what follows it is played as if the game did nothing.
+        self.control.stack.push(Value::Bool(false));
+        let goes_back = self.goes_back();
+        self.control.stack.pop();
+        goes_back
     }
 
     #[cold]
@@ -58,6 +76,10 @@ impl Machine<'_> {
             Op::Glue if is_shown => return Some(Ok(false)),
             Op::Return | Op::RunOut if is_shown && leaves_function => return Some(Ok(false)),
             Op::Newline => self.control.pc += 1,
+            Op::HasControl(_) => {
+                self.control.stack.push(Value::Bool(false));
+                self.control.pc += 1;
+            }
             Op::Store(_) | Op::StoreTemp(_) | Op::DeclareTemp(_) | Op::Pop | Op::Duplicate => {
                 return self.step_ahead(kept);
             }

@@ -149,6 +149,18 @@ impl<'p> Machine<'p> {
                 let is_first = !self.control.has_begun;
                 return Err(Ask::Entry { is_first }.into());
             }
+            Op::HasControl(moment) => {
+                let has_control = O::ASKS_GAME && self.has_control(moment)?;
+                self.push(Value::Bool(has_control));
+            }
+            Op::Interrupt(to) => {
+                self.enter(to);
+                return Ok(to);
+            }
+            Op::Regain(to) => {
+                self.control.settled.clear();
+                return Ok(to);
+            }
             Op::External(id) => {
                 if self.control.stack.len() < self.program.externals[id as usize].arguments as usize
                 {

@@ -20,8 +20,15 @@ pub struct Feed {
     /// The number of the turn, for messages.
     pub turn: usize,
     random: fastrand::Rng,
-    /// What the game is about to set, and when.
-    pending: VecDeque<(Vec<(Slot, Value)>, Delay)>,
+    /// The game is calling a function, so its next move has to wait.
+    pub is_calling: bool,
+    /// What the game is about to do, and when.
+    pending: VecDeque<(Pending, Delay)>,
+}
+
+enum Pending {
+    Set(Vec<(Slot, Value)>),
+    Move(Input),
 }
 
 #[derive(Default)]
@@ -64,65 +71,100 @@ impl Feed {
         }
     }
 
+    /// Takes in what the game does after a delay, and makes the settings that are due.
     pub fn take_settings(&mut self, machine: &mut Machine) -> Result<()> {
-        let program = machine.program;
-        while let Some(Input::Set(values, after)) = self.inputs.front() {
-            let mut resolved = Vec::new();
-            for (name, literal) in values {
-                let slot = program.find_variable(name).with_context(|| {
-                    let hint = closest_name(name, program.variables().map(|(_, info)| &*info.name));
-                    format!(
-                        "the story has no variable `{name}` to set{}",
-                        did_you_mean(hint)
-                    )
-                })?;
-                ensure!(
-                    *literal != Literal::Nothing,
-                    "`{name}` can't be set to null"
-                );
-                let value = literal.to_value(program, &mut machine.heap)?;
-                if let Some(kind) = program
-                    .fixed_type(slot)
-                    .filter(|&kind| kind != value.kind())
-                {
-                    bail!(
-                        "`{name}` holds {}, so it can't be set to {literal}",
-                        kind.describe_plainly()
-                    );
+        loop {
+            self.pending.push_back(match self.inputs.front() {
+                Some(Input::Set(values, after)) => {
+                    (Pending::Set(resolve(values, machine)?), *after)
                 }
-                resolved.push((slot, value));
-            }
-            self.pending.push_back((resolved, *after));
+                Some(Input::After(after, deed)) => (Pending::Move((**deed).clone()), *after),
+                _ => break,
+            });
             self.inputs.pop_front();
         }
-        while let Some((values, _)) = self
-            .pending
-            .pop_front_if(|setting| setting.1 == Delay::default())
-        {
+        while let Some((Pending::Set(values), _)) = self.pending.pop_front_if(|(what, after)| {
+            matches!(what, Pending::Set(_)) && *after == Delay::default()
+        }) {
             values
                 .into_iter()
                 .for_each(|(slot, value)| machine.set_variable(slot, value));
         }
         Ok(())
     }
+
+    /// Makes a move the next that is due.
+    pub fn put_back(&mut self, deed: Input) {
+        self.pending
+            .push_front((Pending::Move(deed), Delay::default()));
+    }
+
+    /// The move that the game has been waiting to make, if its time has come or the turn `is_over`.
+    pub fn due_move(&mut self, is_over: bool) -> Option<Input> {
+        let is_due = |(what, after): &mut (Pending, Delay)| {
+            matches!(what, Pending::Move(_)) && (is_over || *after == Delay::default())
+        };
+        match self.pending.pop_front_if(is_due)?.0 {
+            Pending::Move(input) => Some(input),
+            Pending::Set(_) => None,
+        }
+    }
+}
+
+fn resolve(values: &[(String, Literal)], machine: &mut Machine) -> Result<Vec<(Slot, Value)>> {
+    let program = machine.program;
+    let resolve = |(name, literal): &(String, Literal)| {
+        let slot = program.find_variable(name).with_context(|| {
+            let hint = closest_name(name, program.variables().map(|(_, info)| &*info.name));
+            format!(
+                "the story has no variable `{name}` to set{}",
+                did_you_mean(hint)
+            )
+        })?;
+        ensure!(
+            *literal != Literal::Nothing,
+            "`{name}` can't be set to null"
+        );
+        let value = literal.to_value(program, &mut machine.heap)?;
+        if let Some(kind) = program
+            .fixed_type(slot)
+            .filter(|&kind| kind != value.kind())
+        {
+            bail!(
+                "`{name}` holds {}, so it can't be set to {literal}",
+                kind.describe_plainly()
+            );
+        }
+        Ok((slot, value))
+    };
+    values.iter().map(resolve).collect()
 }
 
 impl Script<Reader> for Feed {
-    fn resume(&mut self, machine: &mut Machine, reader: &mut Reader) -> Result<u64> {
+    fn resume(&mut self, machine: &mut Machine, reader: &mut Reader) -> Result<Option<u64>> {
         if let Some(end) = reader.line_end.take() {
             self.pending[0].1.pass(end);
         }
         self.take_settings(machine)?;
         reader.counts_lines = !self.pending.is_empty();
-        Ok(if self.inputs.is_empty() {
+        let is_due = self
+            .pending
+            .front()
+            .is_some_and(|next| next.1 == Delay::default());
+        let is_done = self.inputs.is_empty() && self.pending.is_empty();
+        Ok((self.is_calling || !is_due).then_some(if is_done {
             self.patience
         } else {
             MAX_TURN_STEPS
-        })
+        }))
     }
 
     fn answer(&mut self, machine: &mut Machine, _: &mut Reader, ask: Ask) -> Result<Value> {
         if let Ask::External(id) = ask {
+            // The inputs spell out what the game does, so its driver does nothing.
+            if machine.program.game.decisions.contains_key(&id) {
+                return Ok(machine.default_answer(ask));
+            }
             self.externals.push(id);
         }
 

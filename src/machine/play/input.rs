@@ -18,12 +18,42 @@ pub enum Input {
     /// The game goes on past choices of which none can be taken.
     Skip,
     /// An empty name stands for the top of the story.
-    Enter(String),
+    Enter(String, Vec<Literal>),
+    /// The game calls a function of the story.
+    Call(String, Vec<Literal>),
+    /// The game makes a new story.
+    Fresh,
+    /// The game switches to a flow. The default one has no name.
+    Flow(String),
+    /// The game does this in the middle of a turn, and not at its end.
+    After(Delay, Box<Self>),
     /// The game sets variables.
     Set(Vec<(String, Literal)>, Delay),
 }
 
-/// How long the game waits before it sets variables.
+impl Input {
+    pub fn enter(name: &str) -> Self {
+        Self::Enter(name.to_owned(), Vec::new())
+    }
+
+    /// What is done, whenever that is.
+    pub fn deed(&self) -> &Self {
+        match self {
+            Self::After(_, deed) => deed,
+            _ => self,
+        }
+    }
+
+    /// Whether the game takes over the story with it.
+    pub fn is_move(&self) -> bool {
+        matches!(
+            self.deed(),
+            Self::Enter(..) | Self::Call(..) | Self::Fresh | Self::Flow(_)
+        )
+    }
+}
+
+/// How long the game waits before it acts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Delay {
     pub lines: u32,

@@ -1,16 +1,16 @@
 //! Plays turn by turn, and keeps what the player sees.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::feed::{Feed, Reader};
 use super::{Input, Literal};
 use crate::machine::{
-    Aside, Composed, Fault, FaultKind, Limit, Machine, MarkId, Pc, Program, Runaway, Shown, Stop,
-    compose,
+    Aside, Composed, Control, Fault, FaultKind, FrameKind, Limit, Machine, MarkId, Pc, Piece,
+    Program, Runaway, Section, SectionId, Shown, Stop, Value, compose,
 };
-use crate::source::{closest_name, did_you_mean};
+use crate::source::{SectionKind, closest_name, did_you_mean};
 
 /// How much of a turn that never finishes is kept, to show how it began.
 const MAX_RUNAWAY_PIECES: usize = 400;
@@ -25,6 +25,9 @@ pub struct Session<'p> {
     pub feed: Feed,
     /// `None` before the start.
     stop: Option<Stop>,
+    /// The name of the flow that is playing, and those that wait.
+    flow: String,
+    flows: BTreeMap<String, (Control, Option<Stop>, Vec<Shown>)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +38,8 @@ pub struct Turn {
     pub unavailable: Vec<Aside>,
     pub skipped: Vec<Aside>,
     pub taken: Option<usize>,
+    /// The instruction that offered the choice which was taken.
+    pub taken_at: Option<Pc>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +58,8 @@ impl<'p> Session<'p> {
             machine: Machine::new(program),
             feed: Feed::new(seed),
             stop: None,
+            flow: String::new(),
+            flows: BTreeMap::new(),
         }
     }
 
@@ -61,24 +68,122 @@ impl<'p> Session<'p> {
         self.feed.inputs.extend(inputs);
         while self.failure.is_none() {
             self.feed.take_settings(&mut self.machine)?;
-            match self.feed.inputs.front() {
-                Some(Input::Enter(name)) => {
-                    let entry = self.find_entry(name)?;
-                    self.feed.inputs.pop_front();
-                    self.machine.enter(entry);
+            let due = self.feed.due_move(self.stop.is_some());
+            match due.or_else(|| self.feed.inputs.pop_front_if(|input| input.is_move())) {
+                Some(deed) => self.make_move(deed)?,
+                None if self.stop.is_none() => self.make_move(Input::enter(""))?,
+                None if self.feed.inputs.is_empty() => break,
+                None => {
+                    self.take_choice()?;
+                    self.play_turn()?;
                 }
-                _ if self.stop.is_none() => {
-                    let start = self.machine.program.start;
-                    self.machine.enter(
-                        start.context("the story has no start; begin with {\"enter\": NAME}")?,
-                    );
-                }
-                None => break,
-                Some(_) => self.take_choice()?,
             }
-            self.play_turn()?;
         }
         Ok(())
+    }
+
+    fn make_move(&mut self, deed: Input) -> Result<()> {
+        match deed {
+            Input::Enter(name, arguments) => return self.enter(&name, &arguments),
+            Input::Call(name, arguments) => return self.call(&name, &arguments),
+            Input::Flow(name) => self.switch_flow(name),
+            _ => self.start_afresh(),
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, name: &str, arguments: &[Literal]) -> Result<()> {
+        let program = self.machine.program;
+        if name.is_empty() {
+            let top = program.start.or(program.game.skipped_top);
+            self.machine
+                .enter(top.context("the story has no start; begin with {\"enter\": NAME}")?);
+        } else {
+            let (_, section) = self.find(name, "enter")?;
+            ensure!(
+                section.kind != SectionKind::Function,
+                "`{name}` can't be entered, since it is a function; use {{\"call\": \"{name}\"}}"
+            );
+            self.machine.enter(section.entry);
+            self.push_arguments(section, arguments)?;
+        }
+        self.play_turn()
+    }
+
+    /// What the function writes goes to the game, and the story stays where it stands.
+    fn call(&mut self, name: &str, arguments: &[Literal]) -> Result<()> {
+        let program = self.machine.program;
+        let (id, section) = self.find(name, "call")?;
+        ensure!(
+            section.kind == SectionKind::Function,
+            "`{name}` can't be called, since it is no function"
+        );
+        let waiting = self.machine.control.clone();
+        self.machine.enter(program.callee(id));
+        self.push_arguments(section, arguments)?;
+        let control = &mut self.machine.control;
+        control
+            .calls_mut()
+            .push(FrameKind::Function, program.driver);
+        control.building.push(Piece::BeginString);
+        let mut reader = Reader::default();
+        self.feed.is_calling = true;
+        let stop = self.machine.replay_turn(&mut self.feed, &mut reader)?;
+        self.feed.is_calling = false;
+        self.note_failure(stop, &mut reader);
+        self.reached.extend(reader.reached);
+        self.warnings.extend(reader.warnings);
+        if self.failure.is_none() {
+            self.machine.control = waiting;
+        }
+        Ok(())
+    }
+
+    fn push_arguments(&mut self, section: &Section, arguments: &[Literal]) -> Result<()> {
+        ensure!(
+            arguments.len() == section.parameters,
+            "`{}` takes {} argument(s), but \"with\" gives {}",
+            section.name,
+            section.parameters,
+            arguments.len()
+        );
+        for argument in arguments {
+            let value = argument.to_value(self.machine.program, &mut self.machine.heap)?;
+            ensure!(
+                value != Value::Void,
+                "an argument of `{}` can't be null",
+                section.name
+            );
+            self.machine.control.stack.push(value);
+        }
+        Ok(())
+    }
+
+    fn start_afresh(&mut self) {
+        let program = self.machine.program;
+        for slot in program.forgotten_slots() {
+            self.machine
+                .set_variable(slot, program.slots[slot as usize].initial);
+        }
+        (self.stop, self.flow, self.flows) = Default::default();
+    }
+
+    fn switch_flow(&mut self, name: String) {
+        let waiting = (
+            self.machine.control.clone(),
+            self.stop,
+            self.choices().to_vec(),
+        );
+        self.flows
+            .insert(std::mem::replace(&mut self.flow, name), waiting);
+        // A new flow stands nowhere until the game jumps.
+        let nowhere = || (Control::default(), Some(Stop::Ended(0)), Vec::new());
+        let (control, stop, choices) = self.flows.remove(&self.flow).unwrap_or_else(nowhere);
+        (self.machine.control, self.stop) = (control, stop);
+        self.turns.push(Turn {
+            choices,
+            ..Turn::default()
+        });
     }
 
     pub fn has_ended(&self) -> bool {
@@ -99,26 +204,16 @@ impl<'p> Session<'p> {
         })
     }
 
-    fn find_entry(&self, name: &str) -> Result<Pc> {
+    fn find(&self, name: &str, verb: &str) -> Result<(SectionId, &'p Section)> {
         let program = self.machine.program;
-        if let Some(top) = program.start.filter(|_| name.is_empty()) {
-            return Ok(top);
-        }
-        let Some(section) = program
-            .find_section(name)
-            .map(|id| &program.sections[id as usize])
-        else {
+        let id = program.find_section(name).with_context(|| {
             let hint = closest_name(name, program.sections.iter().map(|section| &*section.name));
-            bail!(
-                "there is nothing called `{name}` to enter{}",
+            format!(
+                "there is nothing called `{name}` to {verb}{}",
                 did_you_mean(hint)
-            );
-        };
-        ensure!(
-            section.can_be_entered(),
-            "`{name}` can't be entered, since it is a function or needs arguments"
-        );
-        Ok(section.entry)
+            )
+        })?;
+        Ok((id, &program.sections[id as usize]))
     }
 
     fn take_choice(&mut self) -> Result<()> {
@@ -161,41 +256,63 @@ impl<'p> Session<'p> {
             .nth(index)
             .cloned()
             .context("a choice has gone missing")?;
+        if let Some(turn) = self.turns.last_mut() {
+            (turn.taken, turn.taken_at) = (Some(index), Some(choice.pc));
+        }
         self.machine.choose(choice);
-        self.turns
-            .last_mut()
-            .into_iter()
-            .for_each(|turn| turn.taken = Some(index));
         Ok(())
+    }
+
+    /// A turn that has been paused has run out of work.
+    fn note_failure(&mut self, stop: Stop, reader: &mut Reader) {
+        let mut fault = match stop {
+            Stop::Paused => Fault {
+                pc: self.machine.control.pc,
+                kind: FaultKind::Limit(Limit::Steps),
+            },
+            Stop::Fault(fault) => fault,
+            _ => return,
+        };
+        if fault.kind.is_runaway() {
+            self.machine.reach_choices(reader);
+            reader.pieces.truncate(MAX_RUNAWAY_PIECES);
+        }
+        if matches!(
+            fault.kind,
+            FaultKind::Limit(Limit::Steps | Limit::CallDepth)
+        ) {
+            fault.pc = Runaway::locate(&mut self.machine).pc;
+        }
+        self.failure = Some(Failure {
+            fault,
+            message: fault.message(self.machine.program, &self.machine.heap),
+        });
     }
 
     fn play_turn(&mut self) -> Result<()> {
         let mut reader = Reader::default();
         self.feed.turn = self.turns.len() + 1;
-        let stop = match self.machine.replay_turn(&mut self.feed, &mut reader)? {
-            Stop::Paused => Stop::Fault(Fault {
-                pc: self.machine.control.pc,
-                kind: FaultKind::Limit(Limit::Steps),
-            }),
-            stop => stop,
+        let stop = loop {
+            let stop = self.machine.replay_turn(&mut self.feed, &mut reader)?;
+            match (stop == Stop::Paused)
+                .then(|| self.feed.due_move(false))
+                .flatten()
+            {
+                Some(Input::Call(name, arguments)) => self.call(&name, &arguments)?,
+                Some(Input::Flow(_)) => bail!("a flow can only be switched at the end of a turn"),
+                Some(deed) => {
+                    self.feed.put_back(deed);
+                    break stop;
+                }
+                None => {
+                    self.note_failure(stop, &mut reader);
+                    break stop;
+                }
+            }
+            if self.failure.is_some() {
+                break stop;
+            }
         };
-        if let Stop::Fault(mut fault) = stop {
-            if fault.kind.is_runaway() {
-                self.machine.reach_choices(&mut reader);
-                reader.pieces.truncate(MAX_RUNAWAY_PIECES);
-            }
-            if matches!(
-                fault.kind,
-                FaultKind::Limit(Limit::Steps | Limit::CallDepth)
-            ) {
-                fault.pc = Runaway::locate(&mut self.machine).pc;
-            }
-
-            self.failure = Some(Failure {
-                fault,
-                message: fault.message(self.machine.program, &self.machine.heap),
-            });
-        }
         let Composed {
             mut lines,
             choices,
@@ -218,6 +335,7 @@ impl<'p> Session<'p> {
             unavailable,
             skipped,
             taken: None,
+            taken_at: None,
         });
         self.reached.extend(reader.reached);
         self.warnings.extend(reader.warnings);

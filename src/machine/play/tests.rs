@@ -139,10 +139,7 @@ fn the_game_sets_a_variable_after_some_lines_and_jumps_in() {
             breaks: 0,
         },
     );
-    assert_eq!(
-        play(source, &[Input::Enter("k".into()), set]),
-        "A0\nB0\nC5\n"
-    );
+    assert_eq!(play(source, &[Input::enter("k"), set]), "A0\nB0\nC5\n");
 }
 
 #[test]

@@ -188,6 +188,9 @@ fn noticeable(op: Op, program: &Program) -> Option<String> {
         | Op::Done
         | Op::End
         | Op::AskSkip
+        | Op::HasControl(_)
+        | Op::Interrupt(_)
+        | Op::Regain(_)
         | Op::Enter => "moves the story on".into(),
         Op::Jump(_) | Op::JumpIf(_) | Op::Call(..) | Op::Return | Op::RunOut => return None,
         Op::Fail(_) | Op::Check | stack_ops!() | variable_ops!() | text_ops!() => return None,

@@ -48,11 +48,7 @@ fn changes(reads: &BTreeSet<Slot>, program: &Program) -> Vec<Site> {
     let is_passed = |&op: &Op| matches!(op, Op::Push(Value::Global(slot)) if reads.contains(&slot));
     let has_references = program.ops.iter().any(is_passed);
     let reads_turns = program.ages.iter().any(|slot| reads.contains(slot));
-    let reads_game = program
-        .game
-        .variables
-        .keys()
-        .any(|slot| reads.contains(slot));
+    let reads_game = reads.iter().any(|&slot| program.game.writes(slot));
     let changes = |op| match op {
         Op::Store(slot) | Op::Count(slot) => reads.contains(&slot),
         Op::StoreTemp(_) => has_references,
@@ -67,9 +63,9 @@ fn changes(reads: &BTreeSet<Slot>, program: &Program) -> Vec<Site> {
         sites.extend(
             program
                 .game
-                .entries
+                .jumps
                 .iter()
-                .map(|entry| Site::Entry(entry.section)),
+                .map(|jump| Site::Entry(jump.section)),
         );
     }
     if reads_game {
@@ -84,7 +80,7 @@ fn offer_changes(program: &Program) -> Vec<Site> {
         Op::Offer(id) => vec![Site::After(pc), Site::Taken(id)],
         _ => Vec::new(),
     });
-    let entries = program.game.entries.iter();
+    let entries = program.game.jumps.iter();
     offered
         .chain(entries.map(|entry| Site::Entry(entry.section)))
         .collect()

@@ -11,9 +11,12 @@ pub use self::includes::Includes;
 use self::includes::ink_roots;
 use crate::language::ink::json::is_web_export;
 use crate::monitor::Monitor;
-use crate::project::settings::Settings;
+use crate::project::game::{Foreign, Games};
+use crate::project::settings::{Exclusions, Settings};
 use crate::project::story::{Story, is_yarn, yarn_files_of, yarn_folder_of};
-use crate::source::{Files, Slashed, expand_pattern, has_extension, identity, is_yarn_script};
+use crate::source::{
+    Files, Slashed, expand_pattern, has_extension, identity, is_story_source, is_yarn_script,
+};
 
 /// What names one story.
 #[derive(Clone, Debug)]
@@ -21,6 +24,8 @@ pub struct Root {
     pub path: PathBuf,
     /// The `.yarn` files that were named together. `path` is then the folder that holds them.
     pub scripts: Vec<PathBuf>,
+    /// The folder that it was found in, if it wasn't named itself.
+    pub found_in: Option<PathBuf>,
 }
 
 impl From<&Path> for Root {
@@ -28,23 +33,51 @@ impl From<&Path> for Root {
         Self {
             path: path.to_owned(),
             scripts: Vec::new(),
+            found_in: None,
         }
     }
 }
 
 impl Root {
-    pub fn load(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Story> {
-        match self.scripts.is_empty() {
-            true => Story::load(&self.path, settings, monitor),
-            false => Story::load_yarn(&self.scripts, settings, monitor),
-        }
+    /// Without `games`, none is read.
+    pub fn load(
+        &self,
+        settings: &Settings,
+        games: Option<&mut Games>,
+        monitor: &dyn Monitor,
+    ) -> Result<Story> {
+        let store = &settings.store;
+        let first = match self.scripts.first() {
+            None if store.is_dir(&self.path) => yarn_files_of(&self.path, store).into_iter().next(),
+            first => first.cloned(),
+        };
+        let home = store.folder_of(first.as_ref().unwrap_or(&self.path));
+        let reading = match games.filter(|_| store.exists(&self.path)) {
+            Some(games) => games.around(home, self.found_in.as_deref(), settings, monitor)?,
+            None => None,
+        };
+        let story = match (self.is_yarn(store), &self.scripts[..]) {
+            (false, _) => Story::load(&self.path, settings, monitor)?,
+            (_, []) => Story::load_yarn(
+                std::slice::from_ref(&self.path),
+                settings,
+                reading.as_deref(),
+                monitor,
+            )?,
+            (_, scripts) => Story::load_yarn(scripts, settings, reading.as_deref(), monitor)?,
+        };
+        Ok(Story { reading, ..story })
+    }
+
+    pub fn is_yarn(&self, store: &Files) -> bool {
+        is_yarn(&self.path) || store.is_dir(&self.path)
     }
 
     /// Its own files and all that they include, whether or not they can be read or compiled.
     pub fn files(&self, store: &Files) -> BTreeSet<PathBuf> {
         let files = if !self.scripts.is_empty() {
             self.scripts.clone()
-        } else if is_yarn(&self.path) || store.is_dir(&self.path) {
+        } else if self.is_yarn(store) {
             yarn_files_of(&self.path, store)
         } else {
             return Includes::new(store).closure(&self.path);
@@ -63,43 +96,47 @@ pub fn find(paths: &[PathBuf], store: &Files, mut note: impl FnMut(&str)) -> Res
         let matches = expand(given, store)?;
         for path in &matches {
             if !store.is_dir(path) {
-                stories.push(path.clone());
+                stories.push(Root::from(&**path));
                 continue;
             }
             let found = in_folder(path, store, &mut note)?;
             ensure!(
                 !found.is_empty() || matches.len() > 1,
                 "{} holds no .ink, .yarn or .yarnproject file, other than hidden ones, those that \
-                 git ignores and those of packages",
+                 git ignores or the config excludes, and those of packages",
                 path.slashed()
             );
-            stories.extend(found);
+            stories.extend(found.iter().map(|story| Root {
+                found_in: Some(path.clone()),
+                ..Root::from(&**story)
+            }));
         }
     }
     ensure!(!stories.is_empty(), "none of these folders holds a story");
     let mut known = BTreeSet::new();
-    stories.retain(|story| known.insert(identity(story)));
-    let is_script = |path: &PathBuf| is_yarn_script(path) && !store.is_dir(path);
-    let mut together = None;
-    if stories.iter().filter(|path| is_script(path)).count() > 1 {
-        let scripts: Vec<_> = stories.extract_if(.., |path| is_script(path)).collect();
-        together = Some(Root {
+    stories.retain(|story| known.insert(identity(&story.path)));
+    let is_script = |story: &Root| is_yarn_script(&story.path) && !store.is_dir(&story.path);
+    if stories.iter().filter(|story| is_script(story)).count() > 1 {
+        let together: Vec<Root> = stories.extract_if(.., |story| is_script(story)).collect();
+        let found_in = together[0].found_in.clone();
+        let scripts: Vec<PathBuf> = together.into_iter().map(|story| story.path).collect();
+        stories.push(Root {
             path: yarn_folder_of(&scripts, store)?,
             scripts,
+            found_in,
         });
     }
-    let alone = stories.iter().map(|path| Root::from(&**path));
-    Ok(alone.chain(together).collect())
+    Ok(stories)
 }
 
 /// For the commands that work on one story.
-pub fn only(path: &Path, store: &Files) -> Result<PathBuf> {
+pub fn only(path: &Path, store: &Files) -> Result<Root> {
     match &find(&[path.to_owned()], store, |_| {})?[..] {
-        [story] if !story.scripts.is_empty() => bail!(
+        [story] if !story.scripts.is_empty() && story.found_in.is_none() => bail!(
             "{} matches several Yarn files; name one of them, their folder or their project",
             path.slashed()
         ),
-        [story] => Ok(story.path.clone()),
+        [story] => Ok(story.clone()),
         stories => {
             let listed: Vec<_> = stories.iter().map(|s| s.path.slashed()).collect();
             bail!(
@@ -145,8 +182,9 @@ fn in_folder(folder: &Path, store: &Files, note: &mut impl FnMut(&str)) -> Resul
     store
         .names_in(folder)
         .with_context(|| format!("can't search {}", folder.slashed()))?;
-    let listing = store.listing(folder);
+    let mut listing = store.listing(folder);
     listing.left_out.iter().for_each(|place| note(place));
+    let has_left_out_scripts = keep_own(folder, &mut listing.files, store, note)?;
     let files = |is_wanted: &dyn Fn(&Path) -> bool| -> Vec<PathBuf> {
         let names = listing.distinct(folder, is_wanted).into_iter();
         let paths = names.map(|name| folder.join(name));
@@ -161,13 +199,58 @@ fn in_folder(folder: &Path, store: &Files, note: &mut impl FnMut(&str)) -> Resul
     }
     let projects = files(&|name| has_extension(name, "yarnproject"));
     let scripts = files(&is_yarn_script);
-    if projects.is_empty() {
+    if projects.is_empty() && has_left_out_scripts {
+        stories.extend(scripts);
+    } else if projects.is_empty() {
         stories.extend((!scripts.is_empty()).then(|| folder.to_owned()));
     } else if let Some(strays) = describe_strays(&scripts, &projects, store) {
         note(&strays);
     }
     stories.extend(projects);
     Ok(stories)
+}
+
+/// Drops the stories that the config excludes, and those of plugins and builds if there are others.
+/// Says whether a Yarn script is among them.
+fn keep_own(
+    folder: &Path,
+    files: &mut Vec<PathBuf>,
+    store: &Files,
+    note: &mut impl FnMut(&str),
+) -> Result<bool> {
+    let scripts = |files: &[PathBuf]| files.iter().filter(|file| is_yarn_script(file)).count();
+    let (foreign, before) = (Foreign::among(files), scripts(files));
+    let mut exclusions = Exclusions::default();
+    let mut kept = Vec::new();
+    for file in files
+        .drain(..)
+        .filter(|file| is_story_source(file) || has_extension(file, "js"))
+    {
+        if !exclusions.covers(&folder.join(&file), store)? {
+            kept.push(file);
+        }
+    }
+    let (own, others): (Vec<_>, Vec<_>) = kept
+        .into_iter()
+        .partition(|file| foreign.holder(file).is_none());
+    let stories = others.iter().filter(|file| is_story_source(file));
+    let holders: BTreeSet<String> = stories
+        .filter_map(|file| foreign.holder(file))
+        .map(|it| path_clean::clean(folder.join(it)).slashed())
+        .collect();
+    *files = own;
+    if !files
+        .iter()
+        .any(|file| is_story_source(file) || is_web_export(&folder.join(file), store))
+    {
+        files.extend(others);
+    } else if !holders.is_empty() {
+        let holders = Vec::from_iter(holders).join(", ");
+        note(&format!(
+            "the stories of plugins and builds are left out: {holders}"
+        ));
+    }
+    Ok(scripts(files) < before)
 }
 
 /// A script below a project that doesn't take it in was left out on purpose.

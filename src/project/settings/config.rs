@@ -155,9 +155,12 @@ fn reword(message: &str, line: &str) -> String {
 /// Where a key that is in the wrong table should go.
 fn home_of(key: &str) -> Option<&'static str> {
     Some(match &*key.replace('_', "-") {
-        "stories" | "entries" | "assertions" | "assert-at" | "compiler" | "strict"
+        "stories" | "exclude" | "entries" | "assertions" | "assert-at" | "compiler" | "strict"
         | "require-proof" => "at the top, above the first [heading]",
         "max-depth" | "max-states" | "max-time" | "max-memory" => "under [budget]",
+        "folder" | "top" | "flows" | "carries" => "under [game]",
+        "jumps" => "in the heading [[game.jumps]]",
+        "functions" => "in the heading [game.functions]",
         "variables" => "in the heading [game.variables]",
         "externals" => "in the heading [game.externals]",
         _ => return None,

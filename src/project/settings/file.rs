@@ -7,6 +7,7 @@ use std::num::NonZeroU64;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
+use super::supply::Single;
 use super::{Compiler, Level, Rule, Supply};
 
 /// Settings for inkcheck. Paths start from this file's folder, and flags override it.
@@ -16,6 +17,8 @@ use super::{Compiler, Level, Rule, Supply};
 pub struct File {
     /// What to check when no story is named: files, folders, or patterns such as `npcs/*.ink`.
     pub stories: Vec<Spanned<String>>,
+    /// What a folder holds that is no story of yours, as gitignore patterns such as `drafts/**`.
+    pub exclude: Vec<Spanned<String>>,
     /// Where the game may jump in: a knot, `*` for every knot, `shop.*` for the stitches of one.
     pub entries: Vec<Spanned<String>>,
     /// Your own rules, such as `gold >= 0` or `at endings: has_map`.
@@ -65,10 +68,54 @@ pub struct Budget {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Game {
+    /// Where its code and scenes are. `false` reads none.
+    pub folder: Option<Spanned<Folder>>,
+    /// `false` if it never runs the top of the story.
+    pub top: Option<bool>,
+    /// `true` if it plays several flows side by side.
+    pub flows: Option<bool>,
+    /// The variables that it copies from one story to the next, such as `met_*`.
+    pub carries: Vec<Spanned<String>>,
+    pub jumps: Vec<Jump>,
+    /// The story's functions that it calls, with the values of each parameter.
+    pub functions: BTreeMap<Spanned<String>, Vec<Supply>>,
     /// The variables that the game sets, and to what.
     pub variables: BTreeMap<Spanned<String>, Supply>,
     /// Every function that the game provides, and what it returns.
     pub externals: Option<BTreeMap<Spanned<String>, Supply>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "write a path in quotes, or false")]
+pub enum Folder {
+    Path(String),
+    Switch(bool),
+}
+
+/// A way in which the game jumps into the story.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Jump {
+    /// A knot, `*` for every knot, or `shop.*` for the stitches of one.
+    pub to: Spanned<String>,
+    /// Only in the stories that this pattern matches.
+    pub story: Option<Spanned<String>>,
+    /// Only while the story stands here, with choices on offer or not.
+    pub from: Option<Spanned<String>>,
+    /// Only straight after a line with this tag.
+    pub on_tag: Option<Spanned<String>>,
+    /// At most once in a playthrough, for each place that `to` matches.
+    #[serde(default)]
+    pub once: bool,
+    /// In a new story, with nothing kept but `carries`.
+    #[serde(default)]
+    pub fresh: bool,
+    /// The values of each parameter.
+    #[serde(default)]
+    pub with: Vec<Supply>,
+    /// One of these tables of variables is set just before.
+    #[serde(default)]
+    pub set: Vec<BTreeMap<Spanned<String>, Single>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::supply::Supply;
 use crate::source::Files;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
@@ -35,6 +36,12 @@ pub struct Flags {
     /// Where the game may jump in: a knot, `*` for every knot, `shop.*` for the stitches of one
     #[arg(long = "entry", value_name = "GLOB", help_heading = "The game's side")]
     pub entries: Vec<String>,
+    /// Check the story alone, without reading the game's code and scenes
+    #[arg(long, help_heading = "The game's side")]
+    pub no_game: bool,
+    /// The variables that the game sets, besides those of the config.
+    #[arg(skip)]
+    pub variables: Vec<(String, Supply)>,
     /// What must always hold, such as 'gold >= 0'. Start with `at KNOT:`, `at endings:`, `at choices:` or `possible at KNOT:` for the other kinds
     #[arg(
         long = "assert",

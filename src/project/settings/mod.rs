@@ -3,6 +3,7 @@
 mod config;
 mod file;
 mod flags;
+mod game;
 mod rule;
 mod stories;
 mod string_table;
@@ -23,8 +24,9 @@ pub use self::config::{FILE_NAME, Given, toml_key, toml_string};
 pub use self::file::{AssertAt, Carriers};
 use self::file::{EVERY_TAG_RULE, Spanned};
 pub use self::flags::{Compiler, Flags};
+pub use self::game::{GameFolder, GameSettings, JumpSetting};
 pub use self::rule::{Level, Rule};
-pub use self::stories::{configured_files, configured_stories, files_under};
+pub use self::stories::{Exclusions, configured_files, configured_stories, files_under};
 pub use self::string_table::StringTable;
 pub use self::supply::Supply;
 pub use self::tags::{Requirement, TagRules};
@@ -39,6 +41,7 @@ pub struct Settings {
     pub compiler: Compiler,
     /// Patterns for where the game may jump in.
     pub entries: Vec<Given<String>>,
+    pub game: GameSettings,
     /// The variables that the game sets.
     pub variables: Vec<(Given<String>, Supply)>,
     /// Every function that the game provides, if the config says.
@@ -99,12 +102,18 @@ impl Settings {
     }
 
     fn from_config(config: &Config, flags: &Flags) -> Result<Self> {
+        let merged = Self::merge(config, flags);
+        let mut game = GameSettings::read(config)?;
+        if flags.no_game {
+            game.folder = GameFolder::None;
+        }
         Ok(Self {
+            game,
             max_time: flags.max_time.or(max_time(config)?),
             levels: levels(config)?,
             tags: TagRules::read(config)?,
             project: Some(config.folder().to_owned()),
-            ..Self::merge(config, flags)
+            ..merged
         })
     }
 
@@ -115,7 +124,11 @@ impl Settings {
             [] => written.iter().map(|it| config.given(it)).collect(),
             _ => flagged.iter().cloned().map(Given::by_flag).collect(),
         };
-        let supplies = |table: &BTreeMap<Spanned<String>, Supply>| {
+        let flagged = flags
+            .variables
+            .iter()
+            .map(|(name, supply)| (Given::by_flag(name.clone()), supply.clone()));
+        let supplies = |table: &BTreeMap<Spanned<String>, Supply>| -> Vec<_> {
             let named = table.iter();
             named
                 .map(|(name, supply)| (config.given(name), supply.clone()))
@@ -129,7 +142,15 @@ impl Settings {
                 false => Compiler::Builtin,
             },
             entries: either(&flags.entries, &file.entries),
-            variables: supplies(&file.game.variables),
+            game: GameSettings {
+                folder: if flags.no_game {
+                    GameFolder::None
+                } else {
+                    GameFolder::Auto
+                },
+                ..GameSettings::default()
+            },
+            variables: (supplies(&file.game.variables).into_iter().chain(flagged)).collect(),
             externals: file.game.externals.as_ref().map(supplies),
             // One more rule on the command line must not switch off the project's own.
             assertions: [

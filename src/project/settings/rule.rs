@@ -50,7 +50,8 @@ rules! {
     RuntimeWarning = "runtime-warning", "A warning on some path, such as a temp read before it is set";
     AssumedFault = "assumed-fault", "A fault that needs an entry, a value or a setting which inkcheck guessed for the game";
     NoStart = "no-start", "The top leads to little or none of the story, and no entries are given";
-    UnboundExternal = "unbound-external", "A call to an external that the config doesn't list and that has no fallback";
+    GameMismatch = "game-mismatch", "The game names a knot, variable or function that the story lacks, or binds an external wrongly or not at all";
+    UnboundExternal =  "unbound-external", "A call to an external that the config doesn't list and that has no fallback";
     Portability = "portability", "Works here, but not with the official compiler on every system";
     Lookalike = "lookalike", "A character that turns syntax into text, or text that ink drops";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
@@ -67,6 +68,11 @@ rules! {
 }
 
 impl Rule {
+    /// The first rule set that has it. A release that adds rules gives them the next number.
+    pub fn set(self) -> u32 {
+        if self == Self::GameMismatch { 2 } else { 1 }
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|rule| rule.name() == name)
     }

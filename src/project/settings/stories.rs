@@ -1,9 +1,11 @@
 //! The stories that one config serves.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::config::{Config, Given};
 use crate::source::{Files, closest_name, did_you_mean};
@@ -70,4 +72,42 @@ pub fn configured_files(path: &Path, store: &Files) -> Vec<PathBuf> {
     let tables = config.file.localisation.iter().flat_map(|it| &it.tables);
     let tables = tables.map(|table| config.folder().join(table.value.replace('\\', "/")));
     std::iter::once(config.path.clone()).chain(tables).collect()
+}
+
+/// What the configs of a project say is no story of theirs.
+#[derive(Default)]
+pub struct Exclusions(BTreeMap<PathBuf, Gitignore>);
+
+impl Exclusions {
+    /// A config that can't be read excludes nothing, and its story's check says why.
+    pub fn covers(&mut self, file: &Path, store: &Files) -> Result<bool> {
+        let folder = file.parent().unwrap_or(file);
+        if !self.0.contains_key(folder) {
+            let config = Config::find(folder, store).ok().flatten();
+            let patterns = config.as_ref().map_or(Ok(Gitignore::empty()), patterns)?;
+            self.0.insert(folder.to_owned(), patterns);
+        }
+        let patterns = &self.0[folder];
+        let path = path_clean::clean(std::path::absolute(file)?);
+        let inside = path
+            .strip_prefix(patterns.path())
+            .ok()
+            .filter(|_| !patterns.is_empty());
+        Ok(inside.is_some_and(|name| {
+            patterns
+                .matched_path_or_any_parents(name, false)
+                .is_ignore()
+        }))
+    }
+}
+
+fn patterns(config: &Config) -> Result<Gitignore> {
+    let folder = std::path::absolute(Path::new(".").join(config.folder()))?;
+    let mut patterns = GitignoreBuilder::new(path_clean::clean(folder));
+    for pattern in config.file.exclude.iter().map(|it| config.given(it)) {
+        let written = pattern.value.replace('\\', "/");
+        let added = patterns.add_line(None, written.trim_start_matches("./"));
+        added.map_err(|error| pattern.mistake(format!("`{written}` isn't a pattern: {error}")))?;
+    }
+    Ok(patterns.build()?)
 }

@@ -18,6 +18,28 @@ pub enum Supply {
     Floats(f32, f32),
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Single(pub Literal);
+
+impl TryFrom<Value> for Single {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        literal(&value).map(Self)
+    }
+}
+
+impl JsonSchema for Single {
+    fn schema_name() -> Cow<'static, str> {
+        "Value".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["boolean", "number", "string", "object"] })
+    }
+}
+
 const FORMS: &str =
     "write \"any\", values such as [1, 2, 3], or a range such as { min = 0, max = 9 }";
 

@@ -95,7 +95,9 @@ impl Story {
             program,
             tree,
             yarn: None,
-            start: None,
+            undriven: None,
+            reading: None,
+            game: Default::default(),
             assertions: Vec::new(),
         })
     }

@@ -1,19 +1,18 @@
 //! A story from any kind of file, compiled and lowered. Nothing after this knows its language.
 
 mod assertions;
-mod entries;
-mod game;
 mod ink;
-mod neighbours;
 mod yarn;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
-pub use self::entries::Start;
-pub use self::neighbours::Neighbours;
 pub use self::yarn::{is_yarn, yarn_files_of, yarn_folder_of};
+use super::game::{self, Reading, Side, Subject, driver};
+pub use super::language::Language;
+pub use super::neighbours::Neighbours;
 use crate::language::toolchain::Environment;
 use crate::machine::Program;
 use crate::monitor::Monitor;
@@ -36,53 +35,13 @@ pub struct Story {
     pub tree: Option<crate::language::ink::json::tree::Story>,
     /// The compiled form of a Yarn story.
     pub yarn: Option<crate::language::yarn::Program>,
-    /// Set when the entries were guessed.
-    pub start: Option<Start>,
+    /// The program before the game's code was tied into it, if that changed the story's own.
+    pub undriven: Option<Program>,
+    /// The code and scenes around it, if they were read.
+    pub reading: Option<Arc<Reading>>,
+    pub game: Side,
     /// The writer's own rules, once they are written into the program.
     pub assertions: Vec<Assertion>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Ink,
-    Yarn,
-}
-
-impl Language {
-    /// What its writers call a top-level section.
-    pub fn knot(self) -> &'static str {
-        self.word("knot", "node")
-    }
-
-    pub fn choice(self) -> &'static str {
-        self.word("choice", "option")
-    }
-
-    /// Both the noun and the verb.
-    pub fn divert(self) -> &'static str {
-        self.word("divert", "jump")
-    }
-
-    pub fn tunnel(self) -> &'static str {
-        self.word("tunnel", "detour")
-    }
-
-    /// Where play begins.
-    pub fn top(self) -> &'static str {
-        self.word("the top of the story", "the `Start` node")
-    }
-
-    /// What ends the story for good.
-    pub fn end(self) -> &'static str {
-        self.word("END", "`<<stop>>`")
-    }
-
-    fn word(self, ink: &'static str, yarn: &'static str) -> &'static str {
-        match self {
-            Self::Ink => ink,
-            Self::Yarn => yarn,
-        }
-    }
 }
 
 impl Story {
@@ -98,7 +57,9 @@ impl Story {
             program: None,
             tree: None,
             yarn: None,
-            start: None,
+            undriven: None,
+            reading: None,
+            game: Default::default(),
             assertions: Vec::new(),
         }
     }
@@ -106,7 +67,7 @@ impl Story {
     /// Fails if the job can't be done. Mistakes in the story are diagnostics.
     pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
         if is_yarn(path) || settings.store.is_dir(path) {
-            return Self::load_yarn(&[path.to_owned()], settings, monitor);
+            return Self::load_yarn(&[path.to_owned()], settings, None, monitor);
         }
         ink::load(path, settings, monitor)
     }
@@ -114,13 +75,14 @@ impl Story {
     pub fn load_yarn(
         paths: &[PathBuf],
         settings: &Settings,
+        reading: Option<&Reading>,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let stop = || monitor.should_stop();
         yarn::load(
             paths,
-            settings.compiler,
-            &settings.store,
+            settings,
+            reading.map(Reading::definitions).unwrap_or_default(),
             &Environment::of_process(),
             &stop,
         )
@@ -133,14 +95,28 @@ impl Story {
         if let Some(prepared) = assertions::prepare(self, settings, &neighbours)? {
             (self.program, waiting) = (Some(prepared.program), prepared.assertions);
         }
-        if let Some(program) = &mut self.program {
-            self.start = entries::choose(program, &settings.entries, self.language, &neighbours)?;
-            game::bind(program, &self.outline, settings, &neighbours)?;
-            game::check_tag_scopes(program, &self.sources, settings, &neighbours)?;
-            if !waiting.is_empty() {
-                self.assertions = instrument(program, waiting);
-            }
+        let Some(program) = &mut self.program else {
+            return Ok(());
+        };
+        let story = Subject {
+            language: self.language,
+            sources: &self.sources,
+            outline: &self.outline,
+            neighbours: &neighbours,
+        };
+        self.game = game::learn(program, &story, settings, self.reading.as_deref())?;
+        self.game.place_mismatches(&mut self.sources);
+        if !waiting.is_empty() {
+            self.assertions = instrument(program, waiting);
         }
+        self.undriven = driver::breaks_in(program).then(|| program.clone());
+        let moved = driver::lower(program);
+        let endings = self
+            .assertions
+            .iter_mut()
+            .flat_map(|it| &mut it.checks)
+            .flat_map(|check| &mut check.ending);
+        endings.for_each(|pc| *pc = moved.get(pc).copied().unwrap_or(*pc));
         Ok(())
     }
 

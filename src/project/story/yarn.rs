@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use super::{Language, Story};
 use crate::language::toolchain::Environment;
-use crate::language::yarn::project::Project;
+use crate::language::yarn::project::{Definition, Project};
 use crate::language::yarn::{self, Compiled, ysc};
-use crate::project::settings::Compiler;
+use crate::project::settings::{Compiler, Settings};
 use crate::source::{Files, Slashed, has_extension, is_yarn_script};
 
 /// Whether a file's name says that it is Yarn.
@@ -37,31 +37,35 @@ pub fn yarn_folder_of(scripts: &[PathBuf], store: &Files) -> Result<PathBuf> {
     })
 }
 
-/// From one path of any kind, or several `.yarn` files.
+/// From one path of any kind, or several `.yarn` files. `functions` are those of the game's code.
 pub fn load(
     paths: &[PathBuf],
-    compiler: Compiler,
-    store: &Files,
+    settings: &Settings,
+    functions: Vec<Definition>,
     environment: &Environment,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<Story> {
     let path = paths.first().context("no Yarn files were given")?;
     let (compiled, compiler) = if has_extension(path, "yarnc") {
-        (yarn::load(path, store)?, "none")
+        (yarn::load(path, &settings.store)?, "none")
     } else {
-        compile(paths, compiler, store, environment, should_stop)?
+        compile(paths, settings, functions, environment, should_stop)?
     };
     Story::of_yarn(compiled, compiler).with_context(|| format!("can't play {}", path.slashed()))
 }
 
 fn compile(
     paths: &[PathBuf],
-    compiler: Compiler,
-    store: &Files,
+    settings: &Settings,
+    functions: Vec<Definition>,
     environment: &Environment,
     should_stop: &dyn Fn() -> bool,
 ) -> Result<(Compiled, &'static str)> {
-    let project = Project::find(paths, store)?;
+    let compiler = settings.compiler;
+    let project = Project {
+        functions,
+        ..Project::find(paths, &settings.store)?
+    };
     let builtin = yarn::compile_project(&project)?;
     let official = match compiler {
         Compiler::Builtin => None,
@@ -92,7 +96,9 @@ impl Story {
             program: lowered.map(|lowered| lowered.program),
             tree: None,
             yarn: compiled.program,
-            start: None,
+            undriven: None,
+            reading: None,
+            game: Default::default(),
             assertions: Vec::new(),
         })
     }

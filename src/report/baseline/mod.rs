@@ -14,6 +14,7 @@ pub use self::keys::line_keys;
 use self::known::{Novelty, novelties};
 use self::moves::Moves;
 use super::{Finding, Level, Location, Report, SCHEMA_VERSION};
+use crate::project::settings::Rule;
 use crate::source::{Files, Slashed, identity, slashed_from_windows};
 
 pub struct Baseline {
@@ -48,7 +49,9 @@ impl Baseline {
 
     /// Marks each finding as new or not, and says what else has changed. `run` has the path of
     /// every story in the run.
-    pub fn compare(&self, report: &mut Report, run: &[PathBuf]) {
+    ///
+    /// `alone` is the story's report without its game, for a baseline that [predates](Self::predates_games) games.
+    pub fn compare(&self, report: &mut Report, run: &[PathBuf], alone: Option<&Report>) {
         let mut changes = Changes::default();
         let mut found = vec![Novelty::New; report.findings.len()];
         if let Some(old) = self.counterpart(&report.story, run) {
@@ -59,7 +62,15 @@ impl Baseline {
         self.excuse_shared(report, &mut found);
         for (finding, novelty) in report.findings.iter_mut().zip(found) {
             let is_fatal = !report.compile.success && finding.severity == Level::Error;
-            finding.is_new = Some(is_fatal || !matches!(novelty, Novelty::Known));
+            let is_new = !matches!(novelty, Novelty::Known);
+            let is_news_alone = alone.is_none_or(|alone| {
+                alone
+                    .counted_findings()
+                    .any(|other| is_alike(finding, other))
+            });
+            finding.since_upgrade =
+                is_new && !is_fatal && !(self.knows(&finding.rule) && is_news_alone);
+            finding.is_new = Some(is_fatal || is_new && !finding.since_upgrade);
             if let Novelty::Grown { count, file, line } = novelty {
                 finding.message += &format!(" ({count} of these lines are new since the baseline)");
                 finding.at = Location {
@@ -69,8 +80,25 @@ impl Baseline {
             }
         }
         changes.new_findings = report.counted_findings().count();
-        changes.known_findings = report.findings.len() - changes.new_findings;
+        let upgraded = report
+            .findings
+            .iter()
+            .filter(|finding| finding.since_upgrade)
+            .count();
+        changes.known_findings = report.findings.len() - changes.new_findings - upgraded;
         report.baseline = Some(changes);
+    }
+
+    /// Whether the inkcheck that wrote it checked every story alone.
+    pub fn predates_games(&self) -> bool {
+        !self.knows(Rule::GameMismatch.name())
+    }
+
+    fn knows(&self, rule: &str) -> bool {
+        let set = Rule::from_name(rule).map(Rule::set);
+        self.reports
+            .iter()
+            .any(|report| Some(report.rule_set) >= set)
     }
 
     /// A baseline may come from another checkout, so the paths need only end alike.
@@ -119,6 +147,17 @@ impl Baseline {
             }
         }
     }
+}
+
+/// Whether two findings are about the same place. A fault's rule depends on what is known of the game.
+fn is_alike(one: &Finding, other: &Finding) -> bool {
+    let shares_lines = |(file, lines): (&String, &Vec<u32>)| {
+        other
+            .lines
+            .get(file)
+            .is_some_and(|others| lines.iter().any(|line| others.contains(line)))
+    };
+    one.at == other.at && one.severity >= other.severity || one.lines.iter().any(shares_lines)
 }
 
 fn file_of(report: &Report, finding: &Finding) -> Option<PathBuf> {

@@ -11,6 +11,7 @@ use self::paths::Paths;
 use super::{Checked, Run, human};
 use crate::machine::Event;
 use crate::rules::{Causes, View};
+use crate::source::SourceFile;
 use crate::verify::{Find, Status};
 
 #[derive(Template)]
@@ -20,6 +21,8 @@ struct Page {
     data: String,
     script: &'static str,
 }
+
+const MAX_GAME_FILE_BYTES: usize = 200_000;
 
 pub fn render(run: &Run) -> askama::Result<String> {
     let stories: Value = run.stories.iter().map(story).collect();
@@ -68,7 +71,13 @@ fn story(checked: &Checked) -> Value {
             "inputs": ending.inputs,
         })
     });
-    let files = checked.story.sources.iter();
+    let sources = &checked.story.sources;
+    // A scene can be larger than all of the story.
+    let is_small = |file: &&SourceFile| file.text.len() <= MAX_GAME_FILE_BYTES;
+    let games = sources.with_game_files().skip(sources.iter().count());
+    let files = sources
+        .iter()
+        .chain(games.filter(|(_, file)| is_small(file)));
     let files = files.map(|(_, file)| json!({ "name": file.name, "text": file.text, "marks": {} }));
     let mut story = json!({
         "name": report.story,
@@ -97,7 +106,7 @@ fn story(checked: &Checked) -> Value {
 }
 
 fn remarks(checked: &Checked) -> Vec<String> {
-    let mut remarks = Vec::new();
+    let mut remarks = Vec::from_iter(checked.report.game.as_ref().map(|game| game.summary()));
     if let Some(changes) = &checked.report.baseline {
         remarks.push(format!("Against the baseline: {}", changes.summary()));
         let groups = changes.groups().into_iter();

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use self::page::Page;
 pub use self::page::{Tone, path, plain, thousands};
 pub use self::transcript::{explanation, outcome, turn};
-use super::{Changes, Checked, Explore, Finding, Level, Report, Run, StopReason};
+use super::{Changes, Checked, Evidence, Explore, Finding, Game, Level, Report, Run, StopReason};
 use crate::project::settings::Rule;
 use crate::project::story::Story;
 
@@ -34,6 +34,13 @@ pub fn render_run(run: &Run) -> String {
 pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
     let mut page = Page::new(story, shows_all);
     let knot = story.language.knot();
+    if let Some(found) = report
+        .game
+        .as_ref()
+        .filter(|game| game.folder.is_some() || shows_all)
+    {
+        game(&mut page, found, shows_all);
+    }
     match &report.stats {
         Some(stats) => {
             let by = if report.compile.compiler == "builtin" {
@@ -78,6 +85,17 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
         }
         findings(&mut page, group, report.stats.is_some());
     }
+    let upgraded: Vec<&Finding> = report
+        .findings
+        .iter()
+        .filter(|it| it.since_upgrade)
+        .collect();
+    if !upgraded.is_empty() {
+        page.heading(Tone::Note, &format!("{} finding(s) that the baseline's inkcheck couldn't make; they don't count as new:", upgraded.len()));
+        page.list(&upgraded, |page, finding| {
+            page.item(&format!("{}{}", finding.message, finding.at.suffix()))
+        });
+    }
     if report.reported_elsewhere > 0 {
         let count = report.reported_elsewhere;
         page.heading(
@@ -92,6 +110,55 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
         search(&mut page, explore);
     }
     page.finish()
+}
+
+fn game(page: &mut Page, game: &Game, shows_all: bool) {
+    const MAX_PLACES: usize = 3;
+    let has_names = game.lists().iter().any(|list| !list.1.is_empty());
+    let hint = if has_names && !shows_all {
+        " (--all lists them)"
+    } else {
+        ""
+    };
+    page.heading(Tone::Note, &format!("{}{hint}", game.summary()));
+    let places = |evidence: &[Evidence]| {
+        let shown: Vec<String> = evidence
+            .iter()
+            .take(MAX_PLACES)
+            .map(Evidence::to_string)
+            .collect();
+        match evidence.len() - shown.len() {
+            0 => shown.join(", "),
+            more => format!("{} and {more} more", shown.join(", ")),
+        }
+    };
+    if shows_all {
+        for (verb, (_, names)) in ["jumps to", "sets", "calls", "binds"]
+            .into_iter()
+            .zip(game.lists())
+        {
+            for name in names {
+                let perhaps = if name.assumed { "perhaps " } else { "" };
+                page.item(&format!(
+                    "{perhaps}{verb} {} — {}",
+                    name.name,
+                    places(&name.evidence)
+                ));
+            }
+        }
+        if !game.played.is_empty() {
+            page.item(&format!("plays this story — {}", places(&game.played)));
+        }
+        if !game.left_out.is_empty() {
+            page.aside(&format!(
+                "not read, as parts of plugins and builds: {}",
+                game.left_out.join(", ")
+            ));
+        }
+    }
+    page.list(&game.unread, |page, unread| {
+        page.item(&format!("skipped {unread}"))
+    });
 }
 
 fn baseline(page: &mut Page, changes: &Changes) {
@@ -176,6 +243,10 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
         (Some(Rule::RuntimeWarning), _) => "runtime warning(s)",
         (Some(Rule::AssumedFault), _) => "fault(s) that depend on what the game does",
         (Some(Rule::Softlock), Level::Error | Level::Warning) => "softlock(s)",
+        (Some(Rule::GameMismatch), Level::Note) => {
+            "name(s) that the game has and the story doesn't use"
+        }
+        (Some(Rule::GameMismatch), _) => "mismatch(es) between the game and the story",
         (Some(Rule::DeadContent), _) => "piece(s) of dead content",
         (Some(Rule::NotReached), _) => "undecided piece(s)",
         _ => &format!("{} {}(s)", group[0].rule, level.name()),

@@ -197,10 +197,25 @@ pub fn path(choices: &[String], inputs: &[Value], shows_all: bool) -> String {
             clip(text, MAX_CHOICE_CHARS)
         }
     });
-    let step = |input: &Value| match input["enter"].as_str() {
-        Some("") => Some("(the top)".into()),
-        Some(name) => Some(format!("(enter {name})")),
-        None => input.is_number().then(|| choices.next())?,
+    let step = |input: &Value| {
+        let with = input["with"].as_array().into_iter().flatten();
+        let with: Vec<String> = with.map(Value::to_string).collect();
+        let with = if with.is_empty() {
+            String::new()
+        } else {
+            format!(" with {}", with.join(", "))
+        };
+        let when = match input["after"].as_u64() {
+            Some(lines @ 1..) => format!("after {lines} line(s), "),
+            _ => String::new(),
+        };
+        match (input["enter"].as_str(), input["call"].as_str()) {
+            (Some(""), _) => Some("(the top)".into()),
+            (Some(name), _) => Some(format!("({when}enter {name}{with})")),
+            (_, Some(name)) => Some(format!("({when}call {name}{with})")),
+            _ if input["fresh"] == true => Some(format!("({when}a new story)")),
+            _ => input.is_number().then(|| choices.next())?,
+        }
     };
     let mut steps: Vec<String> = inputs.iter().filter_map(step).collect();
     if !shows_all && steps.len() > MAX_CHOICES {

@@ -2,7 +2,7 @@
 
 use super::Causes;
 use super::kind::Cause;
-use crate::machine::{Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
+use crate::machine::{Construct, Event, FrameKind, MarkId, Op, Pc, SectionId, Slot, SlotKind};
 use crate::project::settings::toml_key;
 use crate::rules::words;
 use crate::source::{Place, SectionKind};
@@ -33,6 +33,10 @@ impl Causes<'_> {
         let language = view.story.language;
         let (choice, divert) = (language.choice(), language.divert());
         match cause {
+            Cause::SkippedTop => format!("the game never runs {}", language.top()),
+            Cause::Condition(pc, _) if program.construct(pc) == Construct::Game => {
+                "the story never comes to where the game would jump here".into()
+            }
             Cause::Condition(pc, holds) => self.explain_condition(pc, holds, from),
             Cause::NeverTaken(pc) if program.offer_at(pc).is_fallback => {
                 format!(
@@ -62,7 +66,18 @@ impl Causes<'_> {
                 } else {
                     format!("{divert}s to")
                 };
+                let is_read = view.story.game.is_known;
                 match here == Some(id) {
+                    true if is_read && section.kind == SectionKind::Function => {
+                        "neither the story nor the game calls it".into()
+                    }
+                    true if is_read && view.section_status(id) == Status::Dead => {
+                        "neither the story nor the game names it".into()
+                    }
+                    false if is_read => format!(
+                        "only `{}` leads here, and neither the story nor the game {verb} that",
+                        section.name
+                    ),
                     true if section.kind == SectionKind::Function => "nothing calls it".into(),
                     true if view.section_status(id) == Status::Dead => {
                         format!("nothing {divert}s here")
@@ -183,6 +198,9 @@ impl Causes<'_> {
         });
         if self.view.program.game.variables.contains_key(&slot) {
             return format!("`{name}` {fact}");
+        }
+        if self.view.story.game.is_known {
+            return format!("`{name}` {fact}, and the game's code doesn't set it");
         }
         let key = toml_key(name);
         format!(

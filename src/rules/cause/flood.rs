@@ -85,6 +85,9 @@ impl<'a> Flood<'a> {
             .into_iter()
             .for_each(|cut| flood.fill(cut.to, cut.cause));
         flood.fill_unused_targets();
+        if let Some(top) = view.program.game.skipped_top {
+            flood.fill(top, Cause::SkippedTop);
+        }
         flood.fill_orphans();
         flood
     }

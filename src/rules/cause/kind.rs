@@ -15,6 +15,8 @@ pub enum Cause {
     NeverComputed(Pc),
     /// Nothing leads to the start of a section.
     Orphan(SectionId),
+    /// The game never runs the top.
+    SkippedTop,
     /// Flow has gone elsewhere just before.
     After(Pc),
     /// The instruction always fails, or the game's function stands in for its fallback.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::tag::Tag;
+use crate::machine::tag::Tag;
 use crate::machine::{Event, FrameKind, LineProgress, MarkId, Op, Pc, Program, SectionId};
 
 /// Text that is nested in more calls than this is taken as one piece.

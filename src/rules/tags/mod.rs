@@ -4,7 +4,7 @@ mod delivery;
 mod localisation;
 mod presence;
 mod spelling;
-mod tag;
+
 #[cfg(test)]
 mod tests;
 mod values;
@@ -12,9 +12,9 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::delivery::Delivery;
-use self::tag::Tag;
 pub use self::values::looks_like_ids;
 use super::{Finding, View};
+use crate::machine::tag::{self, Tag};
 use crate::machine::{Event, Pc, Program};
 use crate::project::settings::{Level, Rule, Settings, TagRules};
 use crate::source::Place;
@@ -25,7 +25,7 @@ const MAX_SEPARATE_FINDINGS: usize = 10;
 
 pub fn findings(view: &View, settings: &Settings) -> Vec<Finding> {
     let rules = &settings.tags;
-    let program = view.program;
+    let program = view.story.undriven.as_ref().unwrap_or(view.program);
     let tags = tag::all(program);
     if tags.is_empty() && rules.required.is_empty() && rules.localisation.is_none() {
         return Vec::new();
@@ -34,7 +34,13 @@ pub fn findings(view: &View, settings: &Settings) -> Vec<Finding> {
     let roots: Vec<Pc> = program
         .start
         .into_iter()
-        .chain(program.entries())
+        .chain(
+            program
+                .game
+                .jumps
+                .iter()
+                .map(|jump| program.sections[jump.section as usize].entry),
+        )
         .chain(targets)
         .collect();
     let mut deliveries = delivery::deliveries(program, &tags, &roots, &|event| {

@@ -25,7 +25,7 @@ impl Blocks {
             let is_stop = facts.possible.contains(Event::Looped(pc))
                 || match op {
                     Op::External(_) | Op::AskSkip | Op::Enter => true,
-                    Op::Load(_) | Op::LoadTemp(_) | Op::Newline => asks_game,
+                    Op::Load(_) | Op::LoadTemp(_) | Op::Newline | Op::HasControl(_) => asks_game,
                     op => op.is_draw(),
                 };
             let runs_on = match flow.before(pc) {

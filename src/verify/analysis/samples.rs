@@ -80,7 +80,18 @@ impl Links {
                     Op::Binary(op)
                         if op.is_comparison() || matches!(op, Binary::Has | Binary::Hasnt) =>
                     {
-                        compared.extend(others)
+                        compared.extend(others);
+                        // Two of the game's variables are equal if one is given the value that the other starts with.
+                        if graph.facts.takes_anything(user) {
+                            let read = graph
+                                .needs(user)
+                                .flat_map(|source| graph.reads(source..source + 1));
+                            let games = read
+                                .filter(|read| graph.program.game.variables.contains_key(&read.1));
+                            compared.extend(
+                                games.map(|read| graph.program.slots[read.1 as usize].initial),
+                            );
+                        }
                     }
                     Op::Binary(Binary::And | Binary::Or) => {}
                     // A bound or a number that picks from a list isn't like the list that comes of it.

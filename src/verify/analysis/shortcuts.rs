@@ -175,6 +175,7 @@ impl Finder<'_> {
             Op::Call(..) | Op::CallValue(_) | Op::JumpToValue | Op::Thread(_) => false,
             Op::Return | Op::LeaveTunnel | Op::Done | Op::End | Op::RunOut | Op::Fail(_) => false,
             Op::Offer(_) | Op::AskSkip | Op::Enter => false,
+            Op::HasControl(_) | Op::Interrupt(_) | Op::Regain(_) => false,
             Op::Command | Op::BeginString | Op::EndString => false,
         };
         (is_inert && self.is_quiet(pc) && height >= pops as isize).then_some(height + change)

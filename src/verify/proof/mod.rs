@@ -1,8 +1,10 @@
 //! Proofs show that something can't happen, by abstract interpretation of a smaller story.
 
+mod flows;
 mod refinement;
 mod softlock;
 
+pub use self::flows::allow_for_flows;
 pub use self::refinement::{Attempt, prove};
 pub use self::softlock::confirm;
 use super::analysis::DependenceGraph;

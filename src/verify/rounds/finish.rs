@@ -41,7 +41,12 @@ impl Search<'_> {
             .map(|path| *path.1);
         let leads = random.choose_multiple(choices, 2 * MAX_SUSPECTS);
         let budget = Budget {
-            work: (self.max_work / SHARE_FOR_WALKS).max(MIN_WALK),
+            work: match self.is_played_out {
+                true => {
+                    (self.max_work / SHARE_FOR_WALKS).min(self.knowledge.work + WALK_IN_SMALL_STORY)
+                }
+                false => (self.max_work / SHARE_FOR_WALKS).max(MIN_WALK),
+            },
             states: self
                 .request
                 .max_states

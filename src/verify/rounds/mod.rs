@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use self::plan::Planner;
 use self::state::Search;
 use self::task::Task;
-use super::proof::Tools;
+use super::proof::{Tools, allow_for_flows};
 use super::search::exhaustive::Extent;
 use super::search::knowledge::{Knowledge, all_events};
 use super::search::player::Setting;
@@ -70,6 +70,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
             .max(MIN_WORK),
         guesses: false,
         is_complete: false,
+        is_played_out: false,
         pool: None,
     };
     if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
@@ -85,13 +86,16 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
     } = search;
     knowledge.possible.add_all(&knowledge.seen);
     knowledge.doubt_assertions(program, &flow);
+    if program.game.has_flows {
+        allow_for_flows(program, &flow, facts.as_ref(), &mut knowledge.possible);
+    }
     Outcome {
         seen: knowledge.seen,
         possible: knowledge.possible,
         paths: knowledge.paths,
         trail: knowledge.trail,
         faults: knowledge.faults,
-        is_complete,
+        is_complete: is_complete && !program.game.has_flows,
         was_cut_at_depth: knowledge.was_cut_at_depth,
         states: knowledge.states,
         largest_search: knowledge.largest_search,
@@ -131,7 +135,13 @@ impl Search<'_> {
             matches!(op, Op::External(id) if !program.game.results.contains_key(&id))
                 && (slice.matters(pc) || slice.fallback_matters(pc))
         };
-        program.game.entries.iter().any(|entry| entry.is_guess)
+        program
+            .game
+            .jumps
+            .iter()
+            .chain(&program.game.calls)
+            .any(|jump| jump.is_guess())
+            || program.game.guessed.iter().any(|&slot| slice.follows(slot))
             || program.numbered_ops().any(is_guessed)
     }
 
@@ -158,7 +168,7 @@ impl Search<'_> {
     fn play_round(&mut self, planner: &mut Planner) -> bool {
         let goals = self.open_goals();
         self.report(&goals);
-        if self.is_complete || self.is_spent() {
+        if self.is_complete || self.is_played_out && goals.is_empty() || self.is_spent() {
             return false;
         }
         self.reslice(&goals, planner.is_exhaustive_due(self));
@@ -172,6 +182,7 @@ impl Search<'_> {
             self.knowledge.possible.keep_only(&self.knowledge.seen);
             self.is_complete = true;
         }
+        self.is_played_out |= extent == Some(Extent::Open);
         planner.learn(self, extent);
         !tasks.is_empty()
     }

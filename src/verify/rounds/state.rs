@@ -23,6 +23,8 @@ pub struct Search<'a> {
     pub(super) max_work: u64,
     pub(super) guesses: bool,
     pub(super) is_complete: bool,
+    /// An exhaustive search ran out of states, though it could only sample some values.
+    pub(super) is_played_out: bool,
     /// Started by the first round that can use it.
     pub(super) pool: Option<rayon::ThreadPool>,
 }

@@ -12,6 +12,7 @@ pub mod options;
 pub mod path;
 pub mod player;
 pub mod replay;
+pub mod scribe;
 pub mod shorten;
 pub mod traps;
 mod visited;

@@ -21,12 +21,14 @@ impl Player<'_> {
     pub fn is_decision(&self, ask: Ask) -> bool {
         let (pc, slice) = (self.machine.control.pc, self.setting.slice);
         let matters = match ask {
+            Ask::Entry { .. } => true,
             Ask::External(_) => slice.matters(pc) || slice.fallback_matters(pc),
             // The answer stands until the next line, and a later read may matter.
             Ask::Variable(slot) => {
                 // A line end may ask for several, which only their order tells apart.
                 slice.follows(slot)
-                    || slice.tells_lines() && self.setting.program.op(pc) == Op::Newline
+                    || slice.tells_lines()
+                        && matches!(self.setting.program.op(pc), Op::Newline | Op::HasControl(_))
             }
             _ => slice.matters(pc),
         };
@@ -95,6 +97,9 @@ impl Player<'_> {
             ),
             Ask::Variable(slot) => {
                 answers.push(Value::Void);
+                if !setting.guesses && game.guessed.contains(&slot) {
+                    return Listing::WithoutGuesses;
+                }
                 supplied(
                     &game.variables[&slot],
                     setting.samples.of(slot),

@@ -10,6 +10,7 @@ use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{Event, FaultKind, MAX_TURN_STEPS, Program};
 use crate::monitor::Monitor;
 use crate::project::story::Language;
+use crate::source::SectionKind;
 use crate::verify::analysis::Reductions;
 use crate::verify::{Cursor, Find, Methods, Outcome, Request, Status, explore, to_inputs};
 
@@ -116,6 +117,12 @@ fn is_written(session: &Session, line: &str) -> bool {
     numbered(line).all(|words| text.contains(words))
 }
 
+/// What a function writes when the game calls it is no part of the transcript.
+fn is_called_by_game(program: &Program, section: Option<u32>) -> bool {
+    let is_function = |id: u32| program.sections[id as usize].kind == SectionKind::Function;
+    !program.game.calls.is_empty() && section.is_some_and(is_function)
+}
+
 fn paths_replay(case: &Case, program: &Program, outcome: &Outcome) -> Result<()> {
     let mut by_path: BTreeMap<Cursor, Vec<Find>> = BTreeMap::new();
     for (&find, &cursor) in &outcome.paths {
@@ -141,7 +148,7 @@ fn paths_replay(case: &Case, program: &Program, outcome: &Outcome) -> Result<()>
                     if let Some(place) = mark.place.filter(|_| mark.is_line) {
                         let line = case.line(place.line);
                         ensure!(
-                            is_written(&session, line),
+                            is_written(&session, line) || is_called_by_game(program, mark.section),
                             "a reached line isn't written: `{line}` by {inputs:?}, with {:?}",
                             session.failure
                         );

@@ -74,7 +74,10 @@ fn compare_with_known(known: &Known, program: &Program, outcome: &Outcome) -> Re
 
 fn test(case: &Case) -> Result<Tested> {
     let (story, settings) = match case.load() {
-        Err(_) if case.features.contains(&"assertions that may be refused") => {
+        Err(error)
+            if case.features.contains(&"assertions that may be refused")
+                || error.to_string().contains("no line has the tag") =>
+        {
             return Ok(Tested::NotLoaded);
         }
         loaded => loaded?,

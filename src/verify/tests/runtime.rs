@@ -155,12 +155,12 @@ impl Runtime {
         let is_setting = |input: &&Input| matches!(input, Input::Set(..));
         let mut pending = VecDeque::new();
         pending.extend(std::iter::from_fn(|| inputs.next_if(is_setting)));
-        let mut next = inputs.next_if(|input| matches!(input, Input::Enter(_)));
+        let mut next = inputs.next_if(|input| matches!(input, Input::Enter(..)));
         let mut lines = 0;
         loop {
             match next {
                 Some(Input::Choice(index)) => self.choose(*index)?,
-                Some(Input::Enter(knot)) if !knot.is_empty() => self.enter(knot)?,
+                Some(Input::Enter(knot, _)) if !knot.is_empty() => self.enter(knot)?,
                 _ => {}
             }
             pending.extend(std::iter::from_fn(|| inputs.next_if(is_setting)));
@@ -272,7 +272,7 @@ fn paths_without_draws(program: &Program, outcome: &Outcome) -> Vec<Vec<Input>> 
         to_inputs(program, outcome.heap(program), &steps, MAX_TURN_STEPS)
     });
     let is_sure =
-        |input: &Input| matches!(input, Input::Choice(_) | Input::Enter(_) | Input::Set(..));
+        |input: &Input| matches!(input, Input::Choice(_) | Input::Enter(..) | Input::Set(..));
     let sure = inputs.filter(|inputs| inputs.len() < 20 && inputs.iter().all(is_sure));
     sure.take(MAX_REPLAYS).collect()
 }

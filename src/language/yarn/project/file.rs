@@ -34,6 +34,7 @@ fn parse(path: &Path, store: &Files) -> Result<Project> {
         || (text.contains("---") && json.is_err() && !text.trim_start().starts_with('{'));
     if is_script {
         return Ok(Project {
+            functions: Vec::new(),
             store: store.clone(),
             files: listed_by_unity(&folder, path, store).map_or_else(
                 || patterns::matching(&folder, &[ALL_SCRIPTS], &[], store),
@@ -58,6 +59,7 @@ fn parse(path: &Path, store: &Files) -> Result<Project> {
         _ => pattern_list(&settings, "definitions")?.unwrap_or_default(),
     };
     Ok(Project {
+        functions: Vec::new(),
         store: store.clone(),
         files: patterns::matching(&folder, &included, &excluded, store)?,
         definitions: definitions::find(&folder, &defined, store)?,

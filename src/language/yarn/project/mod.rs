@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::definitions::Definition;
+pub use self::definitions::{Definition, read as read_definitions};
 use super::report::Report;
 use crate::source::{
     DiagnosticKind, FileId, Files, Place, Slashed, Sources, has_extension, is_yarn_script,
@@ -31,6 +31,8 @@ pub struct Project {
     pub project_file: Option<ProjectFile>,
     /// The `.ysls.json` files that the project file names.
     pub definitions: Vec<PathBuf>,
+    /// The functions that the game's code provides. What `definitions` say of one comes first.
+    pub functions: Vec<Definition>,
     pub dialect: Dialect,
     pub store: Files,
 }
@@ -89,7 +91,11 @@ impl Project {
             .definitions
             .iter()
             .map(|path| definitions::read(path, &self.store));
-        Ok(files.collect::<Result<Vec<_>>>()?.concat())
+        let listed = files.collect::<Result<Vec<_>>>()?.concat();
+        let is_new =
+            |function: &&Definition| listed.iter().all(|known| known.name != function.name);
+        let provided: Vec<Definition> = self.functions.iter().filter(is_new).cloned().collect();
+        Ok([listed, provided].concat())
     }
 
     fn of_files(paths: &[&Path], store: &Files) -> Result<Self> {
@@ -130,6 +136,7 @@ impl Project {
             files,
             project_file: None,
             definitions: Vec::new(),
+            functions: Vec::new(),
             dialect: Dialect::Yarn3,
             store: store.clone(),
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::AbstractInterpreter;
 use super::contexts::{Context, Contexts};
 use super::points::PointId;
-use crate::machine::{CallStack, Op, Parked, Pc, Program, Value, Variable};
+use crate::machine::{CallStack, Construct, FrameKind, Op, Parked, Pc, Program, Value, Variable};
 use crate::verify::tuning::*;
 
 impl AbstractInterpreter<'_> {
@@ -15,6 +15,12 @@ impl AbstractInterpreter<'_> {
             self.machine.control.calls.top(),
             self.machine.control.calls.depth(),
         );
+        if matches!(op, Op::Call(_, to) if Some(to) == self.program.game.harmless_calls) {
+            return self.call_aside(pc);
+        }
+        if op == Op::Return && frame.return_to == self.program.driver {
+            return false;
+        }
         if matches!(op, Op::Return | Op::LeaveTunnel | Op::RunOut) {
             self.release(|variable| matches!(variable, Variable::Temp(_, at) if at == depth));
         }
@@ -40,6 +46,21 @@ impl AbstractInterpreter<'_> {
             _ => {}
         }
         true
+    }
+
+    /// A call that changes nothing needn't come back, so all its sites can share one copy of the callee.
+    fn call_aside(&mut self, site: Pc) -> bool {
+        let before = self.save();
+        self.hand_to_game();
+        let control = &mut self.machine.control;
+        control.pc = self.program.game.harmless_calls.unwrap_or(site);
+        control
+            .calls_mut()
+            .push(FrameKind::Function, self.program.driver);
+        self.fork();
+        self.load(&before);
+        self.let_game_set_variables();
+        self.skip() && self.landed(site + 1)
     }
 
     /// The machine has just made the call at `site`.
@@ -107,17 +128,22 @@ impl AbstractInterpreter<'_> {
         let outer_site =
             outer.map(|address| self.contexts.site(address, self.shape).unwrap_or(address));
         let cells = self.global_cells();
+        // The game can call from anywhere, which is too many places for a context each.
+        let key = match self.program.op(site) {
+            Op::Call(_, routine) if self.program.construct(site) == Construct::Game => {
+                (routine, None, cells)
+            }
+            _ => (site, outer_site, cells),
+        };
         let Contexts { all, by_sites } = &mut self.contexts;
-        let index = *by_sites
-            .entry((site, outer_site, cells))
-            .or_insert_with(|| {
-                all.push(Context {
-                    site,
-                    callers: Vec::new(),
-                    exits: Vec::new(),
-                });
-                all.len() - 1
+        let index = *by_sites.entry(key).or_insert_with(|| {
+            all.push(Context {
+                site,
+                callers: Vec::new(),
+                exits: Vec::new(),
             });
+            all.len() - 1
+        });
         let address = self.program.driver + 1 + index as Pc;
 
         // The variables and the choices go on with the callee, so a caller keeps none of them.

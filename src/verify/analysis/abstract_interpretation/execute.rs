@@ -85,7 +85,7 @@ impl AbstractInterpreter<'_> {
             Op::Shuffle(_, branches) => {
                 self.finish_with(pc, 0, AbstractValue::ints(0, branches as i32 - 1))
             }
-            Op::AskSkip => {
+            Op::AskSkip | Op::HasControl(_) => {
                 self.finish_with(pc, 0, AbstractValue::of([false, true].map(Value::Bool)))
             }
             Op::External(id) => self.call_external(pc, id),
@@ -101,6 +101,16 @@ impl AbstractInterpreter<'_> {
             Op::Enter => {
                 self.enter_from_game();
                 false
+            }
+            Op::Interrupt(to) => {
+                self.hand_to_game();
+                self.machine.control.pc = to;
+                to != self.program.driver || self.game_goes_on()
+            }
+            Op::Regain(_) => {
+                self.path.same_turn = false;
+                self.let_game_set_variables();
+                self.step_machine(pc, op)
             }
             // These do the same to a set as to one value.
             Op::Push(_) | Op::Pop | Op::Jump(_) | Op::Fail(_) | Op::Reach(_) => {

@@ -14,7 +14,7 @@ use self::roots::{last_lines, line_breaks, may_be_excused, steering};
 use super::caps::{self, Cap};
 use super::dependence::Vertex;
 use super::{DependenceGraph, Facts, Var};
-use crate::machine::{Control, Event, MarkId, Op, Pc, Program, SlotKind, Value};
+use crate::machine::{Control, Event, MarkId, Moment, Op, Pc, Program, SlotKind, Value};
 
 /// Each can be switched off, so that tests can hold it against plain search.
 #[derive(Clone, Copy, Debug)]
@@ -104,7 +104,10 @@ impl Slice {
             .variables
             .keys()
             .any(|&slot| relevant.contains(graph.var(slot) as usize))
-            || may_be_excused(graph);
+            || may_be_excused(graph)
+            || program.numbered_ops().any(|(pc, op)| {
+                op == Op::HasControl(Moment::Line) && relevant.contains(pc as usize)
+            });
         if slice.tells_lines {
             relevant = closure(graph, line_breaks(graph), relevant);
         }

@@ -14,6 +14,7 @@ pub(super) fn steering(graph: &DependenceGraph) -> Vec<Vertex> {
             Op::Offer(_) | Op::JumpToValue | Op::CallValue(_) | Op::LeaveTunnel | Op::Thread(_) => {
                 true
             }
+            Op::Interrupt(_) => true,
             Op::Call(kind, _) => kind != crate::machine::FrameKind::Function,
             _ => facts.trace.ends_flow.contains(&pc) || facts.possible.contains(Event::Failed(pc)),
         };

@@ -8,8 +8,8 @@ use crate::project::story::Language;
 
 pub type Rules = &'static [(&'static str, &'static [&'static str])];
 
-/// Adds alternatives to the rules of its language. The rules `entry`, `assertion`, `setting` and
-/// `result` go into the config.
+/// Adds alternatives to the rules of its language. The rules `entry`, `assertion`, `setting`,
+/// `result`, `call` and `jump` go into the config.
 pub struct Feature {
     pub name: &'static str,
     pub rules: Rules,
@@ -98,10 +98,14 @@ impl Writer {
         for (table, rows) in [
             ("variables", self.several("setting")),
             ("externals", results),
+            ("functions", self.several("call")),
         ] {
             if !rows.is_empty() {
                 config += &format!("[game.{table}]\n{}\n", rows.join("\n"));
             }
+        }
+        for jump in self.several("jump") {
+            config += &format!("[[game.jumps]]\n{jump}\n");
         }
         config
     }

@@ -6,8 +6,14 @@ use crate::project::story::Language;
 
 /// Where `bladeink` differs from the official runtime: its `END` keeps the choices so far, it has
 /// other origins for empty lists, it breaks ties between items by a hash, and it counts no visit
-/// when a knot diverts to itself through a variable.
-const NOT_PORTABLE: [&str; 3] = ["dropped choices", "origins", "targets"];
+/// when a knot diverts to itself through a variable. The test drives it by plain jumps only.
+const NOT_PORTABLE: [&str; 5] = [
+    "dropped choices",
+    "origins",
+    "targets",
+    "jumps",
+    "calls by the game",
+];
 
 pub fn case(random: fastrand::Rng) -> Case {
     let mut writer = Writer::new(random, BASICS, FEATURES);
@@ -20,6 +26,14 @@ pub fn case(random: fastrand::Rng) -> Case {
     }
     body += &writer.needed(&body, SECTIONS);
     let config = writer.config(&body);
+    let missing: Vec<_> = SECTIONS
+        .iter()
+        .copied()
+        .filter(|(name, _)| {
+            !body.contains(&format!(" {name} ===")) && !body.contains(&format!("function {name}("))
+        })
+        .collect();
+    body += &writer.needed(&config, &missing);
     let source = writer.needed(&format!("{body}{config}"), DECLARATIONS) + &body;
     Case {
         is_portable: !NOT_PORTABLE.iter().any(|name| writer.has(name)),
@@ -192,6 +206,32 @@ const FEATURES: &[Feature] = &[
     Feature { name: "entries", rules: &[
         ("entry", &["k1", "k2", "k*"]),
     ] },
+    Feature { name: "jumps", rules: &[
+        ("jump", &[
+            "to = 'k`1;2`'
+`;once = true`
+`;;fresh = true`
+`;;set = [{ a = 2, flag = true }, { b = 3 }]`",
+            "to = 'k`1;2`'
+from = '@knot'
+`;once = true;once = true`
+`;;fresh = true`
+`;;set = [{ c = 1 }]`",
+            "to = 'toll_gate'
+with = [`[0, 2];{ min = 1, max = 3 }`]
+`;from = 'k0'`
+once = true",
+            "to = 'k2'
+on-tag = 'cue'
+`;once = true`",
+        ]),
+        ("step", &["@words # cue", "@words # cue
+~ a++", "@words"]),
+    ] },
+    Feature { name: "calls by the game", rules: &[
+        ("call", &["tell = [[`0;2`, 3]]", "glance = []", "big = [[1, 2]]"]),
+        ("test", &["(c @compares @digit)"]),
+    ] },
     Feature { name: "settings", rules: &[
         ("setting", &["b = `[0, 3];{ min = 0, max = 2 };{ min = -500, max = 500 };'any'`"]),
         ("step", &["~ b = `1;2`", "~ c = 6 / b", "~ b = 2\n@words\n~ c = 6 / b", "@words"]),
@@ -217,6 +257,14 @@ const SECTIONS: &[(&str, &str)] = &[
     ("spin", "=== spin ===\n~ laps++\n`;{laps > 5 && flag: -> END}`\n-> spin"),
     ("each", "=== each(items) ===\n{not items: -> DONE}\n~ temp item = LIST_MIN(items)\n<- each(items - item)\n\
         + {fuel < 3} [Drop {item}]\n~ fuel++\n~ bag -= item\n-> next"),
+    ("toll_gate", "=== toll_gate(fare) ===
+{fare > a: @words}
+~ c = 6 / fare
+@words # cue
+-> DONE"),
+    ("glance", "=== function glance() ===
+{@condition: @words}
+{a == 2 && b > 1: @words}"),
     ("bump", "=== function bump(ref x, by) ===\n~ x = x + by"),
     ("swap", "=== function swap(ref x, ref y) ===\n~ temp kept = x\n~ x = y\n~ y = kept"),
     ("countdown", "=== function countdown(n, ref sum) ===\n{n <= 0 || n > 3:\n~ return n\n}\n~ sum += 1\n\

@@ -106,6 +106,13 @@ const FEATURES: &[Feature] = &[
     Feature { name: "entries", rules: &[
         ("entry", &["N1", "N2", "N*"]),
     ] },
+    Feature { name: "jumps", rules: &[
+        ("jump", &["to = 'N`1;2`'
+`;from = 'N1';from = 'Start'`
+`;once = true`
+`;;fresh = true`
+`;;set = [{ a = 2 }, { b = 3 }]`"]),
+    ] },
     Feature { name: "settings", rules: &[
         ("setting", &[
             "b = `[0, 3];{ min = 0, max = 2 };{ min = -500, max = 500 };{ min = 0.0, max = 1.5 };'any'`",

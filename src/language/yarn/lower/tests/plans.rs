@@ -178,7 +178,7 @@ impl<'a> Host<'a> {
         }
         let section = program.find_section(node).unwrap();
         self.machine.enter(program.sections[section as usize].entry);
-        inputs.push(Input::Enter(node.into()));
+        inputs.push(Input::enter(node));
         inputs
     }
 

@@ -86,7 +86,7 @@ impl<'a> Neighbours<'a> {
     }
 }
 
-fn declared(file: &Path, text: &str) -> Vec<String> {
+pub fn declared(file: &Path, text: &str) -> Vec<String> {
     let (mut names, mut knot) = (Vec::new(), "");
     for found in DECLARATION.captures_iter(text) {
         knot = found.name("knot").map_or(knot, |name| name.as_str());

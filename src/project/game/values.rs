@@ -1,10 +1,13 @@
 //! Ties the names in the config to the story's variables, externals, knots and files.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 
-use super::Neighbours;
+use super::side::{Side, configure};
 use crate::machine::play::Literal;
-use crate::machine::{Domain, Program, Type, Value};
+use crate::machine::{Cfg, Domain, Op, Program, Slot, Type, Value};
+use crate::project::neighbours::Neighbours;
 use crate::project::settings::{Given, Settings, Supply};
 use crate::source::{Outline, Sources, closest_name, did_you_mean};
 
@@ -13,18 +16,17 @@ pub fn bind(
     outline: &Outline,
     settings: &Settings,
     neighbours: &Neighbours,
+    side: &mut Side,
 ) -> Result<()> {
     for (name, supply) in &settings.variables {
-        let wanted = without_sigil(&name.value);
-        let names = || {
-            program
-                .variables()
-                .map(|(slot, info)| (slot, without_sigil(&info.name)))
-        };
-        let Some((slot, _)) = names().find(|known| known.1 == wanted) else {
-            excuse(name, "variable", names().map(|known| known.1), neighbours)?;
+        let Some(slot) = find_variable(program, name, neighbours)? else {
             continue;
         };
+        configure(
+            &mut side.variables,
+            &program.slots[slot as usize].name,
+            name,
+        );
         let held = program.slots[slot as usize].initial.kind();
         let domain = domain(supply, Some(held), program).map_err(|error| name.mistake(error))?;
         program.game.variables.insert(slot, domain);
@@ -34,6 +36,8 @@ pub fn bind(
         let known = called.chain(outline.externals.iter().map(|external| &*external.name));
         if known.clone().all(|known| known != name.value) {
             excuse(name, "external", known, neighbours)?;
+        } else {
+            configure(&mut side.externals, &name.value, name);
         }
         for id in 0..program.externals.len() {
             if program.externals[id].name == name.value {
@@ -44,6 +48,66 @@ pub fn bind(
         }
     }
     Ok(())
+}
+
+/// `None` if it is another story's.
+pub fn find_variable(
+    program: &Program,
+    name: &Given<String>,
+    neighbours: &Neighbours,
+) -> Result<Option<Slot>> {
+    let names = || {
+        program
+            .variables()
+            .map(|(slot, info)| (slot, without_sigil(&info.name)))
+    };
+    match names().find(|known| known.1 == without_sigil(&name.value)) {
+        Some((slot, _)) => Ok(Some(slot)),
+        None => excuse(name, "variable", names().map(|known| known.1), neighbours).map(|()| None),
+    }
+}
+
+/// For values that nobody has vouched for. Those that don't fit the variable make it any.
+pub fn let_game_set(program: &mut Program, slot: Slot, supply: &Supply) {
+    let held = program.slots[slot as usize].initial.kind();
+    let values = match domain(supply, Some(held), program) {
+        Ok(Domain::OneOf(mut values)) => {
+            values.sort_unstable();
+            values.dedup();
+            Domain::OneOf(values)
+        }
+        _ if held == Type::Bool => Domain::OneOf([false, true].map(Value::Bool).into()),
+        _ => Domain::Anything,
+    };
+    program.game.variables.insert(slot, values);
+    program.game.guessed.insert(slot);
+}
+
+/// The variables that the story reads and never sets. A list of those is mostly a set of names, and
+/// is left out.
+pub fn never_written(program: &Program) -> BTreeSet<Slot> {
+    let (mut read, mut written) = (BTreeSet::new(), BTreeSet::new());
+    let flow = Cfg::of(program);
+    let starts: Vec<_> = program
+        .start
+        .into_iter()
+        .chain(program.sections.iter().map(|section| section.entry))
+        .collect();
+    // The declarations set every variable, but no flow leads to them.
+    for pc in flow.reach(&starts, |_| true).ones() {
+        match program.ops.get(pc) {
+            Some(&Op::Load(slot)) => _ = read.insert(slot),
+            Some(&(Op::Store(slot) | Op::Push(Value::Global(slot)))) => _ = written.insert(slot),
+            _ => {}
+        }
+    }
+    let slots = program
+        .variables()
+        .filter(|(_, info)| info.initial.kind() != Type::List)
+        .map(|(slot, _)| slot);
+    slots
+        .filter(|slot| read.contains(slot) && !written.contains(slot))
+        .collect()
 }
 
 /// A tag rule whose files or knots match nothing would pass without a word.
@@ -108,7 +172,7 @@ fn excuse<'a>(
 }
 
 /// `held` is the type that a variable starts with, or that a function is known to return.
-fn domain(supply: &Supply, held: Option<Type>, program: &mut Program) -> Result<Domain> {
+pub fn domain(supply: &Supply, held: Option<Type>, program: &mut Program) -> Result<Domain> {
     // Yarn's variables keep their type; ink's don't.
     let is_typed = program.has_fixed_types;
     let domain = match *supply {

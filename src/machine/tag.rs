@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::machine::{MarkId, Op, Pc, Program};
+use super::{MarkId, Op, Pc, Program};
 use crate::source::Place;
 
 #[derive(Clone, Debug)]
@@ -67,6 +67,14 @@ impl Tag {
                 _ => None,
             },
         }
+    }
+
+    /// Whether it can be the tag that is `written`: a key alone, or a key with its value.
+    pub fn may_be(&self, written: &str) -> bool {
+        let (key, value) = written.split_once([':', '=', ' ']).unwrap_or((written, ""));
+        let value = value.trim_start_matches([':', '=', ' ']).trim_end();
+        self.key.as_ref().is_none_or(|own| own == key)
+            && (value.is_empty() || self.value.as_ref().is_none_or(|own| own == value))
     }
 
     pub fn has_key(&self, key: &str) -> bool {
