@@ -126,7 +126,8 @@ fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {
     );
     let verdict = Verdict::of(&whole);
     let causes = Causes::new(&unreported);
-    let about_reach = rules::about_reach(&unreported, &causes);
+    let mut about_reach = rules::about_reach(&unreported, &causes);
+    about_reach.extend(rules::dead_branches(&own, &elsewhere.files));
     let mut findings = rules::findings(story, Some((&own, &verdict)), about_reach, settings);
     let allows = allow::apply(story, &mut findings);
     let has_doubts = others

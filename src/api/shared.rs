@@ -1,4 +1,4 @@
-//! FileNumbers that several stories include. A line there is as alive as in the story that gets furthest,
+//! Files that several stories include. A line there is as alive as in the story that gets furthest,
 //! and only that story reports it.
 
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ use crate::machine::MarkId;
 use crate::project::settings::{Level, Rule};
 use crate::project::story::Story;
 use crate::rules::{Finding, View};
-use crate::source::Place;
+use crate::source::{FileId, Place};
 use crate::verify::Status;
 
 /// A line, whichever story names it: the number of its file, and its own.
@@ -46,6 +46,8 @@ impl FileNumbers {
 #[derive(Default)]
 pub struct Elsewhere {
     pub marks: Vec<(MarkId, Status)>,
+    /// Its files that another story includes.
+    pub files: BTreeSet<FileId>,
 }
 
 impl Elsewhere {
@@ -72,9 +74,21 @@ impl Elsewhere {
             (claim.rank.own != Status::Reached && best.story != claim.rank.story)
                 .then_some((claim.mark, best.own))
         };
-        let each = claims.iter().map(|claims| Self {
-            marks: claims.iter().filter_map(outranked).collect(),
-        });
+        let mut includers: FxHashMap<usize, usize> = FxHashMap::default();
+        for &file in files.by_story.iter().flatten() {
+            *includers.entry(file).or_default() += 1;
+        }
+        let each = claims
+            .iter()
+            .zip(&files.by_story)
+            .map(|(claims, own)| Self {
+                files: (0..)
+                    .zip(own)
+                    .filter(|(_, file)| includers[file] > 1)
+                    .map(|(id, _)| FileId(id))
+                    .collect(),
+                marks: claims.iter().filter_map(outranked).collect(),
+            });
         each.collect()
     }
 }

@@ -70,6 +70,12 @@ pub fn explored(
         truncated: stopped_by.is_some(),
         stopped_by,
         exhaustive: outcome.is_complete,
+        complete: Complete {
+            lines: verdict.has_all_lines,
+            faults: undecided_faults.is_empty() && !view.program.game.has_flows,
+            endings: outcome.has_all_endings && endings_omitted == 0,
+            softlocks: outcome.has_all_softlocks,
+        },
         limits: Limits {
             max_depth: request.max_depth,
             max_states: request.max_states,

@@ -79,6 +79,7 @@ fn search(page: &mut String, run: &Run, explore: &Explore) {
         text(&format!("“{last_line}” via {path}"))
     });
     list(page, run, "Endings", endings.collect());
+    _ = writeln!(page, "\n_{}_", explore.complete.in_words());
     let proven = explore.proven_assertions().into_iter().map(text);
     list(page, run, "Proven assertions", proven.collect());
     let faults = explore.undecided_faults.iter().map(|fault| {

@@ -126,6 +126,9 @@ pub struct Explore {
     /// Every state that matters was played, so there are no endings or softlocks but those listed.
     #[serde(default)]
     pub exhaustive: bool,
+    /// Which lists are known to be all there is.
+    #[serde(default)]
+    pub complete: Complete,
     pub limits: Limits,
     /// What the verdict takes for granted.
     pub assumptions: Vec<String>,
@@ -145,6 +148,18 @@ pub struct Explore {
     pub undecided_faults: Vec<UndecidedFault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assertions: Vec<Assertion>,
+}
+
+/// Each is true when that list is known to be all there is.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Complete {
+    /// Every line is reached or dead.
+    pub lines: bool,
+    /// Every possible fault is shown or ruled out.
+    pub faults: bool,
+    pub endings: bool,
+    pub softlocks: bool,
 }
 
 /// One of the writer's own rules, and how it fared.

@@ -107,3 +107,14 @@ impl<'a> Draft<'a> {
         }
     }
 }
+
+impl super::Complete {
+    pub(crate) fn in_words(self) -> &'static str {
+        match (self.endings, self.softlocks) {
+            (true, true) => "these are all the endings, and all the softlocks",
+            (true, false) => "these are all the endings, but there may be more softlocks",
+            (false, true) => "there may be more endings, but no more softlocks",
+            (false, false) => "there may be more endings or softlocks",
+        }
+    }
+}

@@ -9,6 +9,7 @@ use crate::verify::Status;
 pub struct Verdict {
     /// No line, fault or assertion is undecided.
     pub is_proven: bool,
+    pub has_all_lines: bool,
     pub undecided_faults: Vec<(Option<Place>, String)>,
     pub assertions: Vec<Judged>,
 }
@@ -16,11 +17,14 @@ pub struct Verdict {
 impl Verdict {
     pub fn of(view: &View) -> Self {
         let (undecided_faults, assertions) = (undecided_faults(view), judge_assertions(view));
-        let is_proven = undecided_faults.is_empty()
-            && (assertions.iter()).all(|judged| judged.standing != Standing::Undecided)
-            && (view.lines().iter()).all(|&(_, line)| view.line_status(line) != Status::Undecided);
+        let has_all_lines =
+            (view.lines().iter()).all(|&(_, line)| view.line_status(line) != Status::Undecided);
+        let is_proven = has_all_lines
+            && undecided_faults.is_empty()
+            && (assertions.iter()).all(|judged| judged.standing != Standing::Undecided);
         Self {
             is_proven,
+            has_all_lines,
             undecided_faults,
             assertions,
         }

@@ -19,7 +19,7 @@ pub use self::search::path::{Cursor, Step, Trail};
 pub use self::search::replay::replay_turn;
 pub use self::search::scribe::to_inputs;
 use crate::machine::{Cfg, Event, Events, FaultKind, Heap, Pc, Program};
-use crate::verify::analysis::{Facts, Reductions};
+use crate::verify::analysis::{Branch, Facts, Reductions};
 
 /// Every bound of a search.
 #[derive(Clone, Debug)]
@@ -42,6 +42,8 @@ pub struct Methods {
     pub reductions: Reductions,
     /// Prove things on smaller stories.
     pub proofs: bool,
+    /// Prove things on sets of states.
+    pub symbolic: bool,
     /// Play every state.
     pub exhaustive_search: bool,
 }
@@ -54,6 +56,7 @@ impl Default for Methods {
                 caps: true,
             },
             proofs: true,
+            symbolic: true,
             exhaustive_search: true,
         }
     }
@@ -71,6 +74,11 @@ pub struct Outcome {
     pub faults: BTreeMap<Pc, FaultKind>,
     /// Every state that matters was played, so the endings and softlocks are all that there are.
     pub is_complete: bool,
+    /// There is no ending, or no softlock, but those found. Each follows from the one before, or has a proof of its own.
+    pub has_all_endings: bool,
+    pub has_all_softlocks: bool,
+    /// The parts of lines that are never shown.
+    pub dead_branches: Vec<Branch>,
     pub was_cut_at_depth: bool,
     pub states: u64,
     /// The states of the largest exact search, and the bytes that it kept for them.

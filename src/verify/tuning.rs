@@ -58,6 +58,10 @@ pub const SHARE_FOR_A_ROUND: u64 = 24;
 /// Possible faults that a short search doesn't settle seldom yield.
 pub const SHARE_FOR_FAULTS: u64 = 4;
 
+/// What so much work has not moved, the rest seldom does.
+pub const SHARE_WITHOUT_PROGRESS: u64 = 3;
+/// Novelty search keeps a little, since the other tasks open ways for it.
+pub const MAX_IDLE_NOVELTY: u32 = 4;
 /// More search mostly runs into the same limit again.
 pub const SHARE_PAST_A_LIMIT: u64 = 32;
 /// A proof that needs more work is never lucky, so it gets more than a search.
@@ -134,6 +138,10 @@ pub const PATIENCE: [u32; 6] = [3, 6, 10, 20, 50, 300];
 pub const MAX_VALUES: u32 = 100;
 /// A variable with no more values than this may mark the stages of the story.
 pub const FEW_VALUES: u32 = 16;
+/// With more variables, their sum says little about how well off the player is.
+pub const MAX_GOODS: usize = 12;
+/// A number counts toward that up to this, so that a clock does not.
+pub const MAX_WORTH: i64 = 64;
 /// So many turns without a stop make a state suspect of being a softlock.
 pub const SUSPICIOUS_TURNS: u32 = 250;
 /// A lead's last choice may be the wrong one, so the states before it serve too.
@@ -235,3 +243,50 @@ pub const LEVELS: [Reach; 8] = [
     reach(12, 20, MAX_FEATURES),
     reach(MAX_FEATURES, 40, MAX_FEATURES),
 ];
+
+// Sets of states.
+
+/// A larger automaton takes too much memory, and too long to ask about.
+pub const MAX_AUTOMATON_EDGES: usize = 3_000_000;
+/// Each try starts its fixed point afresh, so those that fail must cost little beside the next.
+pub const CHECK_GROWTH: u64 = 6;
+/// For one try at a possible fault, which little else decides. Most that succeed at all take far less.
+pub const SHARE_FOR_A_CHECK: u64 = 8;
+/// After so many attempts at a possible fault, only sets of states are still tried on it.
+pub const MAX_SEARCHES_FOR_A_FAULT: u32 = 4;
+/// The most branches of functions that one round tries to rule out.
+pub const MAX_LEMMAS_IN_ROUND: usize = 24;
+/// Enough to settle a small story at the first try.
+pub const MIN_CHECK: u64 = 5_000_000;
+/// Enough for a few abstractions.
+pub const MIN_CHECK_PER_EDGE: u64 = 150;
+/// For each of the lists of endings and of softlocks. It comes on top of the budget.
+pub const SHARE_FOR_LISTS: u64 = 16;
+/// For the branches within lines, which are only notes. It comes on top of the budget.
+pub const SHARE_FOR_BRANCHES: u64 = 40;
+/// The work of cutting the automaton down to one question.
+pub const QUESTION_WORK_PER_EDGE: u64 = 25;
+/// The work of an operation on sets, and of each node that it takes or gives.
+pub const SET_OPERATION_COST: u64 = 100;
+pub const SET_NODE_COST: u64 = 10;
+/// With a larger set, one step takes a good part of the budget.
+pub const MAX_SET_NODES: usize = 100_000;
+/// A value with larger sets is taken to be unknown.
+pub const MAX_VALUE_NODES: usize = 4000;
+/// Up to this size, quantifying has not been seen to blow up.
+pub const MAX_NODES_QUANTIFIED_AT_ONCE: usize = 5000;
+/// The most pairs of values that an operator is tried on.
+pub const MAX_TABLE: usize = 600;
+/// The largest factor or divisor that is worked out for a number of any size.
+pub const MAX_FACTOR: i64 = 32;
+/// No abstraction that follows more locations or bits has been seen to settle.
+pub const MAX_FOLLOWED: usize = 400;
+pub const MAX_BITS: usize = 4000;
+/// A larger shuffle is not relied on to lead out of a loop.
+pub const MAX_FAIR_SHUFFLE: u32 = 12;
+/// Of the last so many assumptions that fail on a path, the cheapest are mended.
+pub const MAX_CULPRITS_WEIGHED: usize = 8;
+/// Refinement adds one location at first, and then a share of those that it has.
+pub const FOLLOWED_PER_CULPRIT: usize = 3;
+/// A way out that takes more rounds of a loop may well pass a limit first.
+pub const MAX_ESCAPE_SWEEPS: u32 = 2000;

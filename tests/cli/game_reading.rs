@@ -41,6 +41,36 @@ fn mismatches(report: &Value) -> Vec<&str> {
 }
 
 #[test]
+fn a_constant_of_a_class_is_not_every_field_of_that_name() {
+    let found = entries(&[
+        UNITY,
+        (
+            "Assets/Home.cs",
+            r#"class Home { public static readonly string Name = "pier"; }"#,
+        ),
+        (
+            "Assets/Ship.cs",
+            r#"class Ship { public string Name = "wreck"; }"#,
+        ),
+        (
+            "Assets/Go.cs",
+            "using Ink.Runtime; class Go { void A() { story.ChoosePathString(Home.Name); } }",
+        ),
+    ]);
+    assert_eq!(found, "pier");
+}
+
+#[test]
+fn a_game_that_goes_through_all_knots_may_jump_to_any() {
+    let code = r#"using Ink.Runtime; class Go { string next = "pier"; string other;
+        void A() { foreach (var it in story.mainContentContainer.namedOnlyContent) Keep(it); story.ChoosePathString(next); story.ChoosePathString(Pop()); } }"#;
+    assert_eq!(
+        entries(&[UNITY, ("Assets/Go.cs", code)]),
+        "cave_1? pier tower? wreck?"
+    );
+}
+
+#[test]
 fn a_name_is_followed_through_csharp() {
     for (members, expected) in [
         (

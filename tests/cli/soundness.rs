@@ -239,6 +239,13 @@ fn a_product_that_leaps_past_the_integers_is_not_taken_for_counting() {
         -> More <<if $size % 2 == 0>>\n    <<set $size *= 1000000000000>>\n===";
     let ran = Project::new(&[("s.yarn", story)]).run("s.yarn --entry Grow --json --max-states 1");
     let explore = &ran.reports()[0]["explore"];
-    let undecided = explore["undecidedFaults"].to_string();
-    assert!(undecided.contains("too large for an integer"), "{explore}");
+    let errors = explore["runtimeErrors"].to_string();
+    assert!(errors.contains("fits in a 32-bit integer"), "{explore}");
+}
+
+#[test]
+fn the_game_keeps_a_list_a_list_and_its_values_hold_in_every_task() {
+    let story = "LIST bag = fig, plum, pear\n- (top)\n{bag and LIST_COUNT(bag) > 2: Full.}\n\
+        ~ bag += LIST_RANDOM(LIST_ALL(bag))\nA fruit.\n{bag ? fig: Fig.}\n+ [On] -> top\n+ [Off] -> END";
+    assert!(faults(story, "[game.variables]\nbag = 'any'").is_empty());
 }

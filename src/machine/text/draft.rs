@@ -18,6 +18,21 @@ pub struct Draft<'a> {
     glues: Vec<usize>,
     label: Shown,
     source_line: Option<MarkId>,
+    in_tag: bool,
+    /// Where the last words of the line itself stand. Nothing before them can change any more.
+    last_words: usize,
+}
+
+/// The end of a draft as it once was, so that a long line needn't be put together for each piece.
+pub struct Tail<'a> {
+    start: usize,
+    tokens: Vec<Token<'a>>,
+}
+
+impl Tail<'_> {
+    pub fn shown(&self) -> Shown {
+        line_of(self.tokens.iter())
+    }
 }
 
 #[derive(Clone)]
@@ -49,6 +64,9 @@ impl Token<'_> {
 impl<'a> Draft<'a> {
     /// Takes in a piece, and gives the choice that it completes.
     pub fn add(&mut self, piece: Piece, program: &'a Program, heap: &Heap) -> Option<Shown> {
+        if matches!(piece, Piece::BeginTag | Piece::EndTag) && !self.in_string() {
+            self.in_tag = piece == Piece::BeginTag;
+        }
         match piece {
             Piece::Text(id) => self.write(&program.texts[id as usize], Cow::Borrowed),
             Piece::Value(value) => {
@@ -130,6 +148,9 @@ impl<'a> Draft<'a> {
                 .take_while(|start| start.is_some())
                 .for_each(|start| *start = None);
         }
+        if !self.in_tag && !self.in_string() {
+            self.last_words = self.tokens.len();
+        }
         self.tokens.push(Token::Words(text, self.source_line));
     }
 
@@ -185,6 +206,7 @@ impl<'a> Draft<'a> {
             .filter_map(Token::text)
             .collect();
         self.tokens.truncate(start);
+        self.last_words = self.last_words.min(start);
         self.glues
             .truncate(self.glues.partition_point(|&glue| glue < start));
         text
@@ -214,28 +236,49 @@ impl<'a> Draft<'a> {
     }
 
     pub fn line(&self) -> Shown {
-        let mut shown = Shown::default();
-        let mut tag: Option<String> = None;
-        for token in self.tokens.iter().chain([&Token::EndTag]) {
-            match (token, &mut tag) {
-                (Token::BeginTag | Token::EndTag, _) => {
-                    shown
-                        .tags
-                        .extend(tag.take().filter(|tag| !tag.is_empty()).map(tidy));
-                    tag = matches!(token, Token::BeginTag).then(String::new);
-                }
-                (_, Some(tag)) => *tag += token.text().unwrap_or(""),
-                (_, None) => {
-                    shown.text += token.text().unwrap_or("");
-                    if let Token::Words(_, line) = token {
-                        shown.line = shown.line.or(*line);
-                    }
+        line_of(self.tokens.iter())
+    }
+
+    pub fn tail(&self) -> Tail<'a> {
+        Tail {
+            start: self.last_words,
+            tokens: self.tokens[self.last_words..].to_vec(),
+        }
+    }
+
+    /// What stands now where the tail began.
+    pub fn since(&self, tail: &Tail) -> Shown {
+        line_of(self.tokens.iter().skip(tail.start))
+    }
+
+    /// The line as it was when the tail was taken.
+    pub fn line_up_to(&self, tail: &Tail<'a>) -> Shown {
+        line_of(self.tokens.iter().take(tail.start).chain(&tail.tokens))
+    }
+}
+
+fn line_of<'t, 'a: 't>(tokens: impl Iterator<Item = &'t Token<'a>>) -> Shown {
+    let mut shown = Shown::default();
+    let mut tag: Option<String> = None;
+    for token in tokens.chain([&Token::EndTag]) {
+        match (token, &mut tag) {
+            (Token::BeginTag | Token::EndTag, _) => {
+                shown
+                    .tags
+                    .extend(tag.take().filter(|tag| !tag.is_empty()).map(tidy));
+                tag = matches!(token, Token::BeginTag).then(String::new);
+            }
+            (_, Some(tag)) => *tag += token.text().unwrap_or(""),
+            (_, None) => {
+                shown.text += token.text().unwrap_or("");
+                if let Token::Words(_, line) = token {
+                    shown.line = shown.line.or(*line);
                 }
             }
         }
-        shown.text = tidy(shown.text);
-        shown
     }
+    shown.text = tidy(shown.text);
+    shown
 }
 
 /// Leaves one space between words, and none at either end of a line.

@@ -8,7 +8,7 @@ mod piece;
 mod progress;
 mod verbatim;
 
-use draft::Draft;
+use draft::{Draft, Tail};
 pub use progress::{LineEnd, LineProgress};
 
 pub use self::piece::{Aside, Composed, Piece, Shown};
@@ -40,22 +40,27 @@ fn compose_with_glue(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<S
         if writes_nothing || piece.is_some() && draft.in_string() {
             continue;
         }
-        let now = cut.as_ref().map(|_| draft.line()).unwrap_or_default();
+        let now = cut
+            .as_ref()
+            .map(|cut| draft.since(&cut.tail))
+            .unwrap_or_default();
         cut.take_if(|cut| !cut.still_ends(&now));
         let is_final = |cut: &mut Cut| match piece {
-            Some(_) => now.tags.len() > cut.line.tags.len() || now.text.len() > cut.line.text.len(),
+            Some(_) => now.tags.len() > cut.end.tags.len() || now.text.len() > cut.end.text.len(),
             None => !draft.ends_in_newline(),
         };
         if let Some(cut) = cut.take_if(is_final) {
-            lines.push(cut.line);
+            lines.push(draft.line_up_to(&cut.tail));
             choices.truncate(cut.choices);
             (draft, next) = (cut.rest, cut.next);
         } else if piece.is_none() {
             lines.push(draft.line());
             return (lines, choices);
         } else if cut.is_none() && draft.ends_in_newline() {
+            let tail = draft.tail();
             cut = Some(Cut {
-                line: draft.line(),
+                end: tail.shown(),
+                tail,
                 rest: draft.next_line(),
                 next,
                 choices: choices.len(),
@@ -66,7 +71,9 @@ fn compose_with_glue(pieces: &[Piece], program: &Program, heap: &Heap) -> (Vec<S
 
 /// Where a line will be cut, unless glue follows.
 struct Cut<'a> {
-    line: Shown,
+    tail: Tail<'a>,
+    /// What the tail showed.
+    end: Shown,
     rest: Draft<'a>,
     next: usize,
     choices: usize,
@@ -75,7 +82,7 @@ struct Cut<'a> {
 impl Cut<'_> {
     /// Whether its line end is still there.
     fn still_ends(&self, now: &Shown) -> bool {
-        let last = self.line.text.len().checked_sub(1);
+        let last = self.end.text.len().checked_sub(1);
         last.is_some_and(|last| now.text.as_bytes().get(last) == Some(&b'\n'))
     }
 }

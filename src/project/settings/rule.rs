@@ -55,6 +55,7 @@ rules! {
     Portability = "portability", "Works here, but not with the official compiler on every system";
     Lookalike = "lookalike", "A character that turns syntax into text, or text that ink drops";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
+    DeadBranch = "dead-branch", "A part of a reached line, such as one side of `{a: this|that}`, that no player can see";
     NotReached = "not-reached", "Lines that were neither reached nor proven dead";
     TagTypo = "tag-typo", "A rare tag key that is a near miss of a common one";
     TagSeparator = "tag-separator", "A tag whose key is set off from its value differently than elsewhere";
@@ -70,7 +71,10 @@ rules! {
 impl Rule {
     /// The first rule set that has it. A release that adds rules gives them the next number.
     pub fn set(self) -> u32 {
-        if self == Self::GameMismatch { 2 } else { 1 }
+        match self {
+            Self::GameMismatch | Self::DeadBranch => 2,
+            _ => 1,
+        }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

@@ -304,9 +304,7 @@ fn search(page: &mut Page, explore: &Explore) {
             StopReason::Interrupted => "the search was interrupted".into(),
         });
     }
-    if !explore.exhaustive {
-        page.aside("not every state was played, so there may be more endings or softlocks");
-    }
+    page.aside(explore.complete.in_words());
     explore
         .assumptions
         .iter()

@@ -145,7 +145,7 @@ fn judge(view: &View, assertion: &Assertion) -> Judged {
 fn count_endings(view: &View, wanted: &RangeInclusive<usize>) -> (Standing, String) {
     let (listed, omitted) = endings(view);
     let found = listed.len() + omitted;
-    let (is_all, counted) = (view.outcome.is_complete, words::count(found, "ending"));
+    let (is_all, counted) = (view.outcome.has_all_endings, words::count(found, "ending"));
     let has = format!(
         "the story has {}{counted}",
         if is_all { "" } else { "at least " }

@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstract_value::AbstractValues;
+use super::automaton::Automaton;
 use super::{AbstractValue, Term};
 use crate::machine::{Events, Heap, Pc, Program, TempId, Value};
 
@@ -16,6 +17,8 @@ pub type Source = u32;
 pub struct Facts {
     pub possible: Events,
     pub trace: Trace,
+    /// Absent when it would be too large.
+    pub automaton: Option<Automaton>,
     /// Holds the text and lists of the values here.
     pub heap: Heap,
     pub abstracts: AbstractValues,

@@ -5,8 +5,10 @@
 
 pub mod abstract_interpretation;
 mod abstract_value;
+pub mod automaton;
 mod blame;
 mod blocks;
+mod branches;
 mod caps;
 mod dependence;
 mod dominators;
@@ -19,6 +21,7 @@ mod term;
 
 pub use abstract_value::{AbstractValue, Operation};
 pub use blame::Blame;
+pub use branches::{Branch, branches};
 pub use dependence::DependenceGraph;
 pub use facts::{Facts, Var};
 pub use features::{Feature, Guard, Influences};

@@ -1,8 +1,9 @@
-//! Proofs show that something can't happen, by abstract interpretation of a smaller story.
+//! Proofs show that something can't happen, on a smaller story: by abstract interpretation, or on sets of states.
 
 mod flows;
 mod refinement;
 mod softlock;
+pub mod symbolic;
 
 pub use self::flows::allow_for_flows;
 pub use self::refinement::{Attempt, prove};

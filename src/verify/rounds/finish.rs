@@ -4,7 +4,7 @@
 use super::state::Search;
 use super::task::{Kind, Task};
 use crate::machine::{Event, Op};
-use crate::verify::search::knowledge::is_goal;
+use crate::verify::search::knowledge::{Claim, is_goal};
 use crate::verify::search::novelty::Gait;
 use crate::verify::search::player::Budget;
 use crate::verify::tuning::*;
@@ -14,6 +14,7 @@ impl Search<'_> {
     pub(super) fn finish(&mut self) {
         if !self.is_complete && self.request.only.is_none() && self.request.methods.proofs {
             self.confirm_suspects();
+            self.complete_lists();
         }
         self.knowledge.paths.retain(|find, _| {
             !matches!(
@@ -76,6 +77,28 @@ impl Search<'_> {
             work.max(4 * graph.facts.work.min(work)),
         );
         self.run(&tasks);
+    }
+
+    /// Looks for the endings and softlocks that search has missed, until it is proven that there are none.
+    fn complete_lists(&mut self) {
+        let claims = [Claim::AllEndings, Claim::AllSoftlocks].into_iter();
+        let tasks = claims.filter_map(|claim| {
+            let work = self
+                .least_work_to_check(claim)?
+                .max(self.max_work / SHARE_FOR_LISTS);
+            Some(Task {
+                kind: Kind::Check(claim),
+                budget: Budget {
+                    work,
+                    states: u64::MAX,
+                },
+                seed: 0,
+                leads: Vec::new(),
+            })
+        });
+        if self.request.max_depth.is_none() && !self.monitor.should_stop() {
+            self.run(&tasks.collect::<Vec<_>>());
+        }
     }
 
     fn is_reported(&self, find: Find) -> bool {

@@ -1,5 +1,6 @@
 //! Runs the search in rounds: plan some tasks from what is known, run them, learn, and plan again.
 
+mod branches;
 mod finish;
 mod plan;
 mod state;
@@ -11,12 +12,12 @@ use rayon::prelude::*;
 
 use self::plan::Planner;
 use self::state::Search;
-use self::task::Task;
+use self::task::{Kind, Task};
 use super::proof::{Tools, allow_for_flows};
 use super::search::exhaustive::Extent;
-use super::search::knowledge::{Knowledge, all_events};
+use super::search::knowledge::{Claim, Knowledge, all_events};
 use super::search::player::Setting;
-use super::{Outcome, Request};
+use super::{Find, Outcome, Request};
 use crate::machine::{Cfg, Event, Op, Program};
 use crate::monitor::{Monitor, Progress};
 use crate::verify::analysis::abstract_interpretation::{self, Shape};
@@ -71,6 +72,8 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         guesses: false,
         is_complete: false,
         is_played_out: false,
+        branches: None,
+        novelty_has_paid: false,
         pool: None,
     };
     if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
@@ -78,14 +81,23 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
             (COARSE_ANALYSIS_TOLL * facts.work).min(search.max_work / 5 * MAX_TOLL_FIFTHS);
     }
     search.decide();
+    let mut dead_branches = search.decide_branches(&flow);
     search.finish();
     let Search {
         mut knowledge,
         is_complete,
         ..
     } = search;
+    if is_complete {
+        // Nothing rests on the events that weren't goals.
+        knowledge.possible.keep_only(&knowledge.seen);
+    }
     knowledge.possible.add_all(&knowledge.seen);
-    knowledge.doubt_assertions(program, &flow);
+    let is_sure = !knowledge.doubt_assertions(program, &flow) && !program.game.has_flows;
+    let has_all = |claim| is_sure && (is_complete || knowledge.is_proven(claim));
+    let (has_all_endings, has_all_softlocks) =
+        (has_all(Claim::AllEndings), has_all(Claim::AllSoftlocks));
+    dead_branches.retain(|branch| is_sure && !knowledge.seen.contains(branch.event));
     if program.game.has_flows {
         allow_for_flows(program, &flow, facts.as_ref(), &mut knowledge.possible);
     }
@@ -96,6 +108,9 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         trail: knowledge.trail,
         faults: knowledge.faults,
         is_complete: is_complete && !program.game.has_flows,
+        has_all_endings,
+        has_all_softlocks,
+        dead_branches,
         was_cut_at_depth: knowledge.was_cut_at_depth,
         states: knowledge.states,
         largest_search: knowledge.largest_search,
@@ -154,7 +169,14 @@ impl Search<'_> {
                 .copied()
                 .filter(|&goal| knowledge.possible.contains(goal))
                 .collect(),
-            None => knowledge.open_goals(self.program),
+            None => match &self.branches {
+                Some(events) => events
+                    .iter()
+                    .copied()
+                    .filter(|&event| knowledge.is_open(event))
+                    .collect(),
+                None => knowledge.open_goals(self.program),
+            },
         }
     }
 
@@ -168,7 +190,8 @@ impl Search<'_> {
     fn play_round(&mut self, planner: &mut Planner) -> bool {
         let goals = self.open_goals();
         self.report(&goals);
-        if self.is_complete || self.is_played_out && goals.is_empty() || self.is_spent() {
+        let needs_no_lists = self.is_played_out || self.branches.is_some();
+        if self.is_complete || needs_no_lists && goals.is_empty() || self.is_spent() {
             return false;
         }
         self.reslice(&goals, planner.is_exhaustive_due(self));
@@ -178,8 +201,12 @@ impl Search<'_> {
             self.draw_conclusions();
         }
         if extent == Some(Extent::Complete) {
-            // The events that weren't goals may have been passed over, but nothing rests on them.
-            self.knowledge.possible.keep_only(&self.knowledge.seen);
+            // The events that weren't goals may have been passed over.
+            let Knowledge { possible, seen, .. } = &mut self.knowledge;
+            goals
+                .iter()
+                .filter(|&&goal| !seen.contains(goal))
+                .for_each(|&goal| possible.remove(goal));
             self.is_complete = true;
         }
         self.is_played_out |= extent == Some(Extent::Open);
@@ -285,6 +312,9 @@ impl Search<'_> {
             // How far the others got depends on timing.
             results.truncate(1);
         }
+        self.novelty_has_paid = results.iter().any(|(index, (finds, _))| {
+let is_new = |find: &Find| matches!(*find, Find::Event(event) if !self.knowledge.seen.contains(event));
+matches!(tasks[*index].kind, Kind::Novelty(_)) && finds.paths.keys().any(is_new) });
         let extent = results.first().and_then(|(_, result)| result.1);
         results
             .into_iter()

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::state::Search;
 use super::task::{Kind, Task};
-use crate::machine::{Event, FaultKind};
+use crate::machine::{Construct, Event, FaultKind, Op};
 use crate::verify::Cursor;
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::proof::Attempt;
 use crate::verify::search::exhaustive::Extent;
 use crate::verify::search::frontier::{Gate, gates, path_to};
+use crate::verify::search::knowledge::{Claim, Standing};
 use crate::verify::search::novelty::Gait;
 use crate::verify::search::player::Budget;
 use crate::verify::tuning::*;
@@ -24,6 +25,10 @@ pub struct Planner {
     /// The work when a goal was last decided, and how many were open then.
     last_progress: (u64, usize),
     attempts: BTreeMap<Event, u32>,
+    /// The work of the last try at each claim.
+    checks: BTreeMap<Claim, u64>,
+    /// Goes up with each round in which novelty search shows nothing new, and halves its work.
+    idle_novelty: u32,
     random: fastrand::Rng,
     is_done: bool,
 }
@@ -45,6 +50,8 @@ impl Planner {
                 .then_some(FIRST_EXHAUSTIVE_WORK + FIRST_WORK_PER_OP * search.program.size()),
             last_progress: (search.knowledge.work, usize::MAX),
             attempts: BTreeMap::new(),
+            checks: BTreeMap::new(),
+            idle_novelty: 0,
             random: fastrand::Rng::with_seed(u64::from(search.guesses)),
             is_done: false,
         }
@@ -70,6 +77,10 @@ impl Planner {
                 .end
                 .min(search.knowledge.work + search.max_work / SHARE_PAST_A_LIMIT);
         }
+        self.idle_novelty = match search.novelty_has_paid {
+            true => self.idle_novelty.saturating_sub(2),
+            false => (self.idle_novelty + 1).min(MAX_IDLE_NOVELTY),
+        };
         self.round += 1;
         self.is_done |= extent == Some(Extent::AllUnguessed);
         if extent.is_some() {
@@ -94,6 +105,12 @@ impl Planner {
         }
         if goals.len() < self.last_progress.1 {
             self.last_progress = (search.knowledge.work, goals.len());
+        }
+        if search.request.only.is_none()
+            && search.knowledge.work - self.last_progress.0
+                > (search.max_work / SHARE_WITHOUT_PROGRESS).max(MIN_WORK)
+        {
+            return Vec::new();
         }
         let mut tasks = Vec::new();
         // With nothing undecided, only endings and softlocks are left to find.
@@ -130,13 +147,21 @@ impl Planner {
 
     /// Adds novelty search, and attempts at the gates, for about `pace` of work.
     fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
-        let work = if self.round > 2 { pace / 4 } else { pace };
+        let work = match self.round {
+            ..=2 => pace,
+            _ => ((pace / 4) >> self.idle_novelty).max(FIRST_EXHAUSTIVE_WORK.min(pace / 4)),
+        };
         let mut leads = Vec::new();
         if let Some(graph) = search.graph.filter(|_| self.round > 1) {
             let gates = gates(graph, &search.knowledge, goals);
             leads = self.draw_leads(search, graph, &gates);
 
+            let only_faults = gates.iter().all(|gate| !gate.leads_to_line) && !gates.is_empty();
             tasks.extend(self.attempt(search, graph, gates, pace));
+            self.add_lemmas(search, graph, tasks);
+            if only_faults && tasks.is_empty() {
+                return;
+            }
         }
         let (first, second) = leads.split_at(leads.len() / 2);
         let at = usize::from(matches!(
@@ -194,6 +219,14 @@ impl Planner {
             search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
         });
         let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
+        let is_given_up =
+            |gate: &Gate, level| !gate.leads_to_line && level >= MAX_SEARCHES_FOR_A_FAULT;
+        gates.retain(|gate| {
+            !is_given_up(gate, level(gate.event))
+                || self
+                    .work_to_check(search, Claim::Never(gate.event))
+                    .is_some()
+        });
 
         let delay = |gate: &Gate| {
             if gate.leads_to_line {
@@ -221,8 +254,19 @@ impl Planner {
             if planned > pace {
                 break;
             }
-            let level = self.attempts.entry(gate.event).or_default();
-            let wanted = first << (*level * 3 / 2).min(20);
+            let level = self.attempts.get(&gate.event).copied().unwrap_or(0);
+            self.attempts.insert(gate.event, level + 1);
+            // A line is more often reached than ruled out, and a possible fault the other way round.
+            let claim = (level > 0 || !gate.leads_to_line).then_some(Claim::Never(gate.event));
+            if let Some(task) = claim.and_then(|claim| self.check(search, claim)) {
+                // Most take a small part of their budget.
+                planned += task.budget.work / 4;
+                tasks.push(task);
+            }
+            if is_given_up(gate, level) {
+                continue;
+            }
+            let wanted = first << (level * 3 / 2).min(20);
             let work = wanted.min(most_for_search);
             let work_for_proof = if gate.leads_to_line {
                 wanted.min(most_for_proof.max(work))
@@ -232,15 +276,59 @@ impl Planner {
 
             let kind = Kind::Decide(Attempt {
                 goal: gate.event,
-                level: *level,
+                level,
                 work_for_proof,
             });
-            *level += 1;
+
             planned += work + work_for_proof;
             let lead = path_to(graph, &search.knowledge, gate.from);
             tasks.push(self.task(kind, work, lead.into_iter().collect()));
         }
         tasks
+    }
+
+    /// A function that falls off its end gives nothing, which fails wherever it is used. That is only
+    /// ruled out by ruling out the branch that leads there.
+    fn add_lemmas(&mut self, search: &Search, graph: &DependenceGraph, tasks: &mut Vec<Task>) {
+        let (program, knowledge) = (search.program, &search.knowledge);
+        let is_stuck = |(claim, standing): (&Claim, &Standing)| {
+            matches!(*claim, Claim::Never(event @ Event::Failed(pc)) if knowledge.is_open(event) && program.op(pc) != Op::RunOut)
+                && *standing == Standing::Hopeless
+        };
+        if !knowledge.claims.iter().any(is_stuck) {
+            return;
+        }
+        let played = graph.blocks.flow.running(&knowledge.seen);
+        let is_lemma = |&event: &Event| {
+            matches!(event, Event::Tested(pc, false) if played[pc as usize] && program.construct(pc) == Construct::Case)
+                && knowledge.is_open(event)
+        };
+        let lemmas = knowledge.possible.iter().filter(is_lemma);
+        tasks.extend(
+            lemmas
+                .filter_map(|event| self.check(search, Claim::Never(event)))
+                .take(MAX_LEMMAS_IN_ROUND),
+        );
+    }
+
+    /// Each try at a claim gets more than the last, until it has had the most.
+    fn work_to_check(&self, search: &Search, claim: Claim) -> Option<u64> {
+        let least = search.least_work_to_check(claim)?;
+        let share = match claim {
+            Claim::Never(Event::Failed(_) | Event::Looped(_)) => SHARE_FOR_A_CHECK,
+            _ => SHARE_FOR_A_SEARCH,
+        };
+        let most = (search.max_work / share)
+            .max(least)
+            .min(self.work_left(search));
+        let last = self.checks.get(&claim).copied().unwrap_or(0);
+        Some((last * CHECK_GROWTH).max(least).min(most)).filter(|&work| work >= least.max(2 * last))
+    }
+
+    fn check(&mut self, search: &Search, claim: Claim) -> Option<Task> {
+        let work = self.work_to_check(search, claim)?;
+        self.checks.insert(claim, work);
+        Some(self.task(Kind::Check(claim), work, Vec::new()))
     }
 
     fn work_left(&self, search: &Search) -> u64 {

@@ -2,10 +2,10 @@
 
 use crate::machine::{Events, Pc};
 use crate::verify::analysis::{DependenceGraph, Feature, Influences};
-use crate::verify::proof::{Attempt, Tools, confirm, prove};
+use crate::verify::proof::{Attempt, Tools, confirm, prove, symbolic};
 use crate::verify::search::directed::DirectedSearch;
 use crate::verify::search::exhaustive::{ExhaustiveSearch, Extent, Order};
-use crate::verify::search::knowledge::Finds;
+use crate::verify::search::knowledge::{Claim, Finds};
 use crate::verify::search::novelty::{Gait, NoveltySearch};
 use crate::verify::search::player::{Budget, Player, Setting};
 use crate::verify::search::shorten::cut_detours;
@@ -24,6 +24,8 @@ pub enum Kind {
     Exhaustive,
     Novelty(Gait),
     Decide(Attempt),
+    /// Decide it on sets of states.
+    Check(Claim),
     /// Find the shortest paths to these.
     Shortest(Vec<Find>),
     CutDetours(Find),
@@ -72,6 +74,10 @@ impl Task {
             (Kind::CutDetours(find), _) => cut_detours(&mut player, *find, &leads[0]),
             (&Kind::Decide(attempt), Some(graph)) => {
                 self.decide(&mut player, tools, graph, attempt, &leads)
+            }
+            (&Kind::Check(claim), Some(graph)) => {
+                let standing = symbolic::decide(&mut player, tools, graph, claim, self.budget.work);
+                player.finds.claim = Some((claim, standing));
             }
             (&Kind::Confirm(pc), Some(graph)) => {
                 confirm(&mut player, tools, graph, pc, &leads[0], self.budget.work)

@@ -1,6 +1,6 @@
 //! What searches find, and how one task's finds join the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,6 +8,7 @@ use super::{Cursor, Trail};
 use crate::machine::{
     Cfg, Construct, Event, Events, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot,
 };
+use crate::verify::analysis::automaton::LocationId;
 
 /// Something that a path leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,8 +28,27 @@ pub enum Find {
     Holding(Slot, ItemId),
 }
 
+/// Something to prove on sets of states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    Never(Event),
+    /// There is no ending but those found.
+    AllEndings,
+    /// Every state without a way to an ending leads to a softlock that was found.
+    AllSoftlocks,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Proven,
+    /// The work ran out. The next try begins by following these.
+    Open(BTreeSet<LocationId>),
+    Hopeless,
+}
+
 #[derive(Default)]
 pub struct Finds {
+    pub claim: Option<(Claim, Standing)>,
     pub paths: FxHashMap<Find, Cursor>,
     pub trail: Trail,
     pub faults: BTreeMap<Pc, FaultKind>,
@@ -63,6 +83,7 @@ pub struct Knowledge {
     pub faults: BTreeMap<Pc, FaultKind>,
     /// What no shorter path leads to.
     pub shortest: FxHashSet<Find>,
+    pub claims: BTreeMap<Claim, Standing>,
     pub has_new_proof: bool,
     pub largest_search: (u64, usize),
     pub states: u64,
@@ -79,6 +100,7 @@ impl Knowledge {
             trail: Trail::default(),
             faults: BTreeMap::new(),
             shortest: FxHashSet::default(),
+            claims: BTreeMap::new(),
             has_new_proof: false,
             largest_search: (0, 0),
             states: 0,
@@ -114,6 +136,11 @@ impl Knowledge {
             self.possible.keep_only(possible);
             self.has_new_proof = true;
         }
+        if let Some((Claim::Never(event), Standing::Proven)) = finds.claim {
+            self.possible.remove(event);
+            self.has_new_proof = true;
+        }
+        self.claims.extend(finds.claim);
         if finds.search_bytes > 0 {
             self.largest_search = self.largest_search.max((finds.states, finds.search_bytes));
         }
@@ -122,10 +149,19 @@ impl Knowledge {
         self.was_cut_at_depth |= finds.was_cut_at_depth;
     }
 
+    pub fn is_open(&self, event: Event) -> bool {
+        self.possible.contains(event) && !self.seen.contains(event)
+    }
+
+    pub fn is_proven(&self, claim: Claim) -> bool {
+        self.claims.get(&claim) == Some(&Standing::Proven)
+    }
+
     /// An assertion that fails to be worked out ends a path that the story would go on with. While
     /// that isn't ruled out, no proof that something is out of reach holds for the story itself.
-    pub fn doubt_assertions(&mut self, program: &Program, flow: &Cfg) {
-        let is_open = |event| self.possible.contains(event) && !self.seen.contains(event);
+    /// Says whether it is so.
+    pub fn doubt_assertions(&mut self, program: &Program, flow: &Cfg) -> bool {
+        let is_open = |event| self.is_open(event);
         let may_fail = |pc| match program.construct(pc) {
             Construct::Assertion => is_open(Event::Failed(pc)),
             Construct::AssertionFunction => {
@@ -133,13 +169,15 @@ impl Knowledge {
             }
             _ => false,
         };
-        if (0..program.driver).any(may_fail) {
+        let has_doubts = (0..program.driver).any(may_fail);
+        if has_doubts {
             for event in all_events(program, &flow.reach(&flow.roots, |_| true)).iter() {
                 if !matches!(event, Event::Failed(_) | Event::Looped(_) | Event::Unset(_)) {
                     self.possible.insert(event);
                 }
             }
         }
+        has_doubts
     }
 
     /// The paths to the least and the greatest value of a variable, and to one between.

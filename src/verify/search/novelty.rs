@@ -32,11 +32,22 @@ pub struct NoveltySearch<'p, 'a> {
     value_counts: Vec<u32>,
     last_values: Vec<Value>,
     written: Vec<Slot>,
+    /// The variables that say how well off the player is, in a story that has few.
+    goods: Vec<Slot>,
+    /// For each set of choices, the most that a player has come there with, and that player's camp.
+    richest: FxHashMap<Pc, (i64, usize)>,
 }
 
 impl<'p, 'a> NoveltySearch<'p, 'a> {
     pub fn new(player: &'p mut Player<'a>, seed: u64, gait: Gait) -> Self {
         let slots = &player.setting.program.slots;
+        let variables = player.setting.program.variables().map(|(slot, _)| slot);
+        let mut goods: Vec<Slot> = variables
+            .filter(|&slot| player.setting.slice.is_novelty(slot))
+            .collect();
+        if goods.len() > MAX_GOODS {
+            goods.clear();
+        }
         Self {
             random: fastrand::Rng::with_seed(seed),
             camps: vec![(player.position(), 0)],
@@ -46,6 +57,8 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
             last_values: slots.iter().map(|slot| slot.initial).collect(),
             gait,
             written: Vec::new(),
+            goods,
+            richest: FxHashMap::default(),
             player,
         }
     }
@@ -113,6 +126,9 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
                     self.player.needed = self.player.finds.trail.size();
                     idle = 0;
                 }
+                if self.gait == Gait::Mixed && self.keep_if_richest() {
+                    idle = 0;
+                }
             }
         }
         let offer: Option<Pc> = self.player.machine.choices().next().map(|choice| choice.pc);
@@ -121,6 +137,39 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
         {
             self.player.note(Find::Suspect(pc));
         }
+    }
+
+    /// Coming to a known place with more in hand is no news, but it is what opens the doors further on.
+    fn keep_if_richest(&mut self) -> bool {
+        let machine = &self.player.machine;
+        let Some(place) = machine
+            .choices()
+            .last()
+            .map(|choice| choice.pc)
+            .filter(|_| !self.goods.is_empty())
+        else {
+            return false;
+        };
+        let worth = |&slot: &Slot| match machine.slots.get(slot) {
+            Value::List(id) => {
+                machine.heap.list(id).items.len() as i64 * MAX_WORTH * MAX_GOODS as i64
+            }
+            value => (value.number().unwrap_or(0.0) as i64).clamp(0, MAX_WORTH),
+        };
+        let wealth = self.goods.iter().map(worth).sum();
+        self.player.finds.work += 10 + 2 * self.goods.len() as u64;
+        let (most, camp) = self.richest.entry(place).or_insert((-1, self.camps.len()));
+        if wealth <= *most {
+            return false;
+        }
+        *most = wealth;
+        let here = (self.player.position(), 0);
+        match self.camps.get_mut(*camp) {
+            Some(camp) => *camp = here,
+            None => self.camps.push(here),
+        }
+        self.player.needed = self.player.finds.trail.size();
+        true
     }
 
     /// A curious outing takes the less trodden of two options.

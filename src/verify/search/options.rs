@@ -100,12 +100,16 @@ impl Player<'_> {
                 if !setting.guesses && game.guessed.contains(&slot) {
                     return Listing::WithoutGuesses;
                 }
-                supplied(
-                    &game.variables[&slot],
-                    setting.samples.of(slot),
-                    self.machine.slots.get(slot),
-                    answers,
-                )
+                // Text or a list that this task has made means nothing to another.
+                let typical = match self.machine.slots.get(slot) {
+                    Value::Text(_) | Value::List(_) => setting.program.slots[slot as usize].initial,
+                    held => held,
+                };
+                // A list is also compared with numbers, by its size, but the game is taken to keep it a list.
+                let mut samples = setting.samples.of(slot).to_vec();
+                samples
+                    .retain(|sample| typical.kind() != Type::List || sample.kind() == Type::List);
+                supplied(&game.variables[&slot], &samples, typical, answers)
             }
             Ask::External(id) => {
                 let stub = setting.program.externals[id as usize].stub;

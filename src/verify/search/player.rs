@@ -347,17 +347,19 @@ impl<'a> Player<'a> {
             .extend(self.cursor, step, self.setting.program);
         self.finds.work += MOVE_COST;
         let start = self.machine.work();
+        // A hub that threads in all of a large story runs much of it in each turn.
+        let usual = USUAL_TURN_STEPS.max(self.setting.program.driver);
         let mut repeats: Option<FxHashSet<u128>> = None;
         self.halt = loop {
             let fuel = match repeats {
-                None => USUAL_TURN_STEPS,
+                None => usual,
                 // Steps on to a place where it is known what is live.
                 Some(_) if !self.setting.slice.knows(self.machine.control.pc) => 1,
                 Some(_) => STEPS_BETWEEN_SAMPLES,
             };
             match self.machine.run(&mut self.scout, fuel) {
                 Stop::Ask(ask) if self.is_decision(ask) => break Halt::Ask(ask),
-                Stop::Ask(ask) if self.machine.work() - start < USUAL_TURN_STEPS.into() => {
+                Stop::Ask(ask) if self.machine.work() - start < usual.into() => {
                     self.machine.answer(ask, self.machine.default_answer(ask));
                 }
                 Stop::Choices => {

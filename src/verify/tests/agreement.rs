@@ -11,7 +11,9 @@ use crate::machine::{Event, FaultKind, MAX_TURN_STEPS, Program};
 use crate::monitor::Monitor;
 use crate::project::story::Language;
 use crate::source::SectionKind;
-use crate::verify::analysis::Reductions;
+use crate::verify::analysis::{Branch, Facts, Reductions};
+use crate::verify::proof::symbolic::tests::proves;
+use crate::verify::search::knowledge::Claim;
 use crate::verify::{Cursor, Find, Methods, Outcome, Request, Status, explore, to_inputs};
 
 const MAX_STATES: u64 = 400;
@@ -22,6 +24,7 @@ const PLAIN: Methods = Methods {
         caps: false,
     },
     proofs: false,
+    symbolic: false,
     exhaustive_search: true,
 };
 
@@ -184,16 +187,58 @@ fn has_softlock(outcome: &Outcome) -> bool {
         .any(|find| matches!(find, Find::Softlock(_)))
 }
 
+/// Search finds most events before a proof is tried, so this asks the sets of states about those too.
+fn sets_allow(program: &Program, facts: &Facts, witness: &Outcome) -> Result<()> {
+    const MAX_EVENTS: usize = 12;
+    let is_asked = |&event: &Event| {
+        facts.possible.contains(event)
+            && (matches!(event, Event::Tested(..)) || is_comparable(event, program, witness))
+    };
+    let mut events: Vec<Event> = witness.seen.iter().filter(is_asked).collect();
+    events.sort_by_key(|&event| std::cmp::Reverse(witness.paths[&Find::Event(event)].depth));
+    let drawn = fastrand::Rng::with_seed(0)
+        .choose_multiple(events.iter().skip(MAX_EVENTS / 2), MAX_EVENTS / 2);
+    for &event in events.iter().take(MAX_EVENTS / 2).chain(drawn) {
+        ensure!(
+            !proves(program, facts, Claim::Never(event), &|_| false),
+            "sets of states rule out an event: {event:?} by {:?}",
+            inputs(program, witness, witness.paths[&Find::Event(event)])
+        );
+    }
+    for &ending in endings(witness).keys().take(MAX_EVENTS / 2) {
+        let is_proven = proves(program, facts, Claim::AllEndings, &|find| find != ending);
+        ensure!(!is_proven, "sets of states lose an ending: {ending:?}");
+    }
+    ensure!(
+        !has_softlock(witness) || !proves(program, facts, Claim::AllSoftlocks, &|_| false),
+        "sets of states lose a softlock"
+    );
+    let mut loops = facts
+        .possible
+        .iter()
+        .filter(|event| matches!(event, Event::Looped(_)));
+    ensure!(
+        !witness.faults.values().any(|&kind| kind == FaultKind::Loop)
+            || loops.any(|event| !proves(program, facts, Claim::Never(event), &|_| false)),
+        "sets of states lose a loop"
+    );
+    Ok(())
+}
+
 /// Gives the outcome of the full search, and says whether plain search got through the story.
 pub fn compare(case: &Case, program: &Program) -> Result<(Outcome, bool)> {
     let full = search("the full search", program, Methods::default());
     paths_replay(case, program, &full.outcome)?;
+    if let Some(facts) = &full.outcome.facts {
+        sets_allow(program, facts, &full.outcome)?;
+    }
     // Without caps, a loop that counts runs to the limit of a turn, which takes long.
     if runs_away(&full.outcome) {
         return Ok((full.outcome, false));
     }
     let without = |proofs: bool, exhaustive_search: bool| Methods {
         proofs: !proofs,
+        symbolic: !proofs,
         exhaustive_search: !exhaustive_search,
         ..Methods::default()
     };
@@ -206,18 +251,25 @@ pub fn compare(case: &Case, program: &Program) -> Result<(Outcome, bool)> {
             never_denies(program, checked, &witness.outcome)?;
         }
     }
-    for Search { name, outcome, .. } in [&reduced, &full] {
-        if outcome.is_complete {
-            let found = endings(outcome);
-            ensure!(
-                (endings(&plain.outcome).keys()).all(|ending| found.contains_key(ending)),
-                "{name} loses an ending"
-            );
-            ensure!(
-                has_softlock(outcome) || !has_softlock(&plain.outcome),
-                "{name} loses a softlock"
-            );
-        }
+    for Search { name, outcome, .. } in [&reduced, &full, &proofs] {
+        let found = endings(outcome);
+        ensure!(
+            !outcome.has_all_endings
+                || (endings(&plain.outcome).keys()).all(|ending| found.contains_key(ending)),
+            "{name} loses an ending"
+        );
+        ensure!(
+            !outcome.has_all_softlocks || has_softlock(outcome) || !has_softlock(&plain.outcome),
+            "{name} loses a softlock"
+        );
+        let is_shown = |branch: &Branch| {
+            all.iter()
+                .any(|other| other.outcome.seen.contains(branch.event))
+        };
+        ensure!(
+            !outcome.dead_branches.iter().any(is_shown),
+            "{name} rules out a branch"
+        );
     }
     let is_whole = plain.outcome.is_complete;
     if is_whole && !plain.gave_up && !reduced.gave_up {

@@ -6,4 +6,5 @@ mod generate;
 mod property;
 mod reductions;
 mod runtime;
+mod sets;
 mod watched;

@@ -10,6 +10,7 @@ fn states(source: &str, liveness: bool, caps: bool) -> Option<u64> {
     let methods = Methods {
         reductions: Reductions { liveness, caps },
         proofs: false,
+        symbolic: false,
         exhaustive_search: true,
     };
     let outcome = explore(

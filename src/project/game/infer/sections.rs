@@ -70,7 +70,9 @@ impl<'a> Inference<'a> {
                 .iter()
                 .flat_map(|call| &call.names.found)
                 .any(is_in_table);
-        if let Some(call) = self.opaque(&doubtful).filter(|_| !is_explained) {
+        let lists = doubtful.first().filter(|_| self.reading.lists_sections());
+        let lists = lists.map(|call| self.evidence(call.site));
+        if let Some(call) = self.opaque(&doubtful).filter(|_| !is_explained).or(lists) {
             let rest = Reach::of(program).unreferenced(program);
             if !rest.is_empty() {
                 side.doubts.push(format!(

@@ -98,12 +98,30 @@ impl<'a> Flow<'a> {
         all.iter().map(|one| self.value(file, one)).collect()
     }
 
+    /// A constant that is named with its class is no other field of that name.
+    fn constant_of(&mut self, class: &str, name: &str) -> Option<Names> {
+        let mut homes = self.files.with_word(name);
+        homes.retain(|&file| self.files.all[file].name.rsplit(['/', '.']).nth(1) == Some(class));
+        let (file, facts) = self.files.facts_of(homes).next()?;
+        let is_it = |write: &&Write| write.name == name && write.kind == WriteKind::Constant;
+        match facts.writes.iter().find(is_it)?.value {
+            Expr::Str(id) => Some(Names::of(file, &facts.strings[id])),
+            _ => None,
+        }
+    }
+
     fn member(&mut self, file: FileNumber, receiver: &Expr, name: &str) -> Names {
         if let Some(variant) = receiver
             .last_name()
             .and_then(|holder| self.variants(holder, Some(name)))
         {
             return variant;
+        }
+        if let Some(constant) = receiver
+            .last_name()
+            .and_then(|class| self.constant_of(class, name))
+        {
+            return constant;
         }
         match name {
             "Empty" => Names::default(),

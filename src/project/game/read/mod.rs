@@ -184,6 +184,10 @@ impl Reading {
         self.has_any(runtimes::COPIERS)
     }
 
+    pub fn lists_sections(&self) -> bool {
+        self.has_any(runtimes::LISTERS)
+    }
+
     pub fn allows_fallbacks(&self) -> bool {
         self.has_any(runtimes::FALLBACKS)
     }

@@ -128,6 +128,8 @@ pub const CREATORS: &str = "Story ResetState reset_state create_dialogue_runner"
 pub const LOADERS: &str = "LoadJson load_json LoadState load_state set_state LoadStateFromPersistentStorage SetAllVariables variable_storage_mut with_variable_storage";
 /// A game with one of these goes through all of a story's variables.
 pub const COPIERS: &str = "SetGlobal set_global variableChangedEvent GetVariableWithName";
+/// A game with one of these goes through all of a story's knots or nodes.
+pub const LISTERS: &str = "NodeNames GetNodeNames node_names namedOnlyContent";
 pub const FLOWS: &str = "SwitchFlow switch_flow SwitchFlowToPath";
 pub const FALLBACKS: &str = "allowExternalFunctionFallbacks";
 /// A game with one of these plays a story itself.

@@ -6,6 +6,7 @@ use super::AbstractInterpreter;
 use super::contexts::{Context, Contexts};
 use super::points::PointId;
 use crate::machine::{CallStack, Construct, FrameKind, Op, Parked, Pc, Program, Value, Variable};
+use crate::verify::analysis::automaton::{Action, Callee, Holder};
 use crate::verify::tuning::*;
 
 impl AbstractInterpreter<'_> {
@@ -38,7 +39,11 @@ impl AbstractInterpreter<'_> {
         }
         match op {
             Op::Call(..) | Op::CallValue(_) => self.enter_call(pc),
-            Op::Thread(_) => self.enter_thread(pc),
+            Op::Thread(_) => {
+                let thread = Holder::Thread(self.machine.control.threads.len() as u32 - 1);
+                self.transcribe_temps(pc, Holder::Running, thread);
+                self.enter_thread(pc);
+            }
             Op::LeaveTunnel if is_computed && frame.return_to > self.program.driver => {
                 self.path.onward = Some(to);
                 self.machine.control.pc = frame.return_to;
@@ -85,8 +90,11 @@ impl AbstractInterpreter<'_> {
         arguments
             .iter_mut()
             .for_each(|argument| self.summarise(argument));
-        let address = self.put_caller_aside(site, outer, return_to);
+        let address = self.put_caller_aside(site, outer, return_to, &arguments);
 
+        if self.callee(site) == Callee::Function {
+            self.transcribe(|recorder| recorder.act(Action::Call));
+        }
         let mut calls = CallStack::default();
         calls.push(kind, address);
         let control = &mut self.machine.control;
@@ -114,7 +122,17 @@ impl AbstractInterpreter<'_> {
             std::mem::take(&mut control.stack),
             std::mem::take(&mut self.path.shadows),
         );
-        let address = self.put_caller_aside(site, outer, resume);
+        // A thread's arguments are yet to be worked out, from the temps that it inherits.
+        let temps: Vec<Value> = self
+            .machine
+            .control
+            .calls
+            .temps
+            .iter()
+            .map(|temp| temp.1)
+            .collect();
+        let address =
+            self.put_caller_aside(site, outer, resume, &[&arguments.0[..], &temps].concat());
         (self.machine.control.stack, self.path.shadows) = arguments;
         self.machine.control.threads = vec![Parked {
             pc: address,
@@ -123,11 +141,17 @@ impl AbstractInterpreter<'_> {
     }
 
     /// Keeps the calls, threads and stack that the machine holds, and gives the context's address.
-    fn put_caller_aside(&mut self, site: Pc, outer: Option<Pc>, resume: Pc) -> Pc {
+    fn put_caller_aside(&mut self, site: Pc, outer: Option<Pc>, resume: Pc, given: &[Value]) -> Pc {
         let outer = outer.filter(|_| self.shape.nests_contexts);
         let outer_site =
             outer.map(|address| self.contexts.site(address, self.shape).unwrap_or(address));
-        let cells = self.global_cells();
+        let mut cells = self.global_cells();
+        cells.extend(
+            given
+                .iter()
+                .filter(|&&value| self.tells_target(value))
+                .map(|value| value.bits()),
+        );
         // The game can call from anywhere, which is too many places for a context each.
         let key = match self.program.op(site) {
             Op::Call(_, routine) if self.program.construct(site) == Construct::Game => {
@@ -200,6 +224,7 @@ impl AbstractInterpreter<'_> {
         let (site, callers) = (context.site, context.callers.clone());
         self.forget_terms();
         self.fork_each(callers, |interpreter, id| {
+            interpreter.transcribe_return(site, id);
             let caller = interpreter.points.get(id).fork.clone();
             let control = &mut interpreter.machine.control;
             control.pc = interpreter

@@ -2,8 +2,9 @@
 //! so a path carries only the one that its player will take, and any fallback until then.
 
 use super::AbstractInterpreter;
-use crate::machine::{Event, Op, Pc, Stop, Value};
+use crate::machine::{Event, FrameKind, Op, Pc, Stop, Value};
 use crate::verify::analysis::Term;
+use crate::verify::analysis::automaton::{Action, Holder, Recorder};
 
 impl AbstractInterpreter<'_> {
     pub(super) fn offer(&mut self, pc: Pc) -> bool {
@@ -29,7 +30,9 @@ impl AbstractInterpreter<'_> {
                 self.pick(pc);
             } else {
                 self.machine.control.offers.clear();
+                self.transcribe(Recorder::let_player_choose);
                 self.fork_each([true, false], |interpreter, is_taken| {
+                    interpreter.transcribe(|recorder| recorder.act(Action::Nothing));
                     interpreter.path.passed = !is_taken;
                     if is_taken {
                         interpreter.pick(pc)
@@ -48,11 +51,33 @@ impl AbstractInterpreter<'_> {
         if !self.step_machine(pc, op) {
             return false;
         }
+        self.transcribe_temps(pc, Holder::Running, Holder::Offer);
+        // The turn may never finish.
+        let lines = self.program.offer_at(pc).lines.iter();
+        self.transcribe(|recorder| lines.for_each(|&line| recorder.event(Event::Reached(line))));
         if self.focus.is_some() {
             // A smaller story may be left before the turn ends.
             for &line in &self.program.offer_at(pc).lines {
                 self.note(Event::Reached(line));
             }
+        }
+        let control = &self.machine.control;
+        let mut rest = control
+            .threads
+            .iter()
+            .map(|thread| thread.pc)
+            .chain([control.pc]);
+        // The path of the player who passes plays the rest of the turn, which leaves this choice as it is.
+        if !self.program.offer_at(pc).is_fallback
+            && !self.program.role(pc).closes()
+            && control.calls.top().kind != FrameKind::Function
+            && control.stack.is_empty()
+            && control.building.is_empty()
+            && rest.all(|pc| self.shape.is_inert(pc))
+        {
+            self.machine.reach_choices(&mut self.log);
+            self.take_choice(pc);
+            return self.landed(self.machine.control.pc) && self.meet();
         }
         // The path of the player who passes plays those, so a long list needn't be played for each pick.
         if let Op::Offer(id) = op
@@ -86,6 +111,7 @@ impl AbstractInterpreter<'_> {
             } else {
                 after
             };
+            self.transcribe_offer_count(before, !may_hide);
         }
     }
 
@@ -95,21 +121,26 @@ impl AbstractInterpreter<'_> {
         self.release(|variable| matches!(variable, crate::machine::Variable::Temp(..)));
         let ends_turn = self.machine.control.threads.is_empty();
         if ends_turn && self.path.passed && op != Op::End {
+            // This player has passed over every choice.
+            self.transcribe(Recorder::let_player_choose);
             return false;
         }
         match self.machine.step(&mut self.log) {
-            Ok(()) if ends_turn => self.path.offered = Value::Int(0),
-            Ok(()) => {}
-            Err(Stop::Choices) => {
-                let choice = self.machine.control.offers[0].clone();
-                self.machine.choose(choice);
-                self.begin_turn();
+            Ok(()) if ends_turn => {
+                self.clear_offer_count();
+                self.transcribe_temps(pc, Holder::Offer, Holder::Running);
             }
+            Ok(()) => {
+                let thread = Holder::Thread(self.machine.control.threads.len() as u32);
+                self.transcribe_temps(pc, thread, Holder::Running);
+            }
+            Err(Stop::Choices) => self.take_choice(pc),
             Err(Stop::Ended(_)) => {
                 if op == Op::RunOut {
                     // Whether it is still excused depends on the lines shown, which aren't followed.
                     self.fail(pc);
                 }
+                self.transcribe(|recorder| recorder.end(pc, true));
                 self.hand_to_game();
                 return self.note(Event::Ended(pc)) && self.game_goes_on();
             }
@@ -118,7 +149,25 @@ impl AbstractInterpreter<'_> {
         self.landed(self.machine.control.pc)
     }
 
+    /// Takes the choice that the path carries, in a turn that ends at `pc`.
+    fn take_choice(&mut self, pc: Pc) {
+        let choice = self.machine.control.offers[0].clone();
+        let (offer, may_be_over) = (choice.pc, self.program.role(choice.pc).closes());
+        self.transcribe(|recorder| {
+            if may_be_over {
+                let tip = recorder.branch_off();
+                recorder.end(pc, false);
+                recorder.tip = tip;
+            }
+            recorder.act(Action::Turn(Some((offer, Value::Int(0)))));
+        });
+        self.machine.choose(choice);
+        self.begin_turn();
+        self.transcribe_temps(pc, Holder::Offer, Holder::Running);
+    }
+
     pub(super) fn hand_to_game(&mut self) {
+        self.transcribe(|recorder| recorder.act(Action::Turn(None)));
         self.path.shadows.clear();
         self.machine.enter(self.program.driver);
         (self.path.hides_values, self.path.onward) = (false, None);
@@ -129,16 +178,24 @@ impl AbstractInterpreter<'_> {
         self.path.hides_values |= !self.path.shadows.is_empty();
         self.path.shadows.clear();
         self.machine.control.stack.clear();
-        (self.path.passed, self.path.same_turn, self.path.offered) = (false, false, Value::Int(0));
+        (self.path.passed, self.path.same_turn) = (false, false);
+        self.clear_offer_count();
         self.let_game_set_variables();
     }
 
     pub(super) fn enter_from_game(&mut self) {
         self.path.same_turn = false;
-        self.fork_each(self.program.entries(), |interpreter, pc| {
-            interpreter.machine.enter(pc);
-            interpreter.landed(pc)
-        });
+        let at = self.machine.control.pc;
+        self.fork_each(
+            (0..).zip(self.program.entries()),
+            |interpreter, (index, pc)| {
+                interpreter.transcribe(|recorder| {
+                    recorder.act(Action::Turn(Some((at, Value::Int(index)))))
+                });
+                interpreter.machine.enter(pc);
+                interpreter.landed(pc)
+            },
+        );
     }
 
     /// Forgets how the values on the stack came about.

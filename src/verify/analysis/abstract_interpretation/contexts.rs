@@ -11,7 +11,7 @@ use crate::machine::Pc;
 #[derive(Default)]
 pub struct Contexts {
     pub all: Vec<Context>,
-    /// By the call, the call around it, and the cells of the globals that a proof splits by.
+    /// By the call, the call around it, the cells of the globals that a proof splits by, and the targets given.
     pub by_sites: FxHashMap<(Pc, Option<Pc>, Vec<u64>), usize>,
 }
 

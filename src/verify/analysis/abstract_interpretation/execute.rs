@@ -3,8 +3,11 @@
 
 use super::path::Shadow;
 use super::{AbstractInterpreter, Failure};
-use crate::machine::{Ask, Domain, Event, FrameKind, Op, Pc, Piece, Stop, Unary, Value, Variable};
+use crate::machine::{
+    Ask, Binary, Domain, Event, FrameKind, Op, Pc, Piece, Stop, Unary, Value, Variable,
+};
 use crate::verify::analysis::abstract_value::Operation;
+use crate::verify::analysis::automaton::{Action, Draw, Form, Location};
 use crate::verify::analysis::{AbstractValue, Term};
 use crate::verify::tuning::*;
 
@@ -27,10 +30,11 @@ impl AbstractInterpreter<'_> {
         Ok(match op {
             Op::Unary(_) | Op::Binary(_) => self.operate(pc, op),
             Op::Duplicate => {
-                let source = self.path.shadows[height - 1].source;
+                let Shadow { source, expr, .. } = self.path.shadows[height - 1];
                 self.path.shadows.push(Shadow {
                     term: Term::Copy(height - 1),
                     source,
+                    expr,
                     size: 1,
                 });
                 self.machine.step(&mut self.log).is_ok()
@@ -51,7 +55,11 @@ impl AbstractInterpreter<'_> {
             }
             Op::Count(slot) => self.count(pc, &[slot], i32::MIN),
             Op::NextTurn => self.count(pc, &self.program.ages, 0),
-            Op::CountOffers => self.finish(pc, 0, Some(self.path.offered)),
+            Op::CountOffers => {
+                self.finish(pc, 0, Some(self.path.offered));
+                self.explain_top(|recorder| Form::Read(recorder.location(Location::Offered)));
+                true
+            }
             Op::VisitsOf | Op::AgeOf | Op::JumpToValue | Op::CallValue(_) | Op::LeaveTunnel
                 if self.top().is_abstract() =>
             {
@@ -74,22 +82,33 @@ impl AbstractInterpreter<'_> {
             Op::Random => self.draw_number(pc),
             Op::DrawFraction => {
                 let fractions = Domain::Floats(0.0, Ask::MAX_FRACTION);
-                self.finish_with(pc, 0, AbstractValue::from_domain(&fractions))
+                self.finish_draw(pc, 0, AbstractValue::from_domain(&fractions), Draw::Any)
             }
             Op::Pick(_) => self.fork_on_member(pc, pops),
             Op::DrawItem => {
                 let (item, may_fail) = self.abstracts.draw_item(self.top(), &mut self.machine.heap);
                 self.may_fail(pc, may_fail);
-                self.finish(pc, 1, item)
+                let draw = Draw::Item(self.expr_below_top(0));
+                let goes_on = self.finish(pc, 1, item);
+                goes_on.then(|| self.transcribe_draw(pc, draw)).is_some()
             }
-            Op::Shuffle(_, branches) => {
-                self.finish_with(pc, 0, AbstractValue::ints(0, branches as i32 - 1))
+            Op::Shuffle(slot, branches) => {
+                let all = AbstractValue::ints(0, branches as i32 - 1);
+                self.finish_draw(pc, 0, all, Draw::Shuffle(slot, branches))
             }
-            Op::AskSkip | Op::HasControl(_) => {
-                self.finish_with(pc, 0, AbstractValue::of([false, true].map(Value::Bool)))
-            }
+            Op::AskSkip | Op::HasControl(_) => self.finish_draw(
+                pc,
+                0,
+                AbstractValue::of([false, true].map(Value::Bool)),
+                Draw::Any,
+            ),
             Op::External(id) => self.call_external(pc, id),
-            Op::Show(line) => self.note(Event::Reached(line)) && self.skip(),
+            Op::Show(line) => {
+                let goes_on = self.note(Event::Reached(line)) && self.skip();
+                let text = self.program.closings.has_text(line).then_some(line);
+                self.transcribe(|recorder| recorder.show(line, text));
+                goes_on
+            }
             Op::Newline => {
                 self.let_game_set_variables();
                 self.step_machine(pc, op)
@@ -108,6 +127,7 @@ impl AbstractInterpreter<'_> {
                 to != self.program.driver || self.game_goes_on()
             }
             Op::Regain(_) => {
+                self.transcribe(|recorder| recorder.act(Action::Regain));
                 self.path.same_turn = false;
                 self.let_game_set_variables();
                 self.step_machine(pc, op)
@@ -160,12 +180,15 @@ impl AbstractInterpreter<'_> {
             debug_assert!(matches!(stop, Stop::Fault(_)), "{op:?} is handled apart");
             return self.fail(pc);
         }
-        let new = self.machine.control.stack[self.path.shadows.len()..].iter();
-        self.path.shadows.extend(new.map(|&value| Shadow {
-            term: Term::Known(value),
-            source: pc,
-            size: 1,
-        }));
+        while let Some(&value) = self.machine.control.stack.get(self.path.shadows.len()) {
+            let expr = self.known(value);
+            self.path.shadows.push(Shadow {
+                term: Term::Known(value),
+                source: pc,
+                size: 1,
+                expr,
+            });
+        }
         true
     }
 
@@ -178,6 +201,11 @@ impl AbstractInterpreter<'_> {
     /// Completes an instruction with a result. Without one, the path ends.
     fn finish(&mut self, pc: Pc, pops: usize, result: Option<Value>) -> bool {
         result.is_some_and(|value| self.finish_as(pc, pops, value, Term::Known(value), 1))
+    }
+
+    fn finish_draw(&mut self, pc: Pc, pops: usize, results: AbstractValue, draw: Draw) -> bool {
+        let goes_on = self.finish_with(pc, pops, results);
+        goes_on.then(|| self.transcribe_draw(pc, draw)).is_some()
     }
 
     fn finish_with(&mut self, pc: Pc, pops: usize, results: AbstractValue) -> bool {
@@ -196,10 +224,12 @@ impl AbstractInterpreter<'_> {
         self.drop_shadows(pc, pops);
         self.machine.control.stack.truncate(self.path.shadows.len());
         self.machine.control.stack.push(value);
+        let expr = self.known(value);
         self.path.shadows.push(Shadow {
             term,
             source: pc,
             size,
+            expr,
         });
         self.skip()
     }
@@ -234,16 +264,39 @@ impl AbstractInterpreter<'_> {
             _ => unreachable!("only operators come here"),
         };
         let size = 1 + shadows.iter().map(|shadow| shadow.size).sum::<u32>();
+        let left = shadows[0].expr;
+        let right = shadows.get(1).map(|shadow| shadow.expr);
+        let right = right.unwrap_or_else(|| self.known(Value::Void));
         self.work += 12;
         self.record_operands(pc, operands);
         let (result, may_fail) =
             self.abstracts
                 .apply(operation, operands[0], operands[1], &mut self.machine.heap);
-        self.may_fail(pc, may_fail);
-        match result {
+        let divides = matches!(op, Op::Binary(Binary::Divide | Binary::Remainder));
+        if may_fail
+            && divides
+            && operands
+                .iter()
+                .all(|&it| self.abstracts.get(it).only_ints())
+        {
+            self.fail_if(pc, Binary::Equal, Some(Value::Int(0)));
+            // The least number has no opposite.
+            if self
+                .abstracts
+                .overlap(operands[0], Value::Int(i32::MIN), &self.machine.heap)
+            {
+                self.fail_if(pc, Binary::Equal, Some(Value::Int(-1)));
+            }
+        } else {
+            self.may_fail(pc, may_fail);
+        }
+        let goes_on = match result {
             Some(value) if size <= MAX_TERM_SIZE => self.finish_as(pc, pops, value, term, size),
             _ => self.finish(pc, pops, result),
-        }
+        };
+        goes_on
+            .then(|| self.explain_top(|_| Form::Apply(operation, left, right)))
+            .is_some()
     }
 
     /// The outcomes that the condition on top of the stack can have, as (false, true).
@@ -259,6 +312,8 @@ impl AbstractInterpreter<'_> {
 
     /// Makes the condition on top of the stack come out so, if it can.
     pub(super) fn decide(&mut self, pc: Pc, holds: bool) -> bool {
+        let condition = self.expr_below_top(0);
+        self.transcribe(|recorder| recorder.assume(condition, holds));
         let can = (!self.top().is_abstract() || self.assume_top(holds))
             && self.note(Event::Tested(pc, holds));
         self.machine.control.stack[self.path.shadows.len() - 1] = Value::Bool(holds);
@@ -280,6 +335,7 @@ impl AbstractInterpreter<'_> {
 
     /// Runs the instruction again for each target that the value on top of the stack can be.
     fn fork_on_target(&mut self, pc: Pc, op: Op) -> bool {
+        let values = self.top();
         let set = self.abstracts.get(self.top()).into_owned();
         self.may_fail(pc, set.has_ranges());
         let every_target = (0..self.program.targets.len() as u32).map(Value::Target);
@@ -290,6 +346,7 @@ impl AbstractInterpreter<'_> {
         self.fork_each(
             set.exact.iter().copied().chain(unknown),
             |interpreter, target| {
+                interpreter.transcribe_target(values, target);
                 // Playing it here and now keeps the instruction from meeting itself at a point.
                 interpreter.assume(&top, target).is_some() && interpreter.execute() == Ok(true)
             },
@@ -301,6 +358,8 @@ impl AbstractInterpreter<'_> {
     fn fork_on_member(&mut self, pc: Pc, members: usize) -> bool {
         let first = self.path.shadows.len() - members;
         let assume = move |interpreter: &mut Self, member: usize, holds| {
+            let expr = interpreter.path.shadows[first + member].expr;
+            interpreter.transcribe(|recorder| recorder.assume(expr, holds));
             let condition = Term::Unary(Unary::Truth, Term::Copy(first + member).into());
             interpreter.assume(&condition, Value::Bool(holds)).is_some()
         };
@@ -312,6 +371,10 @@ impl AbstractInterpreter<'_> {
                     None => (0..members).all(|member| assume(interpreter, member, false)),
                 };
                 let index = picked.map_or(-1, |member| member as i32);
+                if picked.is_some() {
+                    interpreter
+                        .transcribe(|recorder| recorder.act(Action::Answer(pc, Value::Int(index))));
+                }
                 can_be && interpreter.finish(pc, members, Some(Value::Int(index)))
             },
         );
@@ -332,12 +395,14 @@ impl AbstractInterpreter<'_> {
         } else {
             highs.1.min(i32::MAX - 2).max(highs.0)
         };
-        let is_safe = low.only_ints()
-            && high.only_ints()
-            && is_valid(lows.1, highs.0)
-            && is_valid(lows.0, widest);
-        self.may_fail(pc, !is_safe);
-        lows.0 <= highs.1 && self.finish_with(pc, 2, AbstractValue::ints(lows.0, highs.1))
+        let is_narrow = lows.0 > widest || is_valid(lows.0, widest);
+        if !(low.only_ints() && high.only_ints() && is_narrow) {
+            self.fail(pc);
+        } else if !is_valid(lows.1, highs.0) {
+            self.fail_if(pc, Binary::Greater, None);
+        }
+        let draw = Draw::Between(self.expr_below_top(1), self.expr_below_top(0));
+        lows.0 <= highs.1 && self.finish_draw(pc, 2, AbstractValue::ints(lows.0, highs.1), draw)
     }
 
     fn call_external(&mut self, pc: Pc, id: u32) -> bool {
@@ -359,7 +424,7 @@ impl AbstractInterpreter<'_> {
         // The game's result is unknown whatever the arguments are, so it doesn't depend on them.
         let kept = self.path.shadows.len() - external.arguments as usize;
         self.path.shadows.truncate(kept);
-        self.finish_with(pc, 0, results)
+        self.finish_draw(pc, 0, results, Draw::Any)
     }
 
     fn knows_string(&self) -> bool {

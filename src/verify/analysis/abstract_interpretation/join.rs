@@ -79,6 +79,7 @@ impl AbstractInterpreter<'_> {
         self.machine.restore(&fork.state);
         self.path.clone_from(&fork.path);
         self.path.same_turn = true;
+        self.transcribe(|recorder| recorder.leave(id));
         self.record_departure(id);
     }
 
@@ -99,17 +100,40 @@ impl AbstractInterpreter<'_> {
                 | (control.offers.len() as u64) << 32,
         );
         key.extend(control.stack.iter().map(|value| {
-            if value.is_reference() {
+            if value.is_reference() || self.tells_target(*value) {
                 value.bits()
             } else {
                 0
             }
         }));
-        describe_calls(&control.calls, key);
+        self.describe_calls(&control.calls, control.pc, key);
         for parked in control.threads.iter().chain(&control.offers) {
             key.push(parked.pc.into());
-            describe_calls(&parked.calls, key);
+            self.describe_calls(&parked.calls, parked.pc, key);
         }
+    }
+
+    /// A target that is handed to a knot is where that goes back to, so it keeps callers apart as a call does.
+    pub(super) fn tells_target(&self, value: Value) -> bool {
+        matches!(value, Value::Target(_)) && !self.shape.is_hasty
+    }
+
+    fn describe_calls(&self, calls: &CallStack, pc: Pc, key: &mut Vec<u64>) {
+        for (depth, frame) in (0..).zip(&calls.frames) {
+            key.push(u64::from(frame.return_to) << 32 | frame.kind as u64 | 1 << 31);
+            let at = calls
+                .frames
+                .get(depth as usize + 1)
+                .map_or(pc, |above| above.return_to);
+            let told = calls.temps[calls.temps_of(depth)]
+                .iter()
+                .filter(|&&(temp, value)| {
+                    value.is_reference()
+                        || self.tells_target(value) && self.shape.reads_temp(self.program, at, temp)
+                });
+            key.extend(told.flat_map(|&(temp, value)| [temp.into(), value.bits()]));
+        }
+        key.push(u64::MAX);
     }
 
     fn priority(&self) -> Priority {
@@ -140,7 +164,7 @@ impl AbstractInterpreter<'_> {
             is_hasty: self.shape.is_hasty && self.focus.is_none(),
             grew: false,
         };
-        let Fork { state, path } = &mut point.fork;
+        let Fork { state, path, .. } = &mut point.fork;
         let merges = &mut self.points.merges[usize::from(merger.widens)];
         let slots = |slot, old, new| merger.values(old, new, Some(slot));
         let newer = [&new.state.slots, &point.last_merged];
@@ -171,17 +195,6 @@ impl AbstractInterpreter<'_> {
         }
         merger.grew
     }
-}
-
-fn describe_calls(calls: &CallStack, key: &mut Vec<u64>) {
-    for (depth, frame) in (0..).zip(&calls.frames) {
-        key.push(u64::from(frame.return_to) << 32 | frame.kind as u64 | 1 << 31);
-        let references = calls.temps[calls.temps_of(depth)]
-            .iter()
-            .filter(|temp| temp.1.is_reference());
-        key.extend(references.flat_map(|&(temp, value)| [temp.into(), value.bits()]));
-    }
-    key.push(u64::MAX);
 }
 
 pub struct Merger<'a> {

@@ -21,6 +21,7 @@ mod points;
 mod record;
 mod shape;
 mod split;
+mod transcribe;
 mod variables;
 
 use rustc_hash::FxHashMap;
@@ -32,6 +33,7 @@ use self::points::{PointId, Points};
 pub use self::shape::Shape;
 use super::Facts;
 use super::abstract_value::AbstractValues;
+use super::automaton::{Action, Recorder};
 use super::facts::{Source, Trace};
 use crate::machine::{Event, Events, Machine, Observer, Pc, Program, Snapshot, Value, components};
 use crate::verify::tuning::*;
@@ -64,6 +66,7 @@ pub fn analyse(
             let facts = Facts {
                 work: interpreter.work(),
                 possible: interpreter.log.events,
+                automaton: interpreter.log.recorder.map(|recorder| recorder.finish()),
                 trace: interpreter.trace.unwrap_or_default(),
                 heap: interpreter.machine.heap,
                 abstracts: interpreter.abstracts,
@@ -153,6 +156,18 @@ struct Log {
     events: Events,
     /// Some path has ended or failed.
     has_stopped: bool,
+    /// Present in the last pass of the first analysis.
+    recorder: Option<Box<Recorder>>,
+}
+
+impl Log {
+    #[inline]
+    fn add(&mut self, event: Event) {
+        self.events.insert(event);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.event(event);
+        }
+    }
 }
 
 impl Observer for Log {
@@ -162,7 +177,7 @@ impl Observer for Log {
     fn event(&mut self, event: Event) {
         // The return address of a context is no instruction.
         if !matches!(event, Event::Landed(_)) {
-            self.events.insert(event);
+            self.add(event);
         }
     }
 }
@@ -186,14 +201,7 @@ impl<'a> AbstractInterpreter<'a> {
             focus,
             blank: machine.slots.save(),
             machine,
-            path: Path {
-                shadows: Vec::new(),
-                passed: false,
-                hides_values: false,
-                offered: Value::Int(0),
-                onward: None,
-                same_turn: false,
-            },
+            path: Path::default(),
             forks: Vec::new(),
             abstracts: facts
                 .map(|facts| facts.abstracts.fork())
@@ -204,6 +212,7 @@ impl<'a> AbstractInterpreter<'a> {
             log: Log {
                 events: Events::none(program),
                 has_stopped: false,
+                recorder: None,
             },
             trace: None,
             meetings: FxHashMap::default(),
@@ -224,16 +233,30 @@ impl<'a> AbstractInterpreter<'a> {
                 .filter(|&slot| is_local || !self.focus.is_some_and(|focus| focus.follows(slot)))
                 .collect::<Vec<_>>(),
         );
-        self.let_game_set_variables();
-        let initial = self.machine.save();
-        for pc in self.program.start.into_iter().chain([self.program.driver]) {
-            self.machine.restore(&initial);
-            self.machine.enter(pc);
-            self.landed(pc);
-            self.arrive();
-        }
+        self.arrive_at_roots();
         let goal = self.focus.and_then(|focus| focus.goal);
         self.settle(|log| goal.is_some_and(|goal| log.events.contains(goal)))
+    }
+
+    fn arrive_at_roots(&mut self) {
+        self.path = Path::default();
+        self.machine.enter(self.program.driver);
+        self.let_game_set_variables();
+        let driver = self.program.driver;
+        self.fork_each(
+            self.program.start.into_iter().chain([driver]),
+            |interpreter, pc| {
+                interpreter.machine.enter(pc);
+                if pc != driver {
+                    interpreter.transcribe(|recorder| {
+                        recorder.act(Action::Turn(Some((driver, Value::Void))))
+                    });
+                }
+                interpreter.landed(pc);
+                interpreter.arrive();
+                false
+            },
+        );
     }
 
     fn settle(&mut self, is_hopeless: impl Fn(&Log) -> bool) -> Result<(), Failure> {
@@ -301,6 +324,7 @@ impl<'a> AbstractInterpreter<'a> {
         Fork {
             state: self.machine.save(),
             path: self.path.clone(),
+            tip: self.transcribe(Recorder::branch_off),
         }
     }
 
@@ -308,6 +332,7 @@ impl<'a> AbstractInterpreter<'a> {
         self.work += 40 + fork.path.shadows.len() as u64;
         self.machine.restore(&fork.state);
         self.path.clone_from(&fork.path);
+        self.transcribe(|recorder| recorder.tip = fork.tip);
     }
 
     /// Sets the path aside, to be played on later.
@@ -353,7 +378,7 @@ impl<'a> AbstractInterpreter<'a> {
             .focus
             .is_none_or(|focus| focus.possible.contains(event));
         if is_possible {
-            self.log.events.insert(event);
+            self.log.add(event);
             self.log.has_stopped |= matches!(event, Event::Ended(_) | Event::Failed(_));
         }
         is_possible

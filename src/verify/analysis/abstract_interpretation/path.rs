@@ -1,6 +1,7 @@
 //! One path of an abstract interpretation.
 
 use super::super::Term;
+use super::super::automaton::{ExprId, Tip};
 use super::super::facts::Source;
 use crate::machine::{Pc, Saved, Value};
 
@@ -21,8 +22,22 @@ pub struct Path {
     pub(super) same_turn: bool,
 }
 
+impl Default for Path {
+    fn default() -> Self {
+        Self {
+            shadows: Vec::new(),
+            passed: false,
+            hides_values: false,
+            offered: Value::Int(0),
+            onward: None,
+            same_turn: false,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Shadow {
+    pub(super) expr: ExprId,
     pub(super) term: Term,
     pub(super) source: Source,
     pub(super) size: u32,
@@ -32,4 +47,5 @@ pub struct Shadow {
 pub struct Fork {
     pub(super) state: Saved,
     pub(super) path: Path,
+    pub(super) tip: Tip,
 }

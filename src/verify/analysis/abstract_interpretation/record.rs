@@ -3,6 +3,7 @@
 use super::points::PointId;
 use super::{AbstractInterpreter, Failure};
 use crate::machine::{Ask, Op, Pc, SlotKind, Value, Variable};
+use crate::verify::analysis::automaton::Recorder;
 use crate::verify::analysis::facts::{Source, Trace};
 use crate::verify::analysis::{Facts, Term, Var};
 use crate::verify::tuning::*;
@@ -26,7 +27,11 @@ impl AbstractInterpreter<'_> {
         self.max_work = u64::MAX;
         let points = self.points.count();
         self.machine.slots.restore(&self.blank);
-        self.let_game_set_variables();
+        let pcs = (0..points as PointId)
+            .map(|point| self.points.pc(point))
+            .collect();
+        self.log.recorder = Some(Box::new(Recorder::new(self.program.slots.len(), pcs)));
+        self.arrive_at_roots();
         for point in 0..points as PointId {
             if !self.points.get(point).is_caller {
                 self.play_from(point)?;
@@ -50,6 +55,7 @@ impl AbstractInterpreter<'_> {
     }
 
     pub(super) fn record_departure(&mut self, point: PointId) {
+        self.transcribe_departure(point);
         for index in 0..self.path.shadows.len() {
             let Some(meeting) = self.meeting(point, index) else {
                 return;
@@ -59,6 +65,7 @@ impl AbstractInterpreter<'_> {
     }
 
     pub(super) fn record_arrival(&mut self, point: PointId) {
+        self.transcribe_arrival(point);
         for index in 0..self.path.shadows.len() {
             let (Some(meeting), Some(trace)) = (self.meeting(point, index), &mut self.trace) else {
                 return;

@@ -2,9 +2,12 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::machine::{Cfg, Link, Op, Pc, Program, SlotKind, Value};
+use crate::machine::{
+    Cfg, Edge, Link, Op, Pc, Program, SectionId, SlotKind, TempId, Value, stack_ops, text_ops,
+};
 use crate::verify::analysis::{Facts, Var};
 use crate::verify::tuning::*;
+use rustc_hash::FxHashSet;
 
 pub struct Shape {
     /// The address of the point where the game has control. Contexts are numbered after it.
@@ -18,6 +21,8 @@ pub struct Shape {
     pub most_operands: usize,
     /// For each choice, what follows the last of those after it that do nothing but offer themselves.
     ends_of_offers: Vec<Pc>,
+    /// Where all that is left of a flow shows text and offers choices, and changes nothing.
+    inert: FixedBitSet,
     ranks: Vec<u32>,
     points: FixedBitSet,
     heads: FixedBitSet,
@@ -25,6 +30,8 @@ pub struct Shape {
     recursive: FixedBitSet,
     shares_every_call: bool,
     stops: Vec<Vec<i32>>,
+    /// The temps that each section reads.
+    temps_read: FxHashSet<(Option<SectionId>, TempId)>,
 }
 
 impl Shape {
@@ -58,6 +65,7 @@ impl Shape {
                 .max()
                 .unwrap_or(0),
             ends_of_offers: ends_of_offers(program),
+            inert: inert(program, flow),
             ranks,
             points,
             heads,
@@ -65,6 +73,12 @@ impl Shape {
             recursive: flow.recursive_calls(),
             shares_every_call: false,
             stops: stops(program),
+            temps_read: (program.numbered_ops())
+                .filter_map(|(pc, op)| match op {
+                    Op::LoadTemp(temp) => Some((program.owner(pc), temp)),
+                    _ => None,
+                })
+                .collect(),
         }
     }
 
@@ -79,6 +93,15 @@ impl Shape {
     /// Where a path that has picked this choice may go on, since no later one concerns it.
     pub fn after_offers(&self, offer: u32) -> Option<Pc> {
         (!self.counts_offers).then(|| self.ends_of_offers[offer as usize])
+    }
+
+    /// Whether the section around an instruction reads a temp.
+    pub fn reads_temp(&self, program: &Program, pc: Pc, temp: TempId) -> bool {
+        pc < self.driver && self.temps_read.contains(&(program.owner(pc), temp))
+    }
+
+    pub fn is_inert(&self, pc: Pc) -> bool {
+        self.inert.contains(pc as usize)
     }
 
     pub fn is_point(&self, pc: Pc) -> bool {
@@ -110,6 +133,58 @@ impl Shape {
     pub fn stops(&self, var: Option<Var>) -> &[i32] {
         var.map_or(&ROUND_STOPS, |var| &self.stops[var as usize])
     }
+}
+
+fn inert(program: &Program, flow: &Cfg) -> FixedBitSet {
+    let is_own = |edge: &&Edge| !matches!(edge.link, Link::Choice | Link::Fallback | Link::Stop);
+    let only_shows = |pc| {
+        let op = program.op(pc);
+        matches!(
+            op,
+            stack_ops!() | text_ops!() | Op::Load(_) | Op::LoadTemp(_) | Op::CountOffers
+        ) || matches!(
+            op,
+            Op::Jump(_) | Op::JumpIf(_) | Op::Thread(_) | Op::Offer(_) | Op::Done | Op::RunOut
+        )
+    };
+    let mut unsure: Vec<usize> = (0..program.driver)
+        .map(|pc| flow.after(pc).iter().filter(is_own).count())
+        .collect();
+    let mut waiting: Vec<Pc> = (0..program.driver)
+        .filter(|&pc| unsure[pc as usize] == 0)
+        .collect();
+    let mut inert = FixedBitSet::with_capacity(program.ops.len());
+    // How many values each leaves on the stack by the end, where the next turn would find them.
+    let mut left = vec![0_isize; program.ops.len()];
+    while let Some(pc) = waiting.pop() {
+        let (pops, pushes) = program.op(pc).stack_effect(program);
+        let mut onward = flow
+            .after(pc)
+            .iter()
+            .filter(is_own)
+            .map(|edge| left[edge.to as usize]);
+        // A thread and what follows it both run.
+        let after = match program.op(pc) {
+            Op::Thread(_) => Some(onward.sum()),
+            _ => {
+                Some(onward.next().unwrap_or(0)).filter(|&first| onward.all(|other| other == first))
+            }
+        };
+        if let Some(after) = after.filter(|_| only_shows(pc)) {
+            left[pc as usize] = after + pushes as isize - pops as isize;
+            inert.set(pc as usize, left[pc as usize] == 0);
+            for edge in flow
+                .before(pc)
+                .iter()
+                .filter(is_own)
+                .filter(|edge| edge.from < program.driver)
+            {
+                unsure[edge.from as usize] -= 1;
+                waiting.extend((unsure[edge.from as usize] == 0).then_some(edge.from));
+            }
+        }
+    }
+    inert
 }
 
 fn ends_of_offers(program: &Program) -> Vec<Pc> {

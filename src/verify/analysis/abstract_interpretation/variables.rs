@@ -18,7 +18,8 @@ impl AbstractInterpreter<'_> {
         }
         let Some(value) = value else { return false };
         self.record_read(pc, variable, value);
-        let term = if may_be_unset || is_summary {
+        let is_loose = may_be_unset || is_summary;
+        let term = if is_loose {
             Term::Known(value)
         } else {
             Term::Read(variable)
@@ -29,7 +30,11 @@ impl AbstractInterpreter<'_> {
             value,
             term,
             1,
-        )
+        );
+        if !is_loose {
+            self.transcribe_read(variable);
+        }
+        true
     }
 
     fn is_summary(&self, variable: Variable) -> bool {
@@ -103,6 +108,7 @@ impl AbstractInterpreter<'_> {
             value = self.abstracts.join(old, value, &mut self.machine.heap);
         }
         self.record_write(pc, variable, value);
+        self.transcribe_write(pc, variable);
         self.machine.control.stack[self.path.shadows.len() - 1] = value;
         let goes_on = self.step_machine(pc, self.program.op(pc));
         self.machine.control.settled.clear();
@@ -112,9 +118,9 @@ impl AbstractInterpreter<'_> {
     pub(super) fn count(&mut self, pc: Pc, slots: &[Slot], from: i32) -> bool {
         self.release(|variable| matches!(variable, Variable::Slot(slot) if slots.contains(&slot)));
         for &slot in slots {
-            let count =
-                self.abstracts
-                    .counted(self.machine.slots.get(slot), from, &mut self.machine.heap);
+            let old = self.machine.slots.get(slot);
+            let count = self.abstracts.counted(old, from, &mut self.machine.heap);
+            self.transcribe_count(pc, slot, [old, count], from);
             self.machine.slots.set(slot, count);
             self.record_write(pc, Variable::Slot(slot), count);
         }
@@ -122,6 +128,7 @@ impl AbstractInterpreter<'_> {
     }
 
     pub(super) fn let_game_set_variables(&mut self) {
+        self.transcribe_game_setting();
         for (&slot, domain) in &self.program.game.variables {
             self.release(|variable| variable == Variable::Slot(slot));
             let (heap, old) = (&mut self.machine.heap, self.machine.slots.get(slot));

@@ -111,6 +111,10 @@ impl AbstractValue {
             .any(|part| !matches!(part, Part::Exact(_) | Part::Anything))
     }
 
+    pub fn has_float_range(&self) -> bool {
+        self.floats.is_some()
+    }
+
     /// Whether a counter with these values may pass the largest or least whole number.
     pub fn may_wrap(&self) -> bool {
         let near = |(low, high)| {

@@ -1,8 +1,9 @@
 //! Works out what a result says about an operand, by trying parts of the operand on the forward
 //! operator. So no operator is written a second time, backwards.
 
+use super::scale::is_large;
 use super::transfer::as_lists;
-use super::{AbstractValue, Lists, Operation, Part};
+use super::{AbstractValue, COUNTING_STEP, Lists, Operation, Part};
 use crate::machine::{Binary, Heap};
 
 /// "Given the other operand, this one made the operation give one of `wanted`."
@@ -78,8 +79,26 @@ impl Evidence<'_> {
             }
             (from + out * direction) as i32
         };
-        let low = furthest(low, high);
-        kept.add(part(low, furthest(high, low)));
+        let new_low = furthest(low, high);
+        let new_high = furthest(high, new_low);
+        // Being below another count without bound leaves a count without bound, and not one near the limit.
+        let is_unbounded = |old: i32, new: i32, other: i32| {
+            [i32::MIN, i32::MAX].contains(&old)
+                && old.abs_diff(new) <= COUNTING_STEP as u32
+                && !is_large(other)
+        };
+        kept.add(part(
+            if is_unbounded(low, new_low, new_high) {
+                low
+            } else {
+                new_low
+            },
+            if is_unbounded(high, new_high, new_low) {
+                high
+            } else {
+                new_high
+            },
+        ));
     }
 
     /// Decides each item, and each size, whose opposite doesn't fit.

@@ -1,0 +1,287 @@
+//! Works out an expression for all states at once.
+//!
+//! Where a result can't be told exactly it is vague, which allows any value. So an operator that
+//! isn't handled here only costs precision.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::kind::{EXACT_FLOATS, Kind, code};
+use super::layout::Layout;
+use super::sets::{Bit, Set, Sets};
+use super::usage::Usage;
+use super::words::{Word, width};
+use crate::machine::{Heap, ItemId, Unary, Value};
+use crate::verify::analysis::Operation;
+use crate::verify::analysis::automaton::{ExprId, Form, LocationId};
+use crate::verify::tuning::*;
+
+/// Items that are left out are never held.
+pub type Items = BTreeMap<ItemId, Set>;
+
+/// An expression's value in each state. Its [`Kind`] says whether `word` or `items` holds it.
+#[derive(Clone)]
+pub struct Encoded {
+    pub word: Word,
+    pub items: Items,
+    /// The states in which the value is unknown.
+    pub vague: Set,
+    /// No playthrough comes here in a state outside this.
+    pub fits: Set,
+    /// A bound that holds even where it is vague.
+    pub at_most: Option<Word>,
+}
+
+pub struct Encoder<'a> {
+    pub usage: &'a Usage<'a>,
+    pub layout: &'a Layout,
+    pub sets: &'a Sets,
+    pub heap: &'a mut Heap,
+    known: FxHashMap<ExprId, Rc<Encoded>>,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(usage: &'a Usage, layout: &'a Layout, sets: &'a Sets, heap: &'a mut Heap) -> Self {
+        Self {
+            usage,
+            layout,
+            sets,
+            heap,
+            known: FxHashMap::default(),
+        }
+    }
+
+    pub fn exact(&self, word: Word, items: Items) -> Encoded {
+        Encoded {
+            word,
+            items,
+            vague: self.sets.constant(false),
+            fits: self.sets.constant(true),
+            at_most: None,
+        }
+    }
+
+    pub fn number(&self, word: Word) -> Encoded {
+        self.exact(word, Items::new())
+    }
+
+    pub fn flag(&self, set: Set) -> Encoded {
+        self.number(self.sets.flag(set))
+    }
+
+    pub fn list(&self, items: Items) -> Encoded {
+        self.exact(self.sets.number(0), items)
+    }
+
+    pub fn unknown(&self) -> Encoded {
+        Encoded {
+            vague: self.sets.constant(true),
+            ..self.list(Items::new())
+        }
+    }
+
+    pub fn constant(&self, value: Value) -> Encoded {
+        match (value, code(value)) {
+            (Value::List(id), _) => {
+                let items = self.heap.list(id).items.iter();
+                self.list(
+                    items
+                        .map(|&item| (item, self.sets.constant(true)))
+                        .collect(),
+                )
+            }
+            (_, Some(code)) => self.number(self.sets.number(code)),
+            _ => self.unknown(),
+        }
+    }
+
+    pub fn encode(&mut self, id: ExprId) -> Rc<Encoded> {
+        if let Some(known) = self.known.get(&id) {
+            return known.clone();
+        }
+        let expr = self.usage.automaton.expr(id);
+        let encoded = Rc::new(match expr.form {
+            Form::Known => self.constant(expr.value),
+            _ if !self.layout.followed_exprs[id as usize] => self.unknown(),
+            Form::Read(location) => self.read(location, id),
+            Form::Apply(operation, left, right) => self.apply(operation, [left, right], id),
+        });
+        self.known.insert(id, encoded.clone());
+        encoded
+    }
+
+    /// Whether an expression counts as true, as a flag.
+    pub fn truth(&mut self, id: ExprId) -> Encoded {
+        let value = self.encode(id);
+        let holds = match self.usage.kind(id) {
+            Kind::Number { .. } => Some(self.flag(self.sets.is_nonzero(&value.word))),
+            Kind::List { .. } => Some(self.flag(self.sets.any(value.items.values().cloned()))),
+            _ => self.tabulate(Operation::Unary(Unary::Truth), id, None),
+        };
+        self.inherit(holds.unwrap_or(self.unknown()), &[&value])
+    }
+
+    /// A result is vague where an operand is.
+    pub fn inherit(&self, mut result: Encoded, operands: &[&Encoded]) -> Encoded {
+        for operand in operands {
+            result.vague = self.sets.or(&result.vague, &operand.vague);
+            result.fits = self.sets.and(&result.fits, &operand.fits);
+        }
+        result
+    }
+
+    pub fn word_of(&self, bits: &[Bit], is_signed: bool, bit: fn(&Sets, Bit) -> Set) -> Word {
+        let sign = (!is_signed).then(|| self.sets.constant(false));
+        Word(
+            bits.iter()
+                .map(|&it| bit(self.sets, it))
+                .chain(sign)
+                .collect(),
+        )
+    }
+
+    fn read(&self, location: LocationId, id: ExprId) -> Encoded {
+        let (field, sets, kind) = (
+            &self.layout.fields[&location],
+            self.sets,
+            self.usage.kind(id),
+        );
+        match (kind, kind.range()) {
+            (Kind::List { must, may }, _) => {
+                let held = |item| match must.binary_search(item) {
+                    Ok(_) => sets.constant(true),
+                    Err(_) => sets.bit(field.items[item]),
+                };
+                self.list(may.iter().map(|item| (*item, held(item))).collect())
+            }
+            (Kind::Rank, _) => self.number(self.word_of(&field.rank, false, Sets::bit)),
+            (_, Some((low, high))) => {
+                let ceiling = self.usage.needs[location as usize].ceiling.unwrap_or(high);
+                let mut value =
+                    self.number(self.word_of(&field.number, field.is_signed, Sets::bit));
+                if let Some(bit) = field.is_vague.filter(|_| kind.is_partial()) {
+                    value.vague = sets.bit(bit);
+                }
+                self.confine(value, (low.min(ceiling), high.min(ceiling)))
+            }
+            _ => self.unknown(),
+        }
+    }
+
+    /// The first analysis has shown that a number lies in this range.
+    fn confine(&self, mut value: Encoded, range: (i64, i64)) -> Encoded {
+        let is_in = self
+            .sets
+            .or(&value.vague, &self.sets.within(&value.word, range));
+        value.fits = self.sets.and(&value.fits, &is_in);
+        value.word = value.word.cut(width(range.0, range.1));
+        if let Some(sign) = value.word.0.last_mut().filter(|_| range.0 >= 0) {
+            *sign = self.sets.constant(false);
+        }
+        value
+    }
+
+    fn apply(&mut self, operation: Operation, operands: [ExprId; 2], id: ExprId) -> Encoded {
+        let is_unary = matches!(operation, Operation::Unary(_));
+        let values = operands.map(|operand| self.encode(operand));
+        let sets = self.sets;
+        let result = sets.if_small(|| {
+            let mut result = self.logic(operation, operands).or_else(|| {
+                let right = Some(operands[1]).filter(|_| !is_unary);
+                let direct = self.operate(operation, operands, [&values[0], &values[1]], id);
+                let result = direct.or_else(|| self.tabulate(operation, operands[0], right))?;
+                Some(self.inherit(
+                    result,
+                    &[&*values[0], &*values[1]][..2 - usize::from(is_unary)],
+                ))
+            })?;
+            match (self.usage.kind(id), self.usage.kind(id).range()) {
+                (kind, Some(range)) => {
+                    if kind.is_partial() {
+                        result.vague = sets.or(
+                            &result.vague,
+                            &sets.not(&sets.within(&result.word, EXACT_FLOATS)),
+                        );
+                    }
+                    Some(self.confine(result, range))
+                }
+                (Kind::List { .. }, _) => Some(result),
+                _ => None,
+            }
+        });
+        result.unwrap_or(self.unknown())
+    }
+
+    /// Applies the exact operator to each pair of values, if there are few.
+    fn tabulate(
+        &mut self,
+        operation: Operation,
+        left: ExprId,
+        right: Option<ExprId>,
+    ) -> Option<Encoded> {
+        let sets = self.sets;
+        let lefts = self.cases(left)?;
+        let rights = right.map_or(Some(vec![(Value::Void, sets.constant(true))]), |it| {
+            self.cases(it)
+        })?;
+        (lefts.len() * rights.len() <= MAX_TABLE).then_some(())?;
+        // By what the results are in bits.
+        let mut outcomes: BTreeMap<(Option<i64>, Option<Vec<ItemId>>), Set> = BTreeMap::new();
+        for (a, is_a) in &lefts {
+            for (b, is_b) in &rights {
+                let result = operation.exactly(*a, *b, self.heap).unwrap_or(Value::Void);
+                let items = match result {
+                    Value::List(id) => Some(self.heap.list(id).items.to_vec()),
+                    _ => None,
+                };
+                let states = outcomes
+                    .entry((code(result), items))
+                    .or_insert(sets.constant(false));
+                *states = sets.or(states, &sets.and(is_a, is_b));
+            }
+        }
+        let (mut table, mut covered) = (self.list(Items::new()), sets.constant(false));
+        for ((code, items), states) in outcomes {
+            // Values that differ only in what the bits leave out can give different results.
+            let is_known = code.is_some() || items.is_some();
+            let unsure = if is_known {
+                sets.and(&covered, &states)
+            } else {
+                states.clone()
+            };
+            table.vague = sets.or(&table.vague, &unsure);
+            covered = sets.or(&covered, &states);
+            table.word = sets.choose_word(&states, &sets.number(code.unwrap_or(0)), &table.word);
+            for item in items.into_iter().flatten() {
+                let held = table.items.entry(item).or_insert(sets.constant(false));
+                *held = sets.or(held, &states);
+            }
+        }
+        table.vague = sets.or(&table.vague, &sets.not(&covered));
+        Some(table)
+    }
+
+    /// Each value of an expression, with the states in which it has that value.
+    fn cases(&mut self, id: ExprId) -> Option<Vec<(Value, Set)>> {
+        let expr = self.usage.automaton.expr(id);
+        if !expr.value.is_abstract() {
+            return Some(vec![(expr.value, self.sets.constant(true))]);
+        }
+        let (set, value) = (self.usage.facts.abstracts.get(expr.value), self.encode(id));
+        // Past its ceiling, a counter's bits aren't its value.
+        let is_capped =
+            matches!(expr.form, Form::Read(it) if self.usage.needs[it as usize].ceiling.is_some());
+        (set.is_listed() && !value.vague.is_all() && !is_capped).then_some(())?;
+        let case = |&one: &Value| {
+            let constant = self.constant(one);
+            let states = match one {
+                Value::List(_) => self.same_items(&value.items, &constant.items),
+                _ => self.sets.equal(&value.word, &constant.word),
+            };
+            constant.vague.is_empty().then_some((one, states))
+        };
+        Some(set.exact.iter().filter_map(case).collect())
+    }
+}

@@ -1,0 +1,181 @@
+//! Gives bits to the locations that a proof follows.
+//!
+//! Numbers and lists that meet in an operator have their bits interleaved, which keeps a sum or a
+//! comparison small. All others stand one after another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fixedbitset::FixedBitSet;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use super::sets::Bit;
+use super::usage::Usage;
+use super::words::width;
+use crate::machine::{Binary, ItemId, Unary};
+use crate::verify::analysis::Operation;
+use crate::verify::analysis::automaton::*;
+
+/// More numbers than the game can give in a playthrough.
+const RANK_BITS: usize = 24;
+
+pub struct Layout {
+    pub bit_count: usize,
+    pub fields: BTreeMap<LocationId, Field>,
+    /// The expressions that read a location which is followed.
+    pub followed_exprs: FixedBitSet,
+    /// The actions that depend on one or change one.
+    pub followed_actions: FixedBitSet,
+}
+
+/// A location has bits for each kind of value that is read from it.
+#[derive(Default)]
+pub struct Field {
+    /// The lowest first.
+    pub number: Vec<Bit>,
+    pub is_signed: bool,
+    /// Holds where `number` isn't the value.
+    pub is_vague: Option<Bit>,
+    pub rank: Vec<Bit>,
+    pub items: BTreeMap<ItemId, Bit>,
+}
+
+impl Field {
+    pub fn bits(&self) -> impl Iterator<Item = Bit> + '_ {
+        let words = self.number.iter().chain(&self.is_vague).chain(&self.rank);
+        words.chain(self.items.values()).copied()
+    }
+
+    pub fn number_in(&self, state: &FixedBitSet) -> i64 {
+        let is_negative = self.is_signed && self.number.last().is_some_and(|&bit| state[bit]);
+        let bits = self.number.iter().rev();
+        bits.fold(-i64::from(is_negative), |high, &bit| {
+            high << 1 | i64::from(state[bit])
+        })
+    }
+}
+
+/// Orders the bits of a group.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Vague,
+    Number(std::cmp::Reverse<usize>),
+    Rank(std::cmp::Reverse<usize>),
+    Item(ItemId),
+}
+
+impl Layout {
+    pub fn new(usage: &Usage, followed: &BTreeSet<LocationId>) -> Self {
+        let mut layout = Self {
+            bit_count: 0,
+            fields: followed.iter().map(|&id| (id, Field::default())).collect(),
+            followed_exprs: FixedBitSet::with_capacity(usage.automaton.exprs.len()),
+            followed_actions: FixedBitSet::with_capacity(usage.automaton.actions.len()),
+        };
+        let groups = layout.find_groups(usage);
+        let mut firsts = FxHashMap::default();
+        let mut bits = Vec::new();
+        for (&id, field) in &mut layout.fields {
+            let needs = &usage.needs[id as usize];
+            let first = *firsts.entry(groups.find(id)).or_insert(id);
+            let digits = needs.range.map_or(0, |(low, high)| {
+                let high = needs.ceiling.unwrap_or(high);
+                field.is_signed = low < 0;
+                width(low.min(high), high) - usize::from(!field.is_signed)
+            });
+            let ranks = if needs.has_rank { RANK_BITS } else { 0 };
+            let levels = (needs.is_partial.then_some(Level::Vague).into_iter())
+                .chain((0..digits).map(std::cmp::Reverse).map(Level::Number))
+                .chain((0..ranks).map(std::cmp::Reverse).map(Level::Rank))
+                .chain(needs.items.iter().copied().map(Level::Item));
+            bits.extend(levels.map(|level| (first, level, id)));
+        }
+        bits.sort_unstable();
+        layout.bit_count = bits.len();
+        for (bit, (_, level, id)) in bits.into_iter().enumerate().rev() {
+            let field = layout.fields.entry(id).or_default();
+            match level {
+                Level::Vague => field.is_vague = Some(bit),
+                Level::Number(_) => field.number.push(bit),
+                Level::Rank(_) => field.rank.push(bit),
+                Level::Item(item) => _ = field.items.insert(item, bit),
+            }
+        }
+        layout
+    }
+
+    /// Also finds what is followed.
+    fn find_groups(&mut self, usage: &Usage) -> UnionFind<LocationId> {
+        let automaton = usage.automaton;
+        let mut groups = UnionFind::new(automaton.locations.len());
+        let mut follows = FixedBitSet::with_capacity(automaton.locations.len());
+        follows.extend(self.fields.keys().map(|&id| id as usize));
+        let mut join = |a: Option<LocationId>, b: Option<LocationId>| {
+            a.zip(b).map(|(a, b)| groups.union(a, b));
+            a.or(b)
+        };
+        // For each expression, a location whose bits line up with its own.
+        let mut anchors: Vec<Option<LocationId>> = Vec::with_capacity(automaton.exprs.len());
+        for (id, expr) in automaton.exprs.iter().enumerate() {
+            let (anchor, is_followed) = match expr.form {
+                Form::Read(location) if follows[location as usize] => (Some(location), true),
+                Form::Known | Form::Read(_) => (None, false),
+                Form::Apply(operation, left, right) => {
+                    let (left, right) = (left as usize, right as usize);
+                    let anchor = match operation {
+                        Operation::Unary(Unary::Truth | Unary::Not)
+                        | Operation::Binary(Binary::And | Binary::Or) => None,
+                        Operation::Binary(op)
+                            if op.is_comparison() || matches!(op, Binary::Has | Binary::Hasnt) =>
+                        {
+                            join(anchors[left], anchors[right]).and(None)
+                        }
+                        _ => join(anchors[left], anchors[right]),
+                    };
+                    (
+                        anchor,
+                        self.followed_exprs[left] || self.followed_exprs[right],
+                    )
+                }
+            };
+            anchors.push(anchor);
+            self.followed_exprs.set(id, is_followed);
+        }
+        for (id, action) in automaton.actions.iter().enumerate() {
+            let mut writes = |to: LocationId, from: &[ExprId]| {
+                let to = follows[to as usize].then_some(to);
+                to.iter().for_each(|_| {
+                    from.iter()
+                        .for_each(|&it| _ = join(to, anchors[it as usize]))
+                });
+                to.is_some()
+            };
+            let is_followed = match *action {
+                Action::Assume(condition, _) => self.followed_exprs[condition as usize],
+                Action::Assign(ref pairs) => {
+                    pairs
+                        .iter()
+                        .filter(|&&(to, from)| writes(to, &[from]))
+                        .count()
+                        > 0
+                }
+                Action::Draw(_, result, draw) => {
+                    let to = automaton.drawn_into(result);
+                    match draw {
+                        Draw::Between(low, high) => writes(to, &[low, high]),
+                        Draw::Item(list) => writes(to, &[list]),
+                        Draw::Shuffle(round, _) => writes(to, &[]) || follows[round as usize],
+                        Draw::Any => writes(to, &[]),
+                    }
+                }
+                Action::GameSets | Action::Return(_) | Action::Summary(_) => {
+                    (self.fields.keys()).any(|&location| usage.forgets(action, location))
+                }
+                Action::Nothing | Action::Answer(..) | Action::Turn(_) => false,
+                Action::Regain | Action::Call => false,
+            };
+            self.followed_actions.set(id, is_followed);
+        }
+        groups
+    }
+}

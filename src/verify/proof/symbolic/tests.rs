@@ -1,0 +1,72 @@
+use fixedbitset::FixedBitSet;
+
+use super::words::Word;
+use super::*;
+use crate::machine::{Binary, Program, Value};
+use crate::verify::analysis::Facts;
+
+/// Whether a claim is proven with every location followed, where the sets have most to get wrong.
+pub fn proves(
+    program: &Program,
+    facts: &Facts,
+    claim: Claim,
+    is_found: &dyn Fn(Find) -> bool,
+) -> bool {
+    const WORK: u64 = 300_000;
+    let Some(automaton) = &facts.automaton else {
+        return false;
+    };
+    let known = Known {
+        program,
+        automaton,
+        possible: &facts.possible,
+        is_found,
+    };
+    let (question, usage) = (known.question(claim), Usage::new(program, facts, automaton));
+    let all = (0..automaton.locations.len() as LocationId).collect();
+    let answer = ask(
+        &question,
+        &usage,
+        &all,
+        &mut facts.heap.clone(),
+        WORK,
+        &|| false,
+    );
+    matches!(answer.0, Answer::Holds)
+}
+
+#[test]
+fn words_agree_with_the_exact_operators() {
+    let sets = Sets::new(8, u64::MAX);
+    let [a, b] = [0, 1].map(|first| Word((0..4).map(|bit| sets.bit(first + 2 * bit)).collect()));
+    let (quotient, remainder) = sets.divide(&a, &b);
+    let results = [
+        (Binary::Add, sets.add(&a, &b)),
+        (Binary::Subtract, sets.subtract(&a, &b)),
+        (Binary::Multiply, sets.multiply(&a, &b)),
+        (Binary::Divide, quotient),
+        (Binary::Remainder, remainder),
+        (Binary::Min, sets.least(&a, &b)),
+        (Binary::Max, sets.greatest(&a, &b)),
+        (Binary::Less, sets.flag(sets.less(&a, &b))),
+        (Binary::Equal, sets.flag(sets.equal(&a, &b))),
+    ];
+    for bits in 0..256 {
+        let state: FixedBitSet = (0..8).filter(|bit| bits >> bit & 1 == 1).collect();
+        let number = |word: &Word| {
+            (0..32).fold(0, |low, at| {
+                low | i32::from(word.bit(at).contains(&state)) << at
+            })
+        };
+        let operands = [&a, &b].map(|word| Value::Int(number(word)));
+        for (op, result) in &results {
+            if let Ok(exact) = op.apply(operands[0], operands[1], &mut Heap::default()) {
+                assert_eq!(
+                    exact.number(),
+                    Some(number(result).into()),
+                    "{op:?} of {operands:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Stories with too many states to play, which only sets of states decide.
+
+use crate::api::check_text;
+use crate::project::settings::{Flags, Settings};
+use crate::report::{Explore, Report, Verdict};
+
+fn check(source: &str) -> Report {
+    let flags = Flags {
+        max_states: Some(300_000),
+        ..Flags::default()
+    };
+    check_text(source, &Settings::from_flags(&flags)).report
+}
+
+fn proven(source: &str) -> Explore {
+    let explore = check(source).explore.unwrap();
+    assert_eq!(explore.verdict, Verdict::Proven, "{explore:#?}");
+    assert!(!explore.exhaustive);
+    explore
+}
+
+fn dead(explore: &Explore) -> &[u32] {
+    &explore.lines["story.ink"].dead
+}
+
+fn hub(topics: usize, rest: &str) -> String {
+    let choices = (0..topics).map(|topic| format!("* (t{topic}) [Topic {topic}] -> hub\n"));
+    format!("-> hub\n=== hub ===\n{}{rest}", String::from_iter(choices))
+}
+
+#[test]
+fn two_numbers_that_move_together_stay_related() {
+    let explore = proven(
+        "VAR sown = 0\nVAR reaped = 0\n- (field)\n{reaped > sown: Weeds.}\n{reaped == sown + 0 and sown > 3: Bare.}\n\
+         + [Sow]\n  ~ sown += 2\n+ {reaped < sown} [Reap]\n  ~ reaped++\n+ [Rest] -> END\n- -> field\n",
+    );
+    assert_eq!(dead(&explore), [4]);
+    assert!(explore.complete.endings && explore.complete.softlocks);
+}
+
+#[test]
+fn one_of_two_opposite_guards_always_holds() {
+    proven(
+        "VAR tide = 0\nVAR wall = 9\n- (day)\n+ {tide > wall} [Build]\n  ~ wall += 5\n\
+         + {tide <= wall} [Wait]\n  ~ tide += RANDOM(1, 400)\n- \n+ [Stay] -> day\n+ [Go] -> END\n",
+    );
+}
+
+#[test]
+fn a_recursion_on_a_shrinking_number_ends() {
+    proven(
+        "VAR bees = 1\n- (hive)\n{count(bees)}\n+ [Swarm]\n  ~ bees += RANDOM(1, 700)\n  -> hive\n+ [Go] -> END\n\
+         === function count(n)\n{n >= 1000: {count(n / 1000)} thousand {count(n mod 1000)}|some}\n",
+    );
+}
+
+#[test]
+fn a_recursion_that_only_sometimes_shrinks_is_not_proven_to_end() {
+    let source = "VAR bees = 1\n- (hive)\n{count(bees)}\n+ [Swarm]\n  ~ bees += 3\n  -> hive\n+ [Go] -> END\n\
+         === function count(n)\n{n == 900000001: {count(n)}|some}\n";
+    assert!(!check(source).explore.unwrap().complete.faults);
+}
+
+#[test]
+fn a_shuffle_leads_out_of_a_loop_that_redraws() {
+    proven(
+        "VAR hat = \"red\"\nVAR days = 0\n- (day)\n~ hat = other(hat)\n~ days++\n{days == TURNS() + 7: Odd.}\n+ [Stay] -> day\n+ [Go] -> END\n\
+         === function other(old)\n~ temp new = any()\n{new == old:\n~ return other(old)\n}\n~ return new\n\
+         === function any\n{shuffle:\n- ~ return \"red\"\n- ~ return \"green\"\n- ~ return \"grey\"\n}\n",
+    );
+}
+
+#[test]
+fn a_softlock_behind_one_set_of_choices_is_found() {
+    let wanted =
+        (0..30).map(|topic| format!("{}t{topic}", if topic % 2 == 0 { "not " } else { "" }));
+    let lock = wanted.collect::<Vec<_>>().join(" and ");
+    let report = check(&hub(
+        30,
+        &format!(
+            "+ [Leave]\n  {{{lock}: -> cell}}\n  Home.\n  -> END\n=== cell ===\n+ [Wait] -> cell\n"
+        ),
+    ));
+    let softlocks = report
+        .findings
+        .iter()
+        .filter(|found| found.rule == "softlock");
+    assert_eq!(softlocks.count(), 1);
+    let complete = report.explore.unwrap().complete;
+    assert!(complete.softlocks && complete.endings);
+}
+
+#[test]
+fn an_ending_that_only_the_order_of_lines_makes_is_found() {
+    let all = (0..24).map(|topic| format!("t{topic}")).collect::<Vec<_>>();
+    let (most, last) = (all[..23].join(" and "), &all[23]);
+    let explore = proven(&hub(
+        24,
+        &format!("+ [Leave]\n  Dusk.\n  {{not ({most} and not {last}): Night.}}\n  -> END\n"),
+    ));
+    assert_eq!(explore.endings_found.len(), 2);
+    assert!(explore.complete.endings);
+}
+
+#[test]
+fn a_side_of_a_line_that_nobody_sees_is_named_at_its_span() {
+    let report = check(
+        "VAR oar = false\n- (bank)\n* [Take the oar]\n  ~ oar = true\n  -> bank\n+ {oar} [Row]\n\
+         - You {oar:row|drift} on, {first|second} of all.\n{RANDOM(1, 90) == 7:Fog|Sun}.\n-> END\n",
+    );
+    let [found] = &report.findings[..] else {
+        panic!("{:#?}", report.findings);
+    };
+    assert_eq!((&*found.rule, found.at.line), ("dead-branch", Some(7)));
+    assert!(
+        found.message.contains(r#""drift" or "second""#),
+        "{}",
+        found.message
+    );
+    assert_eq!(serde_json::to_value(found).unwrap()["column"], 16);
+}
