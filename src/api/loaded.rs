@@ -12,8 +12,8 @@ use crate::machine::{Event, Program};
 use crate::monitor::Monitor;
 use crate::project::game::Games;
 use crate::project::roots::{self, Root};
-use crate::project::settings::{Flags, Settings};
-use crate::project::story::Story;
+use crate::project::settings::{Flags, Rule, Settings};
+use crate::project::story::{SaveFile, Story};
 use crate::report::{self, Played, StopReason};
 use crate::rules::vet_assertions;
 use crate::source::Severity;
@@ -70,8 +70,19 @@ impl Loaded {
         started: Instant,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
-        let settings = Settings::load(&root.path, flags)?;
-        let story = root.load(&settings, games, monitor)?;
+        let mut settings = Settings::load(&root.path, flags)?;
+        let mut story = root.load(&settings, games, monitor)?;
+        if let Some(path) = &flags.load {
+            story.start_at(&SaveFile::read(path)?)?;
+            // What lies behind this player is no fault of the story.
+            let moot = [
+                Rule::DeadContent,
+                Rule::NotReached,
+                Rule::NoStart,
+                Rule::UnusedAllow,
+            ];
+            settings.levels.extend(moot.map(|rule| (rule, None)));
+        }
         Ok(Self {
             started,
             ..Self::new(&root.path, story, settings)
@@ -136,16 +147,24 @@ impl Loaded {
 
     /// A choice that isn't on offer is an error.
     pub fn play(&self, inputs: Vec<Input>, seed: u64) -> Result<Played> {
-        let mut program = Cow::Borrowed(self.program()?);
+        let story = self.story_for(&inputs)?;
+        let mut session = Session::new(story.program.as_ref().unwrap_or(self.program()?), seed);
+        session.feed(inputs)?;
+        Ok(report::played(&self.story, &session))
+    }
+
+    /// It knows what a fresh story takes over, if the inputs make one.
+    pub(super) fn story_for(&self, inputs: &[Input]) -> Result<Cow<'_, Story>> {
+        self.program()?;
+        let mut story = Cow::Borrowed(&self.story);
         if inputs.iter().any(|input| *input.deed() == Input::Fresh) {
             let mut met = self.story.clone();
             met.meet_game(&self.settings)?;
-            program.to_mut().game.carried =
-                met.program.map(|it| it.game.carried).unwrap_or_default();
+            if let (Some(program), Some(met)) = (&mut story.to_mut().program, met.program) {
+                program.game.carried = met.game.carried;
+            }
         }
-        let mut session = Session::new(&program, seed);
-        session.feed(inputs)?;
-        Ok(report::played(&self.story, &session))
+        Ok(story)
     }
 
     pub fn program(&self) -> Result<&Program> {

@@ -5,6 +5,7 @@ pub mod init;
 mod judge;
 mod loaded;
 mod public;
+mod saves;
 mod several;
 mod shared;
 mod watchdog;

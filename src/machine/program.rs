@@ -42,6 +42,8 @@ pub struct Program {
     /// Set for a language whose lines aren't glued or tidied.
     pub verbatim: Option<Verbatim>,
     pub game: Game,
+    /// The save that play begins at, if it does.
+    pub resumption: Option<super::Resumption>,
 }
 
 #[derive(Clone, Debug)]

@@ -93,5 +93,6 @@ pub fn explained(status: Status, reason: String, repro: Option<&Repro>) -> Expla
         reason,
         path: repro.map(|repro| repro.path.clone()),
         inputs: repro.map(|repro| write_inputs(&repro.inputs)),
+        then: None,
     }
 }

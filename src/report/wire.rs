@@ -356,6 +356,9 @@ pub struct Explained {
     pub path: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Vec<Value>>,
+    /// Only with `--save`: the inputs that lead there from the save.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) then: Option<Vec<Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

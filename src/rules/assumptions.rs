@@ -100,7 +100,9 @@ fn jumps(view: &View) -> Vec<String> {
         .iter()
         .map(|(way, names)| format!("The game may jump to {} {way}.", words::names(names)))
         .collect();
-    if game.skipped_top.is_some() {
+    if program.resumption.is_some() {
+        said.insert(0, "Play begins at the loaded save, in its current flow, so a dead line is one that this player can no longer see.".into());
+    } else if game.skipped_top.is_some() {
         said.push(format!("The game never runs {top}."));
     } else if said.is_empty() {
         said.push(format!(

@@ -11,6 +11,7 @@ mod output;
 mod overwrite;
 mod play;
 mod progress;
+mod save;
 mod watch;
 mod why;
 

@@ -26,6 +26,7 @@ static STORY_LINES: LazyLock<RegexSet> = LazyLock::new(|| {
 pub enum Product {
     Report,
     CompiledStory,
+    Save,
 }
 
 /// The files that a command reads.
@@ -102,10 +103,14 @@ fn role_by_contents(file: &Path, product: Product) -> Option<&'static str> {
     };
     if let Some(role) = role_among(&settings_of(file), file) {
         Some(role)
-    } else if is_web_export(file, &Files::disk()) || product == Product::Report && is_compiled() {
+    } else if is_web_export(file, &Files::disk())
+        || product != Product::CompiledStory && is_compiled()
+    {
         Some("a compiled story")
-    } else if product == Product::CompiledStory && Baseline::read(file).is_ok() {
+    } else if product != Product::Report && Baseline::read(file).is_ok() {
         Some("a report that may be a baseline")
+    } else if product != Product::Save && crate::language::ink::save::is_save(&text) {
+        Some("a save")
     } else if is_table() {
         Some("a string table")
     } else if STORY_LINES.is_match(&text) {

@@ -8,9 +8,10 @@ use clap::Args;
 
 use super::compiler_flag::CompilerFlag;
 use super::exit::Exit;
-use super::output;
+use super::{output, save};
 use crate::api::Loaded;
-use crate::machine::play::{Input, Session};
+use crate::machine::play::Input;
+use crate::project::story::SaveFile;
 use crate::report::{self, Played, human};
 use crate::source::Files;
 
@@ -28,9 +29,15 @@ pub struct Arguments {
     /// Where to begin, unless the inputs begin with a jump of their own
     #[arg(long, value_name = "KNOT")]
     entry: Vec<String>,
-    /// Seeds the draws that the inputs don't give [default: 0, or any when playing by hand]
+    /// Seeds the draws that the inputs don't give [default: 0, any when playing by hand, or with --load the save's own]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Go on from this ink save, as `LoadJson` would
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Write an ink save of where play stops, as `ToJson` would
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Print the playthrough as JSON
     #[arg(long)]
     json: bool,
@@ -40,31 +47,44 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let loaded = Loaded::open_alone(&arguments.story, &arguments.compiler.flags(), &())?;
-    let start = arguments.entry.first().map(|name| Input::enter(name));
-    let mut inputs: Vec<Input> = match (&arguments.inputs, &arguments.choices) {
-        (Some(inputs), _) => read_inputs(inputs)?,
-        (_, Some(choices)) => choices.iter().copied().map(Input::Choice).collect(),
-        _ if !arguments.json && std::io::stdin().is_terminal() => {
-            return play_by_hand(
-                &loaded,
-                start,
-                arguments.seed.unwrap_or_else(|| fastrand::u64(..)),
-            );
-        }
-        _ => Vec::new(),
+    if let Some(path) = &arguments.save {
+        save::vet(&loaded, path)?;
+    }
+    let given = match (&arguments.inputs, &arguments.choices) {
+        (Some(inputs), _) => Some(read_inputs(inputs)?),
+        (_, Some(choices)) => Some(choices.iter().copied().map(Input::Choice).collect()),
+        _ => None,
     };
+    let is_by_hand = given.is_none() && !arguments.json && std::io::stdin().is_terminal();
+    let draws_anew = is_by_hand && arguments.load.is_none();
+    let outset = Outset {
+        loaded: &loaded,
+        save: arguments.load.as_deref().map(SaveFile::read).transpose()?,
+        seed: arguments.seed.or(draws_anew.then(|| fastrand::u64(..))),
+    };
+    let mut inputs = given.unwrap_or_default();
     let first = inputs
         .iter()
         .position(|input| !matches!(input, Input::Set(..)));
     if first.is_none_or(|first| !matches!(inputs[first], Input::Enter(..))) {
-        inputs.splice(0..0, start);
+        inputs.splice(0..0, arguments.entry.first().map(|name| Input::enter(name)));
     }
-    let played = loaded.play(inputs, arguments.seed.unwrap_or(0))?;
-    match arguments.json {
-        true => output::print_json(&played)?,
-        false => output::print(
-            &(played.steps.iter().map(human::turn).collect::<String>() + &human::outcome(&played)),
-        )?,
+    let played = match is_by_hand {
+        true => play_by_hand(&outset, &mut inputs)?,
+        false => outset.play(&inputs)?,
+    };
+    match &arguments.save {
+        Some(path) if played.runtime_errors.is_empty() => {
+            save::write(path, &outset.save_after(inputs)?)?
+        }
+        Some(_) => output::remark("no save was written, since the story has failed"),
+        None => {}
+    }
+    if arguments.json {
+        output::print_json(&played)?;
+    } else if !is_by_hand {
+        let turns: String = played.steps.iter().map(human::turn).collect();
+        output::print(&(turns + &human::outcome(&played)))?;
     }
     Ok(exit(&played))
 }
@@ -94,21 +114,43 @@ fn read_inputs(argument: &str) -> Result<Vec<Input>> {
     report::parse_inputs(&items)
 }
 
-fn play_by_hand(loaded: &Loaded, start: Option<Input>, seed: u64) -> Result<Exit> {
-    let mut session = Session::new(loaded.program()?, seed);
-    session.feed(start)?;
+/// Where play begins, and how it draws.
+struct Outset<'a> {
+    loaded: &'a Loaded,
+    save: Option<SaveFile>,
+    seed: Option<u64>,
+}
+
+impl Outset<'_> {
+    fn play(&self, inputs: &[Input]) -> Result<Played> {
+        match &self.save {
+            Some(save) => Ok(self.loaded.play_from(save, inputs.to_vec(), self.seed)?.0),
+            None => self.loaded.play(inputs.to_vec(), self.seed.unwrap_or(0)),
+        }
+    }
+
+    fn save_after(&self, inputs: Vec<Input>) -> Result<serde_json::Value> {
+        match &self.save {
+            Some(save) => self.loaded.play_from(save, inputs, self.seed)?.1,
+            None => self.loaded.save_after(inputs, self.seed.unwrap_or(0)),
+        }
+    }
+}
+
+/// Adds each choice to the inputs. A seed draws alike each time, so they are played from the start.
+fn play_by_hand(outset: &Outset, inputs: &mut Vec<Input>) -> Result<Played> {
     loop {
-        let played = report::played(&loaded.story, &session);
+        let played = outset.play(inputs)?;
         output::print(&played.steps.last().map(human::turn).unwrap_or_default())?;
         if played.pending_choices.is_empty() {
             output::print(&human::outcome(&played))?;
-            return Ok(exit(&played));
+            return Ok(played);
         }
         let Some(choice) = ask_choice(&played.pending_choices)? else {
-            return Ok(Exit::Fine);
+            return Ok(played);
         };
         output::print("\n")?;
-        session.feed([Input::Choice(choice)])?;
+        inputs.push(Input::Choice(choice));
     }
 }
 

@@ -87,6 +87,7 @@ impl Machine<'_> {
         // Whatever is entered begins with the game's calls, so none has to come before it.
         self.program.entry_for(answer).map_or(is_first, |entry| {
             !(is_first && matches!(entry.action, Action::Call(_)))
+                && !(is_first && self.program.resumption.is_some())
                 && entry
                     .spent
                     .is_none_or(|slot| self.slots.get(slot) != Value::Bool(true))

@@ -15,6 +15,8 @@ pub struct Feed {
     pub inputs: VecDeque<Input>,
     /// The game's functions that were called, in order.
     pub externals: Vec<u32>,
+    /// The draws that no input gave.
+    pub drawn: Vec<Input>,
     /// The steps that a turn may take once the inputs are used up.
     pub patience: u64,
     /// The number of the turn, for messages.
@@ -185,7 +187,18 @@ impl Script<Reader> for Feed {
             (Ask::External(_), Some(Input::External(Some(literal)))) => {
                 literal.to_value(machine.program, &mut machine.heap)?
             }
-            _ => return Ok(machine.random_answer(ask, &mut self.random)),
+            _ => {
+                let answer = machine.random_answer(ask, &mut self.random);
+                self.drawn.extend(match (ask, answer) {
+                    (Ask::Number(..), Value::Int(number)) => Some(Input::Random(number.into())),
+                    (Ask::Shuffle(..), Value::Int(branch)) => Some(Input::Shuffle(branch as u32)),
+                    (Ask::Item(_), Value::Int(item)) => {
+                        Some(Input::ListItem(machine.heap.catalog.full_name(item as u32)))
+                    }
+                    _ => None,
+                });
+                return Ok(answer);
+            }
         };
         self.inputs.pop_front();
         // A runtime that is reset keeps the origins that its empty lists took on, so it can draw any item.

@@ -69,7 +69,7 @@ impl Delay {
         }
     }
 
-    pub(super) fn pass(&mut self, end: LineEnd) {
+    pub fn pass(&mut self, end: LineEnd) {
         match self.lines {
             0 => self.breaks = self.breaks.saturating_sub(1),
             _ => self.lines -= u32::from(end.is_counted),

@@ -50,6 +50,9 @@ pub struct Flags {
         help_heading = "Your own rules"
     )]
     pub assertions: Vec<String>,
+    /// Begin at this ink save, and not at the top
+    #[arg(long, value_name = "FILE", help_heading = "Saves")]
+    pub load: Option<std::path::PathBuf>,
     /// Fail on warnings too
     #[arg(long, help_heading = "Exit code")]
     pub strict: bool,

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod ink;
+mod save;
 mod yarn;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+pub use self::save::SaveFile;
 pub use self::yarn::{is_yarn, yarn_files_of, yarn_folder_of};
 use super::game::{self, Reading, Side, Subject, driver};
 pub use super::language::Language;
@@ -105,6 +107,7 @@ impl Story {
             neighbours: &neighbours,
         };
         self.game = game::learn(program, &story, settings, self.reading.as_deref())?;
+        program.resume();
         self.game.place_mismatches(&mut self.sources);
         if !waiting.is_empty() {
             self.assertions = instrument(program, waiting);

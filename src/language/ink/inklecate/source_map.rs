@@ -65,6 +65,7 @@ fn spelling(container: &mut Container) -> String {
     let alone = Story {
         root: mem::take(container),
         lists: Vec::new(),
+        start: None,
     };
     let text = json::write(&alone);
     *container = alone.root;

@@ -2,6 +2,7 @@
 
 mod export;
 mod read;
+pub mod start;
 pub mod tree;
 mod write;
 

@@ -77,6 +77,7 @@ fn story(json: &Value) -> Result<Story> {
     Ok(Story {
         root: container(root, 1, false)?,
         lists: json.get("listDefs").map_or(Ok(Vec::new()), lists)?,
+        start: None,
     })
 }
 

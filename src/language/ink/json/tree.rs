@@ -1,11 +1,14 @@
 //! A compiled ink story: the container tree of ink's JSON format, with a source map on its nodes.
 
+use super::start::Start;
 use crate::source::Place;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Story {
     pub root: Container,
     pub lists: Vec<ListDefinition>,
+    /// The save that a check begins at. It is no part of the JSON.
+    pub start: Option<Start>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

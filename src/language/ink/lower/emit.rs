@@ -10,6 +10,7 @@ use super::logic::operator;
 use super::names::{Names, RETURN_TEMP, share_temp};
 use super::state::{Instance, Lowering};
 use super::watches::Spot;
+use crate::language::ink::json::start::Start;
 use crate::language::ink::json::tree::{Command, Item, Node, Role, Story};
 use crate::machine::{
     Ask, Builder, Construct, Op, Pc, Program, Section, SectionId, Slot, SlotKind, Value,
@@ -42,6 +43,7 @@ impl<'s> Lowering<'s> {
             branch_of: None,
             waiting: VecDeque::from([(ROOT, Instance::default(), None)]),
             sequences: FxHashMap::default(),
+            steppers: Vec::new(),
             unmapped_line: None,
             literal_depth: 0,
             redeal: None,
@@ -52,7 +54,7 @@ impl<'s> Lowering<'s> {
     }
 
     /// Gives the program, and where its declarations start.
-    pub fn run(&mut self) -> Result<(Program, Option<Pc>)> {
+    pub fn run(&mut self, start: Option<&'s Start>) -> Result<(Program, Option<Pc>)> {
         (self.out.place, self.out.section) = (None, None);
         self.out.program.start = Some(self.out.here());
         let mut setup = None;
@@ -65,6 +67,9 @@ impl<'s> Lowering<'s> {
             self.emit_to_the_end(id)?;
             // Children come right after their parent, which keeps the program in reading order.
             self.waiting.rotate_right(self.waiting.len() - before);
+        }
+        if let Some(start) = start {
+            self.emit_resumption(start)?;
         }
         self.emit_detours();
         self.emit_redeal();
@@ -400,6 +405,7 @@ impl<'s> Lowering<'s> {
         }
         let slots = Ask::shuffle_slots(0, branches as u32).len();
         let slot = self.sequence_slot(id, SlotKind::Shuffle, slots);
+        self.steppers.push((id, slot, Some(branches as u32)));
         self.dealt.extend(slot..slot + slots as Slot - 1);
         self.out.emit(Op::Shuffle(slot, branches as u32));
     }

@@ -226,7 +226,7 @@ impl<'s> Lowering<'s> {
         }
     }
 
-    fn detour(&mut self, journey: Journey, takes_turn: bool) -> Label {
+    pub(super) fn detour(&mut self, journey: Journey, takes_turn: bool) -> Label {
         let label = self.out.label();
         let (place, section) = (self.out.place, self.out.section);
         self.detours.push(Detour {

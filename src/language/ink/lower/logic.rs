@@ -49,6 +49,7 @@ impl<'s> Lowering<'s> {
             Command::VisitIndex => {
                 // Only sequences read their own count, once for each time that they run.
                 let slot = self.sequence_slot(from, SlotKind::Sequence, 1);
+                self.steppers.push((from, slot, None));
                 self.out.emit(Op::Load(slot));
                 Op::Count(slot)
             }

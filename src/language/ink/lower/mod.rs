@@ -6,15 +6,17 @@
 mod emit;
 mod flow;
 mod functions;
-mod index;
+pub mod index;
 mod logic;
 mod names;
+mod resume;
 mod state;
 mod watches;
 
 use anyhow::{Result, bail};
 
 use self::index::Index;
+pub(super) use self::logic::operator;
 use self::state::Lowering;
 use self::watches::Graft;
 pub use self::watches::{Anchor, Watch, Watched};
@@ -44,6 +46,7 @@ pub(super) fn lower_with(
         .map(|graft| index.graft(&graft.code, graft.scope))
         .collect();
     let mut lowering = Lowering::new(story, &index, outline);
+    story.start.iter().for_each(|start| lowering.expect(start));
     let spots = grafts.iter().flatten().filter_map(|graft| graft.spot);
     lowering.spots.extend(spots.map(|spot| (spot, Vec::new())));
     let routines = ids.into_iter().map(|id| {
@@ -51,7 +54,7 @@ pub(super) fn lower_with(
         lowering.emit_to_the_end(id).map(|()| routine)
     });
     let mut routines = routines.collect::<Result<Vec<_>>>()?.into_iter();
-    let (mut program, setup) = lowering.run()?;
+    let (mut program, setup) = lowering.run(story.start.as_ref())?;
     if let Some(setup) = setup {
         declare_globals(&mut program, setup)?;
     }

@@ -36,6 +36,8 @@ pub struct Lowering<'s> {
     pub(super) branch_of: Option<usize>,
     pub(super) waiting: VecDeque<(Id, Instance, Option<usize>)>,
     pub(super) sequences: FxHashMap<(Id, bool), Slot>,
+    /// Each sequence with its slot, and each shuffle with its branches too.
+    pub(super) steppers: Vec<(Id, Slot, Option<u32>)>,
     /// The mark of the line in progress, in a story without a source map.
     pub(super) unmapped_line: Option<MarkId>,
     pub literal_depth: usize,

@@ -111,6 +111,7 @@ impl<'a, 'r> Generator<'a, 'r> {
         }
         (!self.report.has_errors()).then(|| Story {
             lists: globals::list_definitions(self.symbols),
+            start: None,
             root: self.layout.finish(),
         })
     }
