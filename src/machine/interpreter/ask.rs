@@ -86,8 +86,8 @@ impl Machine<'_> {
     fn may_enter(&self, is_first: bool, answer: Value) -> bool {
         // Whatever is entered begins with the game's calls, so none has to come before it.
         self.program.entry_for(answer).map_or(is_first, |entry| {
-            !(is_first && matches!(entry.action, Action::Call(_)))
-                && !(is_first && self.program.resumption.is_some())
+            let is_resumed = self.program.resumption.is_some();
+            !(is_first && (is_resumed || matches!(entry.action, Action::Call(_))))
                 && entry
                     .spent
                     .is_none_or(|slot| self.slots.get(slot) != Value::Bool(true))

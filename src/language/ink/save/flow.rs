@@ -70,9 +70,10 @@ impl Player<'_> {
                 },
                 _,
             ) => {
-                if !is_conditional || self.pop_condition()? {
-                    return self.divert(*kind, target, *is_variable, link);
-                }
+                return match !is_conditional || self.pop_condition()? {
+                    true => self.divert(*kind, target, *is_variable, link),
+                    false => Ok(None),
+                };
             }
             (Item::Choice { flags, .. }, &Link::Container(body)) => self.offer(*flags, body)?,
             (Item::ReadCount(_), &Link::Container(id)) => {
