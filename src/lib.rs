@@ -26,6 +26,7 @@ mod language;
 mod machine;
 mod monitor;
 mod project;
+mod released;
 mod report;
 mod rules;
 mod source;

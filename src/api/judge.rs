@@ -63,6 +63,10 @@ pub fn judge(stories: Vec<Searched>) -> Vec<Checked> {
         let mut report = report::build(&searched.loaded.path, &story, judged.explore, &findings);
         report.reported_elsewhere = count - findings.len();
         report.error = searched.error;
+        let saves = searched.search.iter().flat_map(|search| &search.saves);
+        report.saves = saves
+            .map(|it| report::saves::Saves::new(&story, &it.0, &it.1))
+            .collect();
         Checked {
             story,
             elsewhere: elsewhere[index].marks.clone(),
@@ -126,7 +130,8 @@ fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {
     );
     let verdict = Verdict::of(&whole);
     let causes = Causes::new(&unreported);
-    let about_reach = rules::about_reach(&unreported, &causes);
+    let mut about_reach = rules::about_reach(&unreported, &causes);
+    about_reach.extend(rules::broken_save::findings(story, &search.saves));
     let mut findings = rules::findings(story, Some((&own, &verdict)), about_reach, settings);
     let allows = allow::apply(story, &mut findings);
     let has_doubts = others

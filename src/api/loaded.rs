@@ -14,6 +14,7 @@ use crate::project::game::Games;
 use crate::project::roots::{self, Root};
 use crate::project::settings::{Flags, Rule, Settings};
 use crate::project::story::{SaveFile, Story};
+use crate::released::Survival;
 use crate::report::{self, Played, StopReason};
 use crate::rules::vet_assertions;
 use crate::source::Severity;
@@ -26,6 +27,8 @@ pub struct Loaded {
     pub story: Story,
     /// What the limit on time counts from.
     pub started: Instant,
+    /// Other stories are checked in the same run.
+    pub is_among_others: bool,
 }
 
 /// A story before any rule has looked at it.
@@ -41,6 +44,8 @@ pub(super) struct Search {
     pub request: Request,
     pub outcome: Outcome,
     pub stopped_by: Option<StopReason>,
+    /// By released version.
+    pub saves: Vec<(String, Survival)>,
 }
 
 impl Loaded {
@@ -95,6 +100,7 @@ impl Loaded {
             settings,
             story,
             started: Instant::now(),
+            is_among_others: false,
         }
     }
 
@@ -109,8 +115,12 @@ impl Loaded {
     pub fn search(mut self, monitor: &dyn Monitor) -> Result<Searched> {
         self.story.meet_game(&self.settings)?;
         let watchdog = Watchdog::since(self.started, &self.settings, monitor);
-        let search =
-            (self.story.program.as_ref()).map(|program| self.explore(program, None, &watchdog));
+        let search = self.story.program.as_ref().map(|program| {
+            let releases = self.releases(monitor)?;
+            let mut search = self.explore(program, None, &watchdog)?;
+            search.saves = self.try_saves(&releases, &search, &watchdog)?;
+            anyhow::Ok(search)
+        });
         Ok(Searched {
             search: search.transpose()?,
             ..self.unsearched()
@@ -142,6 +152,7 @@ impl Loaded {
             request,
             outcome,
             stopped_by,
+            saves: Vec::new(),
         })
     }
 

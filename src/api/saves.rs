@@ -1,12 +1,14 @@
-//! Play from a save, and to one.
+//! Play from a save and to one, and the saves of released versions.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::loaded::Loaded;
+use super::loaded::{Loaded, Search};
 use crate::language::ink::save::{Chance, Code, Player};
 use crate::machine::play::{Input, Session};
-use crate::project::story::SaveFile;
+use crate::monitor::Monitor;
+use crate::project::story::{SaveFile, Story};
+use crate::released::{self, NewGame, Survival};
 use crate::report::{self, Played};
 
 /// How many seeds are tried for one under which the game draws what a path needs.
@@ -27,6 +29,41 @@ pub struct Approach {
 }
 
 impl Loaded {
+    pub(super) fn releases(&self, monitor: &dyn Monitor) -> Result<Vec<(&String, Story)>> {
+        let loaded = self.settings.released.iter().map(|name| {
+            let story = self.story.released(
+                &self.path,
+                name,
+                self.is_among_others,
+                &self.settings,
+                monitor,
+            );
+            let story = story.with_context(|| format!("can't use the released {name}"))?;
+            Ok(story.map(|story| (name, story)))
+        });
+        loaded.filter_map(Result::transpose).collect()
+    }
+
+    pub(super) fn try_saves(
+        &self,
+        releases: &[(&String, Story)],
+        search: &Search,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<(String, Survival)>> {
+        let known = NewGame {
+            request: &search.request,
+            outcome: &search.outcome,
+        };
+        let compared = releases.iter().map(|(name, old)| {
+            let survival = released::compare(old, &self.story, &known, monitor);
+            Ok((
+                name.to_string(),
+                survival.with_context(|| format!("can't use the released {name}"))?,
+            ))
+        });
+        compared.collect()
+    }
+
     /// Without a seed, the draws that the inputs don't give are those of the C# runtime.
     pub fn play_from(
         &self,

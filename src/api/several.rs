@@ -26,8 +26,14 @@ pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result
             stories.push(unchecked(root, flags, "interrupted".into()));
             continue;
         }
-        let searched = Loaded::of_root(root, flags, Some(&mut games), started, monitor)
-            .and_then(|loaded| loaded.search(monitor));
+        let searched =
+            Loaded::of_root(root, flags, Some(&mut games), started, monitor).and_then(|loaded| {
+                Loaded {
+                    is_among_others: roots.len() > 1,
+                    ..loaded
+                }
+                .search(monitor)
+            });
         stories.push(match searched {
             Ok(searched) => searched,
             Err(error) if roots.len() == 1 => return Err(error),
@@ -37,6 +43,14 @@ pub fn check_all(roots: &[Root], flags: &Flags, monitor: &dyn Monitor) -> Result
     }
     let mut checked = judge(stories);
     checked.truncate(finished);
+    let is_whole = finished == roots.len() && checked.iter().all(|it| it.outcome.is_some());
+    for release in flags.released.iter().filter(|_| is_whole) {
+        let mut saves = checked.iter().flat_map(|it| &it.report.saves);
+        anyhow::ensure!(
+            saves.any(|it| it.released == *release),
+            "the released {release} has none of these stories"
+        );
+    }
     Ok(checked)
 }
 

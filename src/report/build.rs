@@ -40,6 +40,7 @@ pub fn build(
         error: None,
         reported_elsewhere: 0,
         baseline: None,
+        saves: Vec::new(),
         line_keys: super::baseline::line_keys(story),
         game: Game::of(&story.game),
         rule_set: Rule::ALL.iter().map(|rule| rule.set()).max().unwrap_or(1),
@@ -135,6 +136,7 @@ fn finding(story: &Story, found: &rules::Finding) -> Finding {
         lines: by_file(story, found.lines.iter().copied()),
         is_new: None,
         since_upgrade: false,
+        broken: (found.broken.as_ref()).map(|it| super::saves::BrokenSave::new(&it.0, &it.1)),
     }
 }
 

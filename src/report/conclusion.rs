@@ -18,6 +18,12 @@ impl Checked {
     /// The conclusion and the search, on one line.
     pub fn summary(&self) -> String {
         let found = self.conclusion().text;
+        let saves = self
+            .report
+            .saves
+            .iter()
+            .map(|it| format!("; {}", it.summary()));
+        let found = found + &saves.collect::<String>();
         match &self.report.explore {
             Some(explore) => format!("{found}; {}", explore.summary()),
             None => found,
@@ -51,6 +57,7 @@ impl Checked {
                 " before the search was interrupted"
             }
             Some(explore) if explore.verdict == Verdict::Partial => " in a partial search",
+            Some(_) if report.doubts_saves() => ", but whether old saves survive is undecided",
             Some(_) if report.reported_elsewhere > 0 => ", apart from those in shared files",
             Some(_) => "",
         };

@@ -22,7 +22,7 @@ fn story(page: &mut String, run: &Run, checked: &Checked) {
     let report = &checked.report;
     let sign = checked.conclusion().tone.sign();
     _ = writeln!(page, "\n### {sign} {}\n", text(&run.path(checked, None)));
-    _ = writeln!(page, "{}", checked.summary());
+    _ = writeln!(page, "{}", text(&checked.summary()));
     if let Some(game) = &report.game {
         _ = writeln!(page, "\n{}", text(&game.summary()));
     }

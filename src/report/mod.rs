@@ -21,6 +21,7 @@ mod quoting;
 mod resumed;
 mod run;
 mod sarif;
+pub mod saves;
 mod spreadsheet;
 mod wire;
 mod wording;

@@ -37,7 +37,8 @@ impl Checked {
 
     pub fn lacks_proof(&self) -> bool {
         let verdict = self.report.explore.as_ref().map(|explore| explore.verdict);
-        self.settings.require_proof && verdict == Some(super::Verdict::Partial)
+        self.settings.require_proof
+            && (verdict == Some(super::Verdict::Partial) || self.report.doubts_saves())
     }
 
     pub fn fails(&self) -> bool {
@@ -134,11 +135,18 @@ impl Finding {
     /// The path that shows it, on one line.
     pub(crate) fn repro(&self, shows_all: bool) -> Option<String> {
         let (path, inputs) = (self.path.as_ref()?, self.inputs.as_ref()?);
-        Some(super::human::path(path, inputs, shows_all))
+        let path = super::human::path(path, inputs, shows_all);
+        Some((self.broken.as_ref()).map_or(path.clone(), |it| it.repro(&path, shows_all)))
     }
 }
 
 impl Report {
+    pub(crate) fn doubts_saves(&self) -> bool {
+        self.saves
+            .iter()
+            .any(|it| it.verdict == super::saves::SavesVerdict::Undecided)
+    }
+
     pub(crate) fn counted_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.counts())
     }

@@ -116,6 +116,9 @@ fn result(run: &Run, checked: &Checked, finding: &Finding, repro: Option<&Repro>
             json!([{ "threadFlows": [{ "locations": steps.collect::<Value>() }] }]);
         result["properties"] =
             json!({ "story": run.path(checked, None), "inputs": finding.inputs });
+        if let Some(broken) = &finding.broken {
+            result["properties"]["brokenSave"] = json!(broken);
+        }
     }
     result
 }

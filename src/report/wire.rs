@@ -46,6 +46,9 @@ pub struct Report {
     /// Which rules this version has, by which `--baseline` tells those that came later.
     #[serde(default = "first_rule_set")]
     pub rule_set: u32,
+    /// One for each released version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) saves: Vec<super::saves::Saves>,
 }
 
 fn first_rule_set() -> u32 {
@@ -281,6 +284,8 @@ pub struct Finding {
     /// Only with `--baseline`: the baseline lacks it only because an older inkcheck wrote that.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub since_upgrade: bool,
+    #[serde(flatten)]
+    pub(crate) broken: Option<super::saves::BrokenSave>,
 }
 
 /// One playthrough.

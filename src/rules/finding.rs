@@ -23,6 +23,8 @@ pub struct Finding {
     /// section and the text of its line.
     pub subject: String,
     pub id: String,
+    /// For `broken-save`, the release and one of its saves.
+    pub broken: Option<Box<(String, crate::released::Broken)>>,
 }
 
 /// A playthrough that shows something. It has been replayed.
@@ -47,6 +49,7 @@ impl Finding {
             repro: None,
             subject: String::new(),
             id: String::new(),
+            broken: None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod assertion;
 mod assumptions;
+pub mod broken_save;
 mod cause;
 mod compile;
 mod dead_content;

@@ -31,6 +31,14 @@ pub struct Arguments {
     /// An earlier --json report; only findings that it lacks count
     #[arg(long, value_name = "FILE", help_heading = "Exit code")]
     baseline: Option<PathBuf>,
+    /// A shipped version whose saves must survive: its source, its compiled story, a folder, or git:REVISION
+    #[arg(
+        long,
+        value_name = "PATH|git:REV",
+        conflicts_with = "load",
+        help_heading = "Saves"
+    )]
+    released: Vec<String>,
     #[command(flatten)]
     destinations: Destinations,
     #[command(flatten)]
@@ -98,7 +106,11 @@ fn check_once(
     is_outdated: &IsOutdated,
 ) -> Result<(Exit, Vec<Checked>)> {
     vet_outputs(arguments, stories)?;
-    let mut checked = api::check_all(stories, &arguments.flags, &Terminal::until(is_outdated))?;
+    let flags = Flags {
+        released: arguments.released.clone(),
+        ..arguments.flags.clone()
+    };
+    let mut checked = api::check_all(stories, &flags, &Terminal::until(is_outdated))?;
     if is_outdated() {
         return Ok((Exit::Interrupted, checked));
     }

@@ -4,7 +4,6 @@ mod compile;
 pub mod inklecate;
 pub mod json;
 pub mod lower;
-#[allow(dead_code, unused_imports)]
 pub mod save;
 mod syntax;
 mod watch;

@@ -23,6 +23,8 @@ pub struct File {
     pub entries: Vec<Spanned<String>>,
     /// Your own rules, such as `gold >= 0` or `at endings: has_map`.
     pub assertions: Vec<Spanned<String>>,
+    /// The shipped versions whose saves must survive: a file, a folder, or `git:REVISION`.
+    pub released: Vec<String>,
     /// When an assertion that names no place is checked.
     pub assert_at: AssertAt,
     /// Which compiler to use.

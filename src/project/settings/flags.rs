@@ -50,6 +50,9 @@ pub struct Flags {
         help_heading = "Your own rules"
     )]
     pub assertions: Vec<String>,
+    /// The released versions of the story, in place of those of the config.
+    #[arg(skip)]
+    pub released: Vec<String>,
     /// Begin at this ink save, and not at the top
     #[arg(long, value_name = "FILE", help_heading = "Saves")]
     pub load: Option<std::path::PathBuf>,

@@ -4,6 +4,7 @@ mod config;
 mod file;
 mod flags;
 mod game;
+pub mod released;
 mod rule;
 mod stories;
 mod string_table;
@@ -48,6 +49,8 @@ pub struct Settings {
     pub externals: Option<Vec<(Given<String>, Supply)>>,
     pub assertions: Vec<Given<String>>,
     pub assert_at: AssertAt,
+    /// The versions whose saves must survive, as paths from the working folder or revisions.
+    pub released: Vec<String>,
     pub tags: TagRules,
     /// The folder of the config, if there is one.
     pub project: Option<PathBuf>,
@@ -159,6 +162,7 @@ impl Settings {
             ]
             .concat(),
             assert_at: file.assert_at,
+            released: released::of(config, flags),
             tags: TagRules::default(),
             project: None,
             max_depth: flags.max_depth.or(budget.max_depth),

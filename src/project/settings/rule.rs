@@ -47,6 +47,7 @@ rules! {
     InfiniteLoop = "infinite-loop", "Flow or recursion that never comes back to the player";
     Assertion = "assertion", "An assertion that some path breaks, or a goal that none can meet";
     Softlock = "softlock", "The player still has choices, but none can lead to an ending";
+    BrokenSave = "broken-save", "A save of the released story that this one doesn't load, or goes on wrongly from";
     RuntimeWarning = "runtime-warning", "A warning on some path, such as a temp read before it is set";
     AssumedFault = "assumed-fault", "A fault that needs an entry, a value or a setting which inkcheck guessed for the game";
     NoStart = "no-start", "The top leads to little or none of the story, and no entries are given";
@@ -70,7 +71,11 @@ rules! {
 impl Rule {
     /// The first rule set that has it. A release that adds rules gives them the next number.
     pub fn set(self) -> u32 {
-        if self == Self::GameMismatch { 2 } else { 1 }
+        if matches!(self, Self::GameMismatch | Self::BrokenSave) {
+            2
+        } else {
+            1
+        }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

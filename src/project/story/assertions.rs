@@ -33,7 +33,7 @@ pub fn prepare(
     };
     let commented = in_comments(&story.sources, comments).into_iter();
     // Marking a comment's spot moves the positions that a save names.
-    let commented = commented.filter(|_| !story.starts_at_save());
+    let commented = commented.filter(|_| !story.starts_at_save() && !story.is_released);
     let statements = (settings.assertions.iter().map(|text| (text.clone(), None)))
         .chain(commented.map(|(text, place)| (text, Some(place))))
         .map(|(text, place)| Statement::parse(text, place, settings.assert_at))

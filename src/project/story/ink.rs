@@ -99,6 +99,7 @@ impl Story {
             reading: None,
             game: Default::default(),
             assertions: Vec::new(),
+            is_released: false,
         })
     }
 }

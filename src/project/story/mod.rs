@@ -2,6 +2,7 @@
 
 mod assertions;
 mod ink;
+mod released;
 mod save;
 mod yarn;
 
@@ -44,6 +45,8 @@ pub struct Story {
     pub game: Side,
     /// The writer's own rules, once they are written into the program.
     pub assertions: Vec<Assertion>,
+    /// It is an earlier version, which is only played for its saves.
+    pub is_released: bool,
 }
 
 impl Story {
@@ -63,6 +66,7 @@ impl Story {
             reading: None,
             game: Default::default(),
             assertions: Vec::new(),
+            is_released: false,
         }
     }
 

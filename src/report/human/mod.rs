@@ -103,6 +103,9 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
             &format!("{count} finding(s) in shared files are listed above"),
         );
     }
+    for saves in &report.saves {
+        page.heading(saves.tone(), &saves.summary());
+    }
     if let Some(changes) = &report.baseline {
         baseline(&mut page, changes);
     }
@@ -247,6 +250,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
             "name(s) that the game has and the story doesn't use"
         }
         (Some(Rule::GameMismatch), _) => "mismatch(es) between the game and the story",
+        (Some(Rule::BrokenSave), _) => "edit(s) that break saves",
         (Some(Rule::DeadContent), _) => "piece(s) of dead content",
         (Some(Rule::NotReached), _) => "undecided piece(s)",
         _ => &format!("{} {}(s)", group[0].rule, level.name()),
@@ -257,7 +261,14 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
     page.list(group, |page, finding| {
         let place = finding.at.suffix();
         page.item(&format!("{}{place}", finding.message));
-        if let (Some(path), Some(inputs)) = (&finding.path, &finding.inputs) {
+        if let (Some(path), Some(inputs), Some(broken)) =
+            (&finding.path, &finding.inputs, &finding.broken)
+        {
+            page.detail(&format!(
+                "repro: {}",
+                broken.repro(&page.path(path, inputs), page.shows_all)
+            ));
+        } else if let (Some(path), Some(inputs)) = (&finding.path, &finding.inputs) {
             page.repro(path, inputs);
         }
         if level != Level::Note && rule != Some(Rule::NoStart) {

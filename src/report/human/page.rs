@@ -63,7 +63,7 @@ impl Tone {
 
 pub struct Page<'a> {
     story: &'a Story,
-    shows_all: bool,
+    pub shows_all: bool,
     has_cut_repro: bool,
     text: String,
 }

@@ -23,11 +23,11 @@ mod write;
 
 pub use self::chance::Chance;
 pub use self::code::{Code, Link, Pointer};
-pub use self::feed::{Feed, Question};
+pub use self::feed::Question;
 pub use self::list::{Entry, List};
-pub use self::player::{Failure, FailureKind, Line, Player, Turn, Warning};
+pub use self::player::{Failure, FailureKind, Player, Turn};
 pub use self::read::{is_save, parse, read};
 pub use self::start::start_of;
-pub use self::state::{Choice, Count, Frame, FrameType, State, Thread};
+pub use self::state::{Choice, Frame, State, Thread};
 pub use self::value::{Name, Value};
 pub use self::write::write;
