@@ -17,6 +17,8 @@ inputs:
     description: An earlier JSON report. Only findings that it lacks count
   baseline-ref:
     description: In place of baseline, a commit, branch or tag whose stories are checked to make one
+  released:
+    description: Shipped versions whose saves must survive, one on each line. Each is a file, a folder, or git:REVISION, which is fetched if need be
   reports:
     description: Files to write, one FORMAT=FILE on each line, such as sarif=ink.sarif
   arguments:
@@ -63,6 +65,7 @@ runs:
         INPUT_REQUIRE_PROOF: ${{ inputs.require-proof }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASELINE_REF: ${{ inputs.baseline-ref }}
+        INPUT_RELEASED: ${{ inputs.released }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

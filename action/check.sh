@@ -17,6 +17,7 @@ main() {
     if [[ ${#stories[@]} == 0 && ! -f inkcheck.toml ]]; then stories=(.); fi
     if is_on strict "$INPUT_STRICT"; then flags+=(--strict); fi
     if is_on require-proof "$INPUT_REQUIRE_PROOF"; then flags+=(--require-proof); fi
+    while read -r line; do add_release "$line"; done < <(lines "$INPUT_RELEASED")
 
     if [[ $INPUT_BASELINE && $INPUT_BASELINE_REF ]]; then
         fail "Set baseline or baseline-ref, not both."
@@ -37,10 +38,27 @@ main() {
     "$binary" "${flags[@]}" "${arguments[@]}" -- "${stories[@]}"
 }
 
+# A shallow checkout may lack the revision.
+add_release() {
+    local revision=${1#git:} commit
+    if [[ $1 != git:* ]]; then
+        flags+=("--released=$1")
+        return
+    fi
+    find_repository released
+    if ! commit_of "$revision" >/dev/null; then
+        commit=$(fetch "$revision" </dev/null) ||
+            fail "released $1 is neither in this checkout nor at its origin. Give a branch, a tag or a whole commit id."
+        echo "::notice title=inkcheck::The released $1 is the commit $commit."
+        revision=$commit
+    fi
+    flags+=("--released=git:$revision")
+}
+
 # Lays the old files out as the new ones are, and sets `base` to the working folder's twin.
 check_out() {
     local commit tree
-    find_repository
+    find_repository baseline-ref
     commit=$(commit_of "$1" || fetch "$1") ||
         fail "baseline-ref $1 is neither in this checkout nor at its origin. Give a branch, a tag or a whole commit id."
     scratch=$(mktemp -d)
@@ -73,7 +91,7 @@ find_repository() {
         done
     done < <(find . -mindepth 1 -type d -exec test -e '{}/.git' ';' -prune -print)
     [[ ${#found[@]} == 1 ]] ||
-        fail "baseline-ref needs the stories to be in one git checkout, but found ${#found[@]}. Name it in working-directory."
+        fail "$1 needs the stories to be in one git checkout, but found ${#found[@]}. Name it in working-directory."
     repository=${found[0]}
 }
 

@@ -34,6 +34,7 @@ async fn tools_are_typed_and_read_only() {
     assert_eq!(
         names,
         [
+            "check_saves",
             "compile_story",
             "explain_line",
             "explore_story",
@@ -220,6 +221,32 @@ async fn stats_list_knots_and_functions() {
             { "name": "f", "isFunction": true, "file": "story.ink", "line": 6 },
         ])
     );
+}
+
+#[tokio::test]
+async fn a_broken_save_replays() {
+    let shipped = std::fs::read_to_string(LIGHTHOUSE).unwrap();
+    let agent = Agent::start(&shipped.replace("oil", "fuel")).await;
+    assert!(
+        agent
+            .refusal("check_saves", json!({}))
+            .await
+            .contains("give `released`")
+    );
+    let checked = agent
+        .ask("check_saves", json!({ "released": [LIGHTHOUSE] }))
+        .await;
+    assert_eq!(checked["saves"][0]["verdict"], "broken");
+    let finding = &checked["findings"][0];
+    assert!(
+        finding["message"]
+            .as_str()
+            .unwrap()
+            .contains("`oil` is now `fuel`")
+    );
+    let replay = json!({ "save": finding["save"], "inputs": finding["then"] });
+    let played = agent.ask("playtest_story", replay).await;
+    assert_eq!(played["steps"][0]["choiceTaken"], finding["thenPath"][0]);
 }
 
 #[tokio::test]

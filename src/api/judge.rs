@@ -155,6 +155,13 @@ fn judge_one(searched: &Searched, elsewhere: &Elsewhere) -> Judged {
         .map(|(_, knot)| &knot.name)
         .collect();
     (explore.unvisited_knots).retain(|knot| own_knots.contains(&knot.name));
+    if story.starts_at_save() {
+        let reasons = explore
+            .unvisited_knots
+            .iter_mut()
+            .flat_map(|it| &mut it.reason);
+        reasons.for_each(|reason| *reason = super::saves::BEHIND_SAVE.into());
+    }
     explore
         .assumptions
         .extend(has_doubts.then(|| SHARED_DOUBT.into()));

@@ -11,6 +11,9 @@ use crate::project::story::{SaveFile, Story};
 use crate::released::{self, NewGame, Survival};
 use crate::report::{self, Played};
 
+/// Why a line is dead in a check from a save. The usual causes speak of the whole story.
+pub(super) const BEHIND_SAVE: &str = "no way on from the save leads there";
+
 /// How many seeds are tried for one under which the game draws what a path needs.
 const MAX_SEEDS: i32 = 2_000;
 

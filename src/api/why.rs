@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::loaded::Loaded;
+use super::saves::BEHIND_SAVE;
 use super::watchdog::Watchdog;
 use crate::machine::{Event, MarkId, Program};
 use crate::monitor::Monitor;
@@ -42,6 +43,7 @@ impl Loaded {
             .min()
             .and_then(|&cursor| Some((view.replay(cursor)?.0, cursor.is_guessed)));
         let reason = match (status(&outcome), &replayed) {
+            (Status::Dead, _) if story.starts_at_save() => BEHIND_SAVE.into(),
             (Status::Dead, _) => Causes::new(&view).explain_mark(marks[0], None),
             (_, Some((repro, is_guessed))) => {
                 let guess = if *is_guessed {

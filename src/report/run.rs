@@ -135,8 +135,10 @@ impl Finding {
     /// The path that shows it, on one line.
     pub(crate) fn repro(&self, shows_all: bool) -> Option<String> {
         let (path, inputs) = (self.path.as_ref()?, self.inputs.as_ref()?);
-        let path = super::human::path(path, inputs, shows_all);
-        Some((self.broken.as_ref()).map_or(path.clone(), |it| it.repro(&path, shows_all)))
+        Some(match &self.broken {
+            Some(broken) => broken.repro(path, inputs, shows_all),
+            None => super::human::path(path, inputs, shows_all),
+        })
     }
 }
 

@@ -96,8 +96,12 @@ impl BrokenSave {
         }
     }
 
-    /// Both halves of the way to the harm. `before` is the path to the save.
-    pub fn repro(&self, before: &str, shows_all: bool) -> String {
+    /// Both halves of the way to the harm. `path` and `inputs` lead to the save.
+    pub fn repro(&self, path: &[String], inputs: &[Value], shows_all: bool) -> String {
+        let before = match inputs.is_empty() {
+            true => "before any choice".into(),
+            false => format!("after {}", super::human::path(path, inputs, shows_all)),
+        };
         let after = match self.then.is_empty() {
             true => String::new(),
             false => format!(
@@ -105,9 +109,6 @@ impl BrokenSave {
                 super::human::path(&self.then_path, &self.then, shows_all)
             ),
         };
-        format!(
-            "in {}, save after {before}; load it here{after}",
-            self.released
-        )
+        format!("in {}, save {before}; load it here{after}", self.released)
     }
 }

@@ -34,7 +34,7 @@ fn finding(story: &Story, released: &str, broken: &Broken) -> Finding {
         (Harm::WrongState, _) => (Level::Warning, "shows the wrong text or choices".into()),
     };
     let edit = &broken.edit;
-    let message = format!("a save {outcome}: {}. {}", edit.change, edit.advice);
+    let message = format!("{}. A save then {outcome}. {}", edit.change, edit.advice);
     let repro = Repro {
         inputs: broken.inputs.clone(),
         path: broken.path.clone(),

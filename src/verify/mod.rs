@@ -9,7 +9,7 @@ mod proof;
 mod rounds;
 mod search;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tuning;
 
 use std::collections::BTreeMap;

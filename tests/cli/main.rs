@@ -16,6 +16,7 @@ mod own_rules;
 mod readme;
 mod roots;
 mod saved;
+mod saves;
 mod several;
 mod shells;
 mod soundness;

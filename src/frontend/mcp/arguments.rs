@@ -15,6 +15,7 @@ use super::page::Paging;
 use crate::api::{Loaded, Monitor};
 use crate::machine::play::Input;
 use crate::project::settings::{Flags, Rule, Supply};
+use crate::project::story::SaveFile;
 use crate::report::parse_inputs;
 use crate::source::{Slashed, closest_name, did_you_mean};
 
@@ -44,9 +45,14 @@ pub struct Playtest {
     #[serde(default)]
     #[schemars(schema_with = "super::schema::inputs")]
     inputs: Option<Vec<Value>>,
-    /// Seeds the draws that the inputs don't give.
+    /// Seeds the draws that the inputs don't give. After a save, the default is its own seed.
+    pub seed: Option<u64>,
+    /// An ink save to go on from: the `save` of a finding of check_saves, unchanged.
     #[serde(default)]
-    pub seed: u64,
+    #[schemars(schema_with = "super::schema::object")]
+    save: Option<Map<String, Value>>,
+    /// In place of `save`: the file of a player's save.
+    load: Option<PathBuf>,
     #[serde(flatten)]
     pub paging: Paging,
 }
@@ -61,8 +67,24 @@ pub struct Explore {
     /// "at choices:" or "possible at KNOT:" for the other kinds.
     #[serde(default)]
     assertions: Vec<String>,
+    /// The file of a player's ink save. The search begins there, and tells whether they can finish.
+    load: Option<PathBuf>,
     /// Keep only the findings of this rule, such as "runtime-error" or "dead-content".
     rule: Option<String>,
+    #[serde(flatten)]
+    pub paging: Paging,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Patch {
+    #[serde(flatten)]
+    pub story: StoryFile,
+    /// The shipped versions: each a source file, a compiled story, a folder, or "git:REVISION".
+    /// The default is `released` in inkcheck.toml.
+    #[serde(default)]
+    pub released: Vec<String>,
+    #[serde(flatten)]
+    pub search: Search,
     #[serde(flatten)]
     pub paging: Paging,
 }
@@ -120,7 +142,28 @@ impl StoryFile {
     }
 }
 
+/// Reading a pipe could wait for ever, or eat the protocol.
+pub fn vet_file(path: &Path) -> Result<()> {
+    ensure!(
+        !path.exists() || path.is_file() || path.is_dir(),
+        "`{}` is not a file",
+        path.slashed()
+    );
+    Ok(())
+}
+
 impl Playtest {
+    pub fn save(&self) -> Result<Option<SaveFile>> {
+        match (self.save.clone().filter(|it| !it.is_empty()), &self.load) {
+            (Some(_), Some(_)) => bail!("give either `save` or `load`, not both"),
+            (_, Some(path)) => vet_file(path).and_then(|()| SaveFile::read(path)).map(Some),
+            (save, None) => Ok(save.map(|save| SaveFile {
+                name: "`save`".into(),
+                json: save.into(),
+            })),
+        }
+    }
+
     pub fn inputs(&self) -> Result<Vec<Input>> {
         match (&self.choices, &self.inputs) {
             (Some(choices), Some(inputs)) if !choices.is_empty() && !inputs.is_empty() => {
@@ -141,6 +184,7 @@ impl Explore {
     pub fn flags(&self, base: Flags) -> Flags {
         Flags {
             assertions: self.assertions.clone(),
+            load: self.load.clone(),
             ..self.search.flags(base)
         }
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::page::Pageable;
 use crate::api::Checked;
 use crate::project::settings::Rule;
+use crate::report::saves::Saves;
 use crate::report::{
     self, Compile, Explore, Finding, Game, Issue, IssueSeverity, Location, Played, Report, Stats,
 };
@@ -149,6 +150,27 @@ impl Pageable for Explored {
         "runtimeWarnings",
         "visitedKnots",
     ];
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Patched {
+    saves: Vec<Saves>,
+    /// One for each edit that breaks saves, worst first.
+    findings: Vec<Finding>,
+}
+
+impl Patched {
+    pub fn new(mut report: Report) -> Self {
+        (report.findings).retain(|finding| finding.rule == Rule::BrokenSave.name());
+        Self {
+            saves: report.saves,
+            findings: report.findings,
+        }
+    }
+}
+
+impl Pageable for Patched {
+    const LISTS: &[&str] = &["saves", "findings"];
 }
 
 fn sort_worst_first(issues: &mut [Issue]) {

@@ -6,9 +6,9 @@ use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, tool, tool_handler, tool_router};
 
-use super::arguments::{Explain, Explore, Playtest, Read, Strict};
+use super::arguments::{Explain, Explore, Patch, Playtest, Read, Strict, vet_file};
 use super::page::{self, Page};
-use super::replies::{Compiled, Explored, Measured};
+use super::replies::{Compiled, Explored, Measured, Patched};
 use super::{job, schema};
 use crate::project::settings::Flags;
 use crate::report::{Explained, Played};
@@ -20,6 +20,7 @@ inkcheck checks ink and Yarn Spinner stories. Work in this loop:
 3. To see a fault happen, pass its `inputs` unchanged to playtest_story. To learn how a line is \
 reached, or why it can't be, call explain_line.
 4. Fix the worst finding, and repeat.
+5. If the game has shipped, call check_saves: moving or renaming things can break players' saves.
 
 A dead line is proven unreachable under the reply's `assumptions`. An undecided line is only not \
 decided yet: never delete it for that; raise maxStates. `game` lists what the game's code was \
@@ -103,7 +104,10 @@ impl Server {
             given.paging.validate::<Played>()?;
             let loaded = given.story.load_alone(&flags, monitor)?;
             let inputs = given.inputs()?;
-            let played = loaded.play(inputs, given.seed)?;
+            let played = match given.save()? {
+                Some(save) => loaded.play_from(&save, inputs, given.seed)?.0,
+                None => loaded.play(inputs, given.seed.unwrap_or(0))?,
+            };
             given.paging.cut(&played).map(Json)
         })
         .await
@@ -125,10 +129,45 @@ impl Server {
         let flags = given.flags(self.flags.clone());
         job::run(call, move |monitor| {
             given.paging.validate::<Explored>()?;
+            flags.load.as_deref().map(vet_file).transpose()?;
             let loaded = given.story.load(&flags, monitor)?;
             let rule = given.rule()?;
             let report = loaded.search(monitor)?.judge().report;
             given.paging.cut(&Explored::new(report, rule)).map(Json)
+        })
+        .await
+    }
+
+    #[tool(
+        title = "Check that saves survive",
+        description = "Decide whether the saves of a shipped version still work in this story: \
+            `safe` (a proof), `broken` or `undecided`. Each finding names the edit and how to mend \
+            it. To see the harm, give playtest_story its `save`, and its `then` as `inputs`.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    async fn check_saves(
+        &self,
+        Parameters(Strict(given)): Parameters<Strict<Patch>>,
+        call: RequestContext<RoleServer>,
+    ) -> Result<Json<Page<Patched>>, String> {
+        let flags = Flags {
+            released: given.released.clone(),
+            ..given.search.flags(self.flags.clone())
+        };
+        job::run(call, move |monitor| {
+            given.paging.validate::<Patched>()?;
+            given
+                .released
+                .iter()
+                .try_for_each(|it| vet_file(it.as_ref()))?;
+            let loaded = given.story.load(&flags, monitor)?;
+            loaded.program()?;
+            anyhow::ensure!(
+                !loaded.settings.released.is_empty(),
+                "give `released`, since no inkcheck.toml names a released version"
+            );
+            let report = loaded.search(monitor)?.judge().report;
+            given.paging.cut(&Patched::new(report)).map(Json)
         })
         .await
     }

@@ -80,6 +80,9 @@ pub fn harms(
         }
         search.work += session.machine.work();
     }
+    // A renamed node can lose its visits and its name in a variable at once.
+    broken.sort_by_key(|it| (it.edit.place, it.harm));
+    broken.dedup_by(|a, b| a.edit.place.is_some() && a.edit.place == b.edit.place);
     broken
 }
 

@@ -266,7 +266,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
         {
             page.detail(&format!(
                 "repro: {}",
-                broken.repro(&page.path(path, inputs), page.shows_all)
+                broken.repro(path, inputs, page.shows_all)
             ));
         } else if let (Some(path), Some(inputs)) = (&finding.path, &finding.inputs) {
             page.repro(path, inputs);

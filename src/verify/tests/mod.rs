@@ -2,7 +2,7 @@
 
 mod agreement;
 mod findings;
-mod generate;
+pub mod generate;
 mod property;
 mod reductions;
 mod runtime;
