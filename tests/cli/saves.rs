@@ -183,7 +183,7 @@ fn releases_come_from_git_files_and_folders() {
 
 #[test]
 fn the_games_side_follows_a_knot_to_its_old_name() {
-    let old = "Hello.\n-> DONE\n=== shop ===\n* [Buy] Sold.\n- -> DONE\n";
+    let old = "Hello.\n-> DONE\n=== shop ===\n+ [Buy] Sold.\n- -> DONE\n";
     let project = Project::new(&[
         ("old/town.ink", old),
         (

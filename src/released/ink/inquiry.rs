@@ -9,8 +9,8 @@ use super::edits::edit_behind;
 use super::faults::Faults;
 use super::flaws::Comparison;
 use super::keys::Keys;
+use super::outset::{Outset, Trail, Trial};
 use super::suspects::Cause;
-use super::trial::{Outset, Trial};
 use super::turns::{Played, Step};
 use super::versions::Versions;
 use crate::language::ink::save::{self, Chance, Failure, Player, State};
@@ -21,9 +21,6 @@ use crate::source::Place;
 
 /// How many new menus in a row a new game passes, to make the choice that an old player made.
 const MAX_NEW_MENUS: usize = 4;
-
-/// An index into the inquiry's turns, which each name the one before.
-pub type Trail = Option<usize>;
 
 /// A place where the released story can be saved.
 #[derive(Clone)]

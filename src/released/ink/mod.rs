@@ -10,10 +10,13 @@ mod flaws;
 mod inert;
 mod inquiry;
 mod keys;
+mod loose;
 mod matching;
+mod outset;
 mod reads;
 mod search;
 mod simulation;
+mod sites;
 mod suspects;
 mod trial;
 mod tuning;
@@ -27,6 +30,7 @@ use anyhow::Result;
 
 use self::faults::Faults;
 use self::inquiry::Inquiry;
+use self::loose::Loose;
 use self::matching::Matching;
 use self::search::Search;
 use self::suspects::Cause;
@@ -67,9 +71,16 @@ pub fn compare(
     let versions = Versions::new(&old, &new, matching);
     let suspects = suspects::suspects(&versions);
     let faults = Faults::of(&new, known);
-    let tunings = simulation::simulate(&versions, &faults).filter(|_| known.uses_proofs());
+    let mut loose = Loose::default();
+    let mut tunings = simulation::simulate(&versions, &faults, &loose);
+    if tunings.is_none() {
+        loose = Loose::of(&versions);
+        tunings = simulation::simulate(&versions, &faults, &loose);
+    }
+    let tunings = tunings.filter(|_| known.uses_proofs());
     let mut inquiry = Inquiry::new(&versions, &suspects, &faults, monitor);
-    inquiry.is_simulated = tunings.as_ref().is_some_and(BTreeSet::is_empty);
+    inquiry.is_simulated =
+        tunings.as_ref().is_some_and(BTreeSet::is_empty) && loose.values.is_empty();
     inquiry.is_sampled = !has_every_jump;
     if let Some(guess) = versions.matching.guess {
         inquiry.doubt = Some(Doubt {
@@ -83,7 +94,7 @@ pub fn compare(
         || search.try_every_save(budget / EXHAUSTIVE_SHARE) && !search.inquiry.is_sampled
         || suspects.is_empty()
             && search.inquiry.found.is_empty()
-            && tunings.is_some_and(|it| tuning::brings_no_fault(&new, &it, known, monitor));
+            && tunings.is_some_and(|it| tuning::brings_no_fault(&new, &it, &loose, known, monitor));
     if !is_proven {
         look_for_harm(&mut search, known, budget);
         let inquiry = &mut search.inquiry;
@@ -132,7 +143,7 @@ fn look_for_harm(search: &mut Search, known: &NewGame, budget: u64) {
     let (versions, suspects) = (search.inquiry.versions, search.inquiry.suspects);
     let mut tried = BTreeSet::new();
     for cause in suspects {
-        for site in edits::sites(versions, cause).into_iter().take(MAX_SITES) {
+        for site in sites::sites(versions, cause).into_iter().take(MAX_SITES) {
             for mark in marks_near(versions.new, site, known) {
                 let is_open = search.inquiry.harm_of(cause).is_none()
                     && search.inquiry.may_work_until(budget - budget / 4);

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inquiry::{Inquiry, Save};
+use super::outset::Trial;
 use super::suspects::Cause;
-use super::trial::Trial;
 use super::turns::{Opening, Step};
 use crate::language::ink::save::{Chance, Name, State};
 use crate::machine::play::Input;

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::faults::Faults;
 use super::inert::{Stretch, is_total, stretch_at};
+use super::loose::Loose;
 use super::matching::{Origin, is_tunnel};
 use super::version::{Offer, Version};
 use super::versions::Versions;
@@ -25,8 +26,8 @@ pub struct Tuning {
     pub new: i32,
 }
 
-/// `None` if the stories part. Otherwise they differ in these numbers and no more.
-pub fn simulate(versions: &Versions, faults: &Faults) -> Option<BTreeSet<Tuning>> {
+/// `None` if the stories part. Otherwise they differ only in these numbers, and in how they set what is loose.
+pub fn simulate(versions: &Versions, faults: &Faults, loose: &Loose) -> Option<BTreeSet<Tuning>> {
     let (old, new) = (versions.old, versions.new);
     let added = new
         .offers
@@ -35,6 +36,7 @@ pub fn simulate(versions: &Versions, faults: &Faults) -> Option<BTreeSet<Tuning>
     let mut walk = Walk {
         versions,
         faults,
+        loose,
         added: added
             .map(|(_, offer)| {
                 (
@@ -100,6 +102,7 @@ struct Cursor {
 struct Walk<'a> {
     versions: &'a Versions<'a>,
     faults: &'a Faults,
+    loose: &'a Loose,
     /// The new choices, by their first item.
     added: FxHashMap<Pointer, &'a Offer>,
     waiting: Vec<[Cursor; 2]>,
@@ -219,6 +222,10 @@ impl Walk<'_> {
             };
             if let Some(offer) = old.and_then(|_| self.added.get(&at)) {
                 cursor.next = self.changes_nothing(offer).then(|| code.after(offer.at))?;
+                continue;
+            }
+            if let Some(&last) = self.loose.statements[usize::from(old.is_some())].get(&at) {
+                cursor.next = code.after(last);
                 continue;
             }
             if let Some(stretch) =

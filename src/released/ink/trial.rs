@@ -1,9 +1,8 @@
 //! Plays a loaded save beside the state that it should have given, and judges what each turn shows.
 
-use std::rc::Rc;
-
 use super::flaws::{Flaw, temp_at};
-use super::inquiry::{Inquiry, Trail, Witness};
+use super::inquiry::{Inquiry, Witness};
+use super::outset::{Outset, Trail, Trial};
 use super::suspects::Cause;
 use super::turns::Played;
 use crate::language::ink::save::{Chance, Failure, State};
@@ -13,39 +12,6 @@ use crate::verify::Status;
 
 /// With more flaws than this, the first is blamed for what no single one is found to do.
 const MAX_FLAWS_TRIED: usize = 40;
-
-/// A loaded save, and one of its choices.
-pub struct Outset {
-    pub inputs: Trail,
-    pub had: State,
-    pub loaded: State,
-    /// It counts all that the save holds. Without one, the game is next.
-    pub choice: Option<usize>,
-    pub flaws: Vec<Flaw>,
-}
-
-#[derive(Clone)]
-pub struct Trial {
-    pub outset: Rc<Outset>,
-    pub then: Trail,
-    pub state: State,
-    /// What the state should be, while it is another and nothing has shown that.
-    pub right: Option<State>,
-    /// What has sent it astray.
-    pub blamed: Option<Cause>,
-    pub spent: Vec<usize>,
-    pub has_begun: bool,
-}
-
-impl Outset {
-    /// The loaded state with all its flaws mended, but for one.
-    pub fn mended(&self, but: Option<usize>) -> State {
-        let mut state = self.loaded.clone();
-        let flaws = self.flaws.iter().enumerate().filter(|it| Some(it.0) != but);
-        flaws.for_each(|(_, flaw)| flaw.mend(&mut state, self.choice));
-        state
-    }
-}
 
 fn look_alike(a: &Played, b: Option<&Played>) -> bool {
     let place = |it: &Played| it.failure.as_ref().map(|it| it.at);

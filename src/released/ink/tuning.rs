@@ -1,10 +1,12 @@
 //! Proves that changed numbers bring no fault, whenever in a playthrough the patch arrives.
 //!
-//! Each such number becomes a question whose answer is the old value or the new one, and the
-//! ordinary search decides that story. It can do all that a player can who crosses the patch.
+//! Each such number becomes a question whose answer is the old value or the new one, and so does
+//! each read of a loose variable. The ordinary search then decides that story.
+//! It can do all that a player can who crosses the patch.
 
 use std::collections::BTreeSet;
 
+use super::loose::Loose;
 use super::simulation::Tuning;
 use super::version::Version;
 use crate::language::ink::save::Link;
@@ -16,6 +18,7 @@ use crate::verify::{self, Request, Status};
 pub fn brings_no_fault(
     new: &Version,
     tunings: &BTreeSet<Tuning>,
+    loose: &Loose,
     known: &NewGame,
     monitor: &dyn Monitor,
 ) -> bool {
@@ -43,6 +46,14 @@ pub fn brings_no_fault(
         }
         same.into_iter()
             .for_each(|pc| values[pc].extend([tuning.new, tuning.old].map(Value::Int)));
+    }
+    for (&global, stand_ins) in &loose.values {
+        let load = program
+            .find_variable(&new.code.globals[global])
+            .map(Op::Load);
+        for (pc, _) in program.numbered_ops().filter(|it| Some(it.1) == load) {
+            values[pc as usize].extend(stand_ins.iter().copied().map(Value::Int));
+        }
     }
     for (pc, values) in values.into_iter().enumerate().filter(|it| !it.1.is_empty()) {
         let id = program.externals.len() as u32;

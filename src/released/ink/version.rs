@@ -136,8 +136,7 @@ impl<'s> Version<'s> {
             .extend(declared.filter_map(|it| code.container_at(&it.name)));
         for (slot, info) in program.variables() {
             if let Some(global) = code.globals.get_index_of(&*info.name) {
-                self.is_written[global] |=
-                    program.game.writes(slot) && !program.game.guessed.contains(&slot);
+                self.is_written[global] |= program.game.writes(slot);
             }
         }
     }

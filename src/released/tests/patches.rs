@@ -141,6 +141,27 @@ fn each_harm_stands_at_its_edit() {
 }
 
 #[test]
+fn a_choice_in_an_old_place_is_the_old_one_unless_it_does_something_else() {
+    assert_eq!(
+        mill(&[("[Keep them all] He shrugs.", "[Refuse] \"Pity.\"")]),
+        "safe"
+    );
+    assert_eq!(
+        mill(&[("[Keep them all] He shrugs.", "[Bolt] -> home")]),
+        "wrong-place at 27"
+    );
+}
+
+#[test]
+fn a_constant_may_be_compared_in_a_function() {
+    let story = "CONST RED = 1\nVAR worn = 0\n* [Dress]\n~ worn = RED\n- Ready.\n* [Go] {wears(RED): Red!}\n- -> END\n=== function wears(x) ===\n~ return worn == x\n";
+    assert_eq!(
+        verdict(Story::from_ink, story, &[("RED = 1", "RED = 5")], ""),
+        "wrong-state at 1"
+    );
+}
+
+#[test]
 fn a_crash_on_what_old_saves_have_missed_is_a_harm() {
     let edits = [
         ("VAR load = 0", "VAR load = 0\nVAR crew = 0"),
@@ -199,6 +220,25 @@ fn endless_stories_are_proven_safe_by_comparing_them() {
     for edits in patches {
         assert_eq!(ledger(edits), "safe", "{edits:?}");
     }
+}
+
+#[test]
+fn a_flag_that_is_set_otherwise_is_safe_unless_a_fault_hangs_on_it() {
+    let story = format!("VAR rude = false\n{LEDGER}")
+        .replace("Nobody listens.", "Nobody listens.\n~ rude = true");
+    let tested = story.replace("+ [Borrow]", "+ {rude} [Apologise] -> END\n+ [Borrow]");
+    assert_eq!(
+        verdict(Story::from_ink, &tested, &[("~ rude = true\n", "")], ""),
+        "safe"
+    );
+    let trapped = story.replace(
+        "+ [Borrow]",
+        "+ [Pay]\n{rude: {owed / 0}}\n-> END\n+ [Borrow]",
+    );
+    assert_eq!(
+        verdict(Story::from_ink, &trapped, &[("~ rude = true\n", "")], ""),
+        "undecided"
+    );
 }
 
 #[test]

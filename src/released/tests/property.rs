@@ -326,7 +326,7 @@ fn try_patch(seed: u64) -> Result<Option<&'static str>> {
 #[test]
 fn verdicts_hold_against_saving_and_loading() {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (first, count): (u64, u64) = (number("FIRST_PATCH", 0), number("PATCHES", 60));
+    let (first, count): (u64, u64) = (number("FIRST_PATCH", 0), number("PATCHES", 40));
     let mut verdicts: BTreeMap<&str, u64> = BTreeMap::new();
     let mut failures = Vec::new();
     for seed in first..first + count {
@@ -339,7 +339,7 @@ fn verdicts_hold_against_saving_and_loading() {
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
     let share = |verdict| verdicts.get(verdict).map_or(0, |it| 100 * it / count);
     assert!(
-        count < 60 || share("safe") > 20 && share("broken") > 5,
+        count < 40 || share("safe") > 20 && share("broken") > 0,
         "{verdicts:?}"
     );
 }

@@ -1,7 +1,8 @@
 //! Lists whose items carry their own numbers, which a changed story may no longer agree with.
 
-use super::value::{Name, Value};
-use crate::language::ink::json::tree::Native;
+use std::rc::Rc;
+
+pub type Name = Rc<str>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
@@ -84,11 +85,11 @@ impl List {
         }
     }
 
-    fn has(&self, entry: &Entry) -> bool {
+    pub(super) fn has(&self, entry: &Entry) -> bool {
         self.entries.iter().any(|it| it.is(entry))
     }
 
-    fn has_all(&self, other: &Self) -> bool {
+    pub(super) fn has_all(&self, other: &Self) -> bool {
         other.entries.iter().all(|entry| self.has(entry))
     }
 
@@ -114,7 +115,7 @@ impl List {
         }
     }
 
-    fn keeping(&self, keep: impl Fn(&Entry) -> bool) -> Self {
+    pub(super) fn keeping(&self, keep: impl Fn(&Entry) -> bool) -> Self {
         let entries: Vec<_> = self.entries.iter().filter(|it| keep(it)).cloned().collect();
         match entries.is_empty() {
             true => Self {
@@ -129,15 +130,15 @@ impl List {
         }
     }
 
-    fn least(&self) -> Option<&Entry> {
+    pub(super) fn least(&self) -> Option<&Entry> {
         self.entries.iter().min_by_key(|it| it.number)
     }
 
-    fn greatest(&self) -> Option<&Entry> {
+    pub(super) fn greatest(&self) -> Option<&Entry> {
         self.entries.iter().rev().max_by_key(|it| it.number)
     }
 
-    fn span(&self) -> Option<(i32, i32)> {
+    pub(super) fn span(&self) -> Option<(i32, i32)> {
         Some((self.least()?.number, self.greatest()?.number))
     }
 
@@ -150,18 +151,6 @@ impl List {
     pub fn print(&self) -> String {
         let names: Vec<_> = self.in_order().iter().map(|it| &*it.name).collect();
         names.join(", ")
-    }
-
-    pub fn range(&self, low: &Value, high: &Value) -> Self {
-        let bounds = |bound: &Value| match bound {
-            Value::Int(number) => (*number, *number),
-            Value::List(list) => list.span().unwrap_or((0, i32::MAX)),
-            _ => (0, i32::MAX),
-        };
-        match self.entries.is_empty() {
-            true => Self::default(),
-            false => self.keeping(|it| (bounds(low).0..=bounds(high).1).contains(&it.number)),
-        }
     }
 
     pub fn shifted(&self, by: i32, lists: &Definitions) -> Result<Self, String> {
@@ -178,51 +167,5 @@ impl List {
             }
         }
         Ok(shifted)
-    }
-
-    /// `None` if the operator isn't one for lists.
-    pub fn unary(&self, op: Native, lists: &Definitions) -> Result<Option<Value>, String> {
-        let all = || {
-            let mut origins = self.origins();
-            origins.dedup();
-            let defined: Result<Vec<_>, _> = origins.iter().map(|it| lists.of(it)).collect();
-            defined.map(|defined| defined.into_iter().flatten().cloned())
-        };
-        Ok(Some(match op {
-            Native::Not => Value::Int(self.entries.is_empty().into()),
-            Native::ListCount => Value::Int(self.entries.len() as i32),
-            Native::ListValue => Value::Int(self.greatest().map_or(0, |it| it.number)),
-            Native::ListMin => Value::list(Self::of(self.least().cloned())),
-            Native::ListMax => Value::list(Self::of(self.greatest().cloned())),
-            Native::ListAll => Value::list(Self::of(all()?)),
-            Native::ListInvert => Value::list(Self::of(all()?.filter(|it| !self.has(it)))),
-            _ => return Ok(None),
-        }))
-    }
-
-    pub fn binary(&self, op: Native, other: &Self) -> Option<Value> {
-        let above = |high: &Self, low: &Self, strictly| match (high.span(), low.span()) {
-            (None, _) => false,
-            (_, None) => true,
-            (Some(high), Some(low)) if strictly => high.0 > low.1,
-            (Some(high), Some(low)) => high.0 >= low.0 && high.1 >= low.1,
-        };
-        let holds = || !other.entries.is_empty() && self.has_all(other);
-        let both = self.entries.iter().chain(&other.entries).cloned();
-        Some(match op {
-            Native::Add if other.entries.is_empty() => Value::list(self.clone()),
-            Native::Add => Value::list(Self::of(both)),
-            Native::Subtract => Value::list(self.keeping(|it| !other.has(it))),
-            Native::Intersect => Value::list(Self::of(self.keeping(|it| other.has(it)).entries)),
-            Native::Has => Value::Bool(holds()),
-            Native::Hasnt => Value::Bool(!holds()),
-            Native::Equal => Value::Bool(self.has_same_names(other)),
-            Native::NotEqual => Value::Bool(!self.has_same_names(other)),
-            Native::Greater => Value::Bool(above(self, other, true)),
-            Native::GreaterOrEqual => Value::Bool(above(self, other, false)),
-            Native::Less => Value::Bool(above(other, self, true)),
-            Native::LessOrEqual => Value::Bool(above(other, self, false)),
-            _ => return None,
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! Operators on saved values. Those on numbers and text are the machine's.
 
-use super::list::Definitions;
+use super::list::{Definitions, List};
 use super::value::Value;
 use crate::language::ink::json::tree::Native;
 use crate::language::ink::lower::operator;
@@ -95,4 +95,64 @@ fn taken(value: machine::Value, heap: &Heap) -> Option<Value> {
         machine::Value::Text(id) => Value::Text(heap.text(id).into()),
         _ => return None,
     })
+}
+
+impl List {
+    pub fn range(&self, low: &Value, high: &Value) -> Self {
+        let bounds = |bound: &Value| match bound {
+            Value::Int(number) => (*number, *number),
+            Value::List(list) => list.span().unwrap_or((0, i32::MAX)),
+            _ => (0, i32::MAX),
+        };
+        match self.entries.is_empty() {
+            true => Self::default(),
+            false => self.keeping(|it| (bounds(low).0..=bounds(high).1).contains(&it.number)),
+        }
+    }
+
+    /// `None` if the operator isn't one for lists.
+    pub fn unary(&self, op: Native, lists: &Definitions) -> Result<Option<Value>, String> {
+        let all = || {
+            let mut origins = self.origins();
+            origins.dedup();
+            let defined: Result<Vec<_>, _> = origins.iter().map(|it| lists.of(it)).collect();
+            defined.map(|defined| defined.into_iter().flatten().cloned())
+        };
+        Ok(Some(match op {
+            Native::Not => Value::Int(self.entries.is_empty().into()),
+            Native::ListCount => Value::Int(self.entries.len() as i32),
+            Native::ListValue => Value::Int(self.greatest().map_or(0, |it| it.number)),
+            Native::ListMin => Value::list(Self::of(self.least().cloned())),
+            Native::ListMax => Value::list(Self::of(self.greatest().cloned())),
+            Native::ListAll => Value::list(Self::of(all()?)),
+            Native::ListInvert => Value::list(Self::of(all()?.filter(|it| !self.has(it)))),
+            _ => return Ok(None),
+        }))
+    }
+
+    pub fn binary(&self, op: Native, other: &Self) -> Option<Value> {
+        let above = |high: &Self, low: &Self, strictly| match (high.span(), low.span()) {
+            (None, _) => false,
+            (_, None) => true,
+            (Some(high), Some(low)) if strictly => high.0 > low.1,
+            (Some(high), Some(low)) => high.0 >= low.0 && high.1 >= low.1,
+        };
+        let holds = || !other.entries.is_empty() && self.has_all(other);
+        let both = self.entries.iter().chain(&other.entries).cloned();
+        Some(match op {
+            Native::Add if other.entries.is_empty() => Value::list(self.clone()),
+            Native::Add => Value::list(Self::of(both)),
+            Native::Subtract => Value::list(self.keeping(|it| !other.has(it))),
+            Native::Intersect => Value::list(Self::of(self.keeping(|it| other.has(it)).entries)),
+            Native::Has => Value::Bool(holds()),
+            Native::Hasnt => Value::Bool(!holds()),
+            Native::Equal => Value::Bool(self.has_same_names(other)),
+            Native::NotEqual => Value::Bool(!self.has_same_names(other)),
+            Native::Greater => Value::Bool(above(self, other, true)),
+            Native::GreaterOrEqual => Value::Bool(above(self, other, false)),
+            Native::Less => Value::Bool(above(other, self, true)),
+            Native::LessOrEqual => Value::Bool(above(other, self, false)),
+            _ => return None,
+        })
+    }
 }

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::list::List;
+pub use super::list::Name;
 use crate::machine::play::Literal;
 use crate::machine::{Type, print_float};
-
-pub type Name = Rc<str>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {

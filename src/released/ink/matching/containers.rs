@@ -165,9 +165,13 @@ impl Matcher<'_> {
             (self.old.prints[a] == self.new.prints[b], 0.3),
         ];
         let bonus: f32 = bonuses.iter().filter(|it| it.0).map(|it| it.1).sum();
-        // Whatever has taken an old one's very place is that one, reworded.
+        // Whatever has taken an old one's very place is that one, reworded, unless it also does something else.
         let is_in_place = is_at_home && (has_name || has_path) || has_path && least < FAR;
-        (likeness >= least || is_in_place).then_some(likeness + bonus)
+        let is_replaced = old.kinds[a] == Kind::Choice
+            && likeness < NEAR
+            && self.old.label(a).overlap(self.new.label(b)) < UNLIKE
+            && self.old.effects(a) != self.new.effects(b);
+        (likeness >= least || is_in_place && !is_replaced).then_some(likeness + bonus)
     }
 }
 

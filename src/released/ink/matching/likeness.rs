@@ -148,6 +148,17 @@ impl<'a> Likeness<'a> {
         })
     }
 
+    /// What a container sets, and the named places that it leads to.
+    pub fn effects(&self, id: Id) -> Vec<&'a str> {
+        let effects = self.version.items(id).filter_map(|(at, item)| match item {
+            Item::Assign { name, .. } => Some(&**name).filter(|name| !name.starts_with('$')),
+            Item::Divert { .. } => self.typed_target(at),
+            Item::Command(Command::End) => Some("END"),
+            _ => None,
+        });
+        effects.collect()
+    }
+
     pub fn label(&self, body: Id) -> &Bag {
         self.labels[body].get_or_init(|| Bag::of_text(&self.version.label(body)))
     }

@@ -153,6 +153,16 @@ fn entries(
 
 fn constants(old: &Version, new: &Version, pairs: &[(Pointer, Pointer)]) -> Vec<Constant> {
     let (mut compared, mut stored) = (Vec::new(), Vec::new());
+    // Then any `CONST` that is stored or passed may be compared.
+    let compares_variables = (0..new.kinds.len()).any(|id| {
+        new.code.content(id).windows(3).any(|it| {
+            matches!(
+                [&it[0].item, &it[1].item, &it[2].item],
+                [Item::Variable(_), Item::Variable(name), Item::Native(Native::Equal | Native::NotEqual)]
+                    if new.code.list_item(name).is_none()
+            )
+        })
+    });
     for &(a, b) in pairs
         .iter()
         .filter(|it| !old.is_prose(it.0) && !new.is_prose(it.1))
@@ -189,7 +199,7 @@ fn constants(old: &Version, new: &Version, pairs: &[(Pointer, Pointer)]) -> Vec<
             Some(_) => false,
             None => {
                 stored.push((was, is));
-                false
+                compares_variables && declaration_of_constant(new, b).is_some()
             }
         };
         compared.extend(is_compared.then(|| Constant {
