@@ -38,7 +38,10 @@ fn key(version: &Version, failure: &Failure) -> (FailureKind, Site) {
     };
     match failure.kind {
         FailureKind::RanOut => (failure.kind, Err(outermost().unwrap_or(ROOT))),
-        _ => (failure.kind, site(version, failure.at)),
+        _ => (
+            failure.kind,
+            version.code.place(failure.at).ok_or(failure.at.container),
+        ),
     }
 }
 

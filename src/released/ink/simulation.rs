@@ -398,14 +398,14 @@ impl Walk<'_> {
         };
         let may_block = !new.program.game.jumps.is_empty() && is_crossed
             || new.offers.values().any(|it| it.is_fallback && meets(it));
-        !offer.is_fallback
-            && (has_company || !may_block)
-            && items.iter().all(is_pure)
-            && !(items
-                .iter()
-                .any(|&at| matches!(code.item(at), Some(Item::Native(_))))
-                && self.may_fail(&items))
-            && !new.uses(|it| *it == Item::Command(Command::ChoiceCount))
+        let computes = items
+            .iter()
+            .any(|&at| matches!(code.item(at), Some(Item::Native(_))));
+        let disturbs = offer.is_fallback
+            || may_block && !has_company
+            || computes && self.may_fail(&items)
+            || new.uses(|it| *it == Item::Command(Command::ChoiceCount));
+        !disturbs && items.iter().all(is_pure)
     }
 
     fn counts_agree(&mut self, old: &Cursor, new: &Cursor) -> bool {
