@@ -4,6 +4,7 @@ mod compile;
 pub mod inklecate;
 pub mod json;
 pub mod lower;
+pub mod save;
 mod syntax;
 mod watch;
 

@@ -2,6 +2,8 @@
 
 mod assertions;
 mod ink;
+mod released;
+mod save;
 mod yarn;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +11,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+pub use self::save::SaveFile;
 pub use self::yarn::{is_yarn, yarn_files_of, yarn_folder_of};
 use super::game::{self, Reading, Side, Subject, driver};
 pub use super::language::Language;
@@ -42,6 +45,8 @@ pub struct Story {
     pub game: Side,
     /// The writer's own rules, once they are written into the program.
     pub assertions: Vec<Assertion>,
+    /// It is an earlier version, which is only played for its saves.
+    pub is_released: bool,
 }
 
 impl Story {
@@ -61,6 +66,7 @@ impl Story {
             reading: None,
             game: Default::default(),
             assertions: Vec::new(),
+            is_released: false,
         }
     }
 
@@ -105,6 +111,7 @@ impl Story {
             neighbours: &neighbours,
         };
         self.game = game::learn(program, &story, settings, self.reading.as_deref())?;
+        program.resume();
         self.game.place_mismatches(&mut self.sources);
         if !waiting.is_empty() {
             self.assertions = instrument(program, waiting);
