@@ -11,6 +11,14 @@ use crate::source::FileId;
 use crate::verify::Status;
 
 const MAX_QUOTED: usize = 3;
+const MAX_WORDS_QUOTED: usize = 8;
+
+fn quote(text: &str) -> String {
+    match text.match_indices(' ').nth(MAX_WORDS_QUOTED - 1) {
+        Some((end, _)) => format!("\"{}…\"", &text[..end]),
+        None => format!("\"{text}\""),
+    }
+}
 
 /// Other stories of the run include the `shared` files too, and so may show the rest of a line there.
 pub fn findings(view: &View, shared: &BTreeSet<FileId>) -> Vec<Finding> {
@@ -43,10 +51,7 @@ pub fn findings(view: &View, shared: &BTreeSet<FileId>) -> Vec<Finding> {
     }
     let finding = |mut parts: Vec<Pc>| {
         parts.sort_by_key(|&pc| start(pc));
-        let quoted = parts
-            .iter()
-            .take(MAX_QUOTED)
-            .map(|&pc| format!("\"{}\"", text(pc)));
+        let quoted = parts.iter().take(MAX_QUOTED).map(|&pc| quote(text(pc)));
         let mut named = quoted.collect::<Vec<_>>().join(" or ");
         if parts.len() > MAX_QUOTED {
             named += &format!(" or {} more", parts.len() - MAX_QUOTED);

@@ -98,10 +98,16 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
         && view.story.game.is_known
         && lines > MOST_LINES_BEFORE_A_SILENT_LOOP;
     let wordy = is_wordy_loop.then(|| "that the game never stops asking for lines".to_owned());
-    let finding = match guess_behind(view, &repro, &session, failure.fault).or(wordy) {
-        Some(guess) => Finding::new(
-            Rule::AssumedFault,
+    let guess = guessed_move(view, &repro).or_else(|| {
+        Some((
+            guessed_result(view, &repro, &session, failure.fault).or(wordy)?,
             Level::Warning,
+        ))
+    });
+    let finding = match guess {
+        Some((guess, level)) => Finding::new(
+            Rule::AssumedFault,
+            level,
             place,
             format!("{message}. This needs a guess: {guess}"),
         ),
@@ -133,12 +139,10 @@ fn warning(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
     Some(finding.shown_by(view.replay(cursor)?.0))
 }
 
-/// What a fault needs of the game that nobody has said the game does.
-fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> Option<String> {
+/// What a fault needs the game's functions to return, that nobody has said they do.
+fn guessed_result(view: &View, repro: &Repro, session: &Session, fault: Fault) -> Option<String> {
     let program = view.program;
-    if let Some(guess) = guessed_move(view, repro) {
-        return Some(guess);
-    }
+
     let calls = repro
         .inputs
         .iter()
@@ -193,7 +197,13 @@ fn guess_behind(view: &View, repro: &Repro, session: &Session, fault: Fault) -> 
 }
 
 /// Reading a game shows where it jumps and what it sets, but not when, how often or in what order.
-fn guessed_move(view: &View, repro: &Repro) -> Option<String> {
+fn guessed_move(view: &View, repro: &Repro) -> Option<(String, Level)> {
+    // What the game's code doesn't even show is allowed only to keep lines alive.
+    let for_unseen = if view.story.game.is_known && view.story.game.start.is_none() {
+        Level::Note
+    } else {
+        Level::Warning
+    };
     let (program, game) = (view.program, &view.program.game);
     let moves = repro.inputs.iter().filter_map(|input| match input.deed() {
         Input::Enter(name, _) => Some(("jumps to", name)),
@@ -212,7 +222,7 @@ fn guessed_move(view: &View, repro: &Repro) -> Option<String> {
         ground(name) >= Some(Ground::Assumed) || view.story.game.start.is_some()
     };
     if let Some((verb, name)) = moves.iter().rev().find(is_unsure) {
-        return Some(format!("that the game {verb} `{name}`"));
+        return Some((format!("that the game {verb} `{name}`"), for_unseen));
     }
     let is_alone = moves.len() == 1
         && repro
@@ -230,7 +240,10 @@ fn guessed_move(view: &View, repro: &Repro) -> Option<String> {
         } else {
             "at this point"
         };
-        return Some(format!("that the game {verb} `{name}` {when}"));
+        return Some((
+            format!("that the game {verb} `{name}` {when}"),
+            Level::Warning,
+        ));
     }
     let mut settings = repro.inputs.iter().flat_map(|input| match input {
         Input::Set(values, _) => &values[..],
@@ -241,7 +254,12 @@ fn guessed_move(view: &View, repro: &Repro) -> Option<String> {
             .find_variable(name)
             .is_some_and(|slot| game.guessed.contains(&slot))
     });
-    guessed.map(|(name, value)| format!("that the game sets `{name}` to {value}"))
+    guessed.map(|(name, value)| {
+        (
+            format!("that the game sets `{name}` to {value}"),
+            for_unseen,
+        )
+    })
 }
 
 /// The faults that were neither met nor ruled out, one for each line.

@@ -250,7 +250,7 @@ pub const LEVELS: [Reach; 8] = [
 pub const MAX_AUTOMATON_EDGES: usize = 3_000_000;
 /// Each try starts its fixed point afresh, so those that fail must cost little beside the next.
 pub const CHECK_GROWTH: u64 = 6;
-/// For one try at a possible fault, which little else decides. Most that succeed at all take far less.
+/// For one try. Most that succeed at all take far less.
 pub const SHARE_FOR_A_CHECK: u64 = 8;
 /// After so many attempts at a possible fault, only sets of states are still tried on it.
 pub const MAX_SEARCHES_FOR_A_FAULT: u32 = 4;

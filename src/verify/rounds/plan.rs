@@ -314,11 +314,8 @@ impl Planner {
     /// Each try at a claim gets more than the last, until it has had the most.
     fn work_to_check(&self, search: &Search, claim: Claim) -> Option<u64> {
         let least = search.least_work_to_check(claim)?;
-        let share = match claim {
-            Claim::Never(Event::Failed(_) | Event::Looped(_)) => SHARE_FOR_A_CHECK,
-            _ => SHARE_FOR_A_SEARCH,
-        };
-        let most = (search.max_work / share)
+
+        let most = (search.max_work / SHARE_FOR_A_CHECK)
             .max(least)
             .min(self.work_left(search));
         let last = self.checks.get(&claim).copied().unwrap_or(0);
