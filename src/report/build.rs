@@ -133,6 +133,8 @@ fn finding(story: &Story, found: &rules::Finding) -> Finding {
             .as_ref()
             .map(|repro| write_inputs(&repro.inputs)),
         lines: by_file(story, found.lines.iter().copied()),
+        fix: super::fixes::edits(&story.sources, found.fix.as_ref()),
+        fix_is_safe: found.fix.as_ref().is_some_and(|fix| fix.is_safe),
         is_new: None,
         since_upgrade: false,
     }

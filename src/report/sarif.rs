@@ -97,6 +97,10 @@ fn result(run: &Run, checked: &Checked, finding: &Finding, repro: Option<&Repro>
         region["endLine"] = json!(finding.end_line);
         region["endColumn"] = json!(finding.end_column);
     }
+    if !finding.fix.is_empty() {
+        let uri = |file: &str| uri(&run.path(checked, Some(file)));
+        result["fixes"] = super::fixes::sarif(&finding.fix, uri);
+    }
     if let Some(is_new) = finding.is_new {
         result["baselineState"] = json!(if is_new { "new" } else { "unchanged" });
     }

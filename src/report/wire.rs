@@ -275,6 +275,12 @@ pub struct Finding {
     /// By file, the dead or undecided lines that it is about.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub lines: BTreeMap<String, Vec<u32>>,
+    /// The edits that cure it, where that is certain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) fix: Vec<super::fixes::Edit>,
+    /// Its `fix` can't be wrong, so `--fix` makes it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) fix_is_safe: bool,
     /// Only with `--baseline`: whether the baseline lacks it.
     #[serde(default, rename = "new", skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,

@@ -13,7 +13,7 @@ pub fn findings(story: &Story) -> Vec<Finding> {
             DiagnosticKind::Portability => Rule::Portability,
             DiagnosticKind::Lookalike => Rule::Lookalike,
         };
-        Some(match said.severity {
+        let finding = match said.severity {
             Severity::Error => Finding::new(rule, Level::Error, said.place, &said.message),
             Severity::Warning => Finding::new(rule, Level::Warning, said.place, &said.message),
             Severity::Todo => Finding::new(
@@ -22,7 +22,9 @@ pub fn findings(story: &Story) -> Vec<Finding> {
                 said.place,
                 format!("TODO: {}", said.message),
             ),
-        })
+        };
+        let fix = said.fix.clone();
+        Some(Finding { fix, ..finding })
     });
     findings.collect()
 }

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_64;
 use crate::machine::play::Input;
 use crate::project::settings::{Level, Rule};
 use crate::project::story::Story;
-use crate::source::Place;
+use crate::source::{Fix, Place};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -19,6 +19,7 @@ pub struct Finding {
     /// Every line that it is about, where that is more than its place.
     pub lines: Vec<Place>,
     pub repro: Option<Repro>,
+    pub fix: Option<Fix>,
     /// What it is about, in words that edits elsewhere don't change. Its id is made from this, its
     /// section and the text of its line.
     pub subject: String,
@@ -45,6 +46,7 @@ impl Finding {
             place,
             lines: Vec::new(),
             repro: None,
+            fix: None,
             subject: String::new(),
             id: String::new(),
         }

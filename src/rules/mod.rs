@@ -11,6 +11,7 @@ mod finding;
 mod game_mismatch;
 mod no_start;
 mod not_reached;
+mod slips;
 mod softlock;
 mod tags;
 mod unbound_external;
@@ -46,6 +47,7 @@ pub fn findings(
         findings.extend(game_mismatch::findings(story));
         findings.extend(tags::findings(view, settings));
     }
+    findings.extend(slips::findings(story, searched.map(|(view, _)| view)));
     findings.extend(about_reach);
     settle(findings, story, settings)
 }

@@ -1,6 +1,6 @@
 //! What a compiler has to say about a story.
 
-use super::Place;
+use super::{Fix, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -28,6 +28,7 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     /// One or two sentences for a writer, with any "did you mean" at the end.
     pub message: String,
+    pub fix: Option<Fix>,
 }
 
 impl Diagnostic {
@@ -37,6 +38,7 @@ impl Diagnostic {
             kind: DiagnosticKind::Compile,
             place,
             message: message.into(),
+            fix: None,
         }
     }
 

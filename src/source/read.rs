@@ -81,7 +81,7 @@ pub fn with_line_feeds(text: &str) -> String {
         .replace('\r', "\n")
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, ReadError> {
+pub fn decode(bytes: &[u8]) -> Result<Decoded, ReadError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // It is slow, and has nothing to learn from UTF-8.
     detector.feed(str::from_utf8(bytes).map_or(bytes, |_| &[]), true);

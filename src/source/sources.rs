@@ -25,6 +25,12 @@ impl SourceFile {
         Some(self.text[start..end.unwrap_or(self.text.len())].trim_end_matches(['\n', '\r']))
     }
 
+    /// The number of the line that holds a byte, and where that line starts.
+    pub fn line_at(&self, byte: usize) -> Option<(u32, usize)> {
+        let number = self.line_starts.partition_point(|&start| start <= byte);
+        Some((number as u32, self.line_starts[number.checked_sub(1)?]))
+    }
+
     /// Each line with its number.
     pub fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
         (1..).map_while(|number| Some((number, self.line(number)?)))

@@ -30,6 +30,8 @@ pub enum Command {
     Play(play::Arguments),
     /// Show the shortest path to a line or knot, or why there is none
     Why(why::Arguments),
+    /// Say what a rule finds and why it matters, with a wrong and a right example
+    Explain(super::explain::Arguments),
     /// Write a first inkcheck.toml from what a story shows of its game
     Init(init::Arguments),
     /// Print a script that completes commands and flags in a shell

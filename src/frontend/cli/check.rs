@@ -35,6 +35,8 @@ pub struct Arguments {
     destinations: Destinations,
     #[command(flatten)]
     flags: Flags,
+    #[command(flatten)]
+    fixes: super::fix::FixFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -44,6 +46,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         .as_deref()
         .map(Baseline::read)
         .transpose()?;
+    if arguments.fixes.fix {
+        let stories = roots::find(&given, &arguments.flags.store, |_| {})?;
+        vet_outputs(arguments, &stories)?;
+        let is_asked_for = arguments.destinations.is_asked_for();
+        if !(arguments.fixes).run(&stories, &arguments.flags, is_asked_for)? {
+            return Ok(Exit::Fine);
+        }
+    }
     let check = |stories: &[Root], is_outdated: &IsOutdated| {
         check_once(arguments, stories, baseline.as_ref(), is_outdated)
     };

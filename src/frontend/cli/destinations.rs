@@ -55,6 +55,11 @@ impl Destinations {
         Ok(())
     }
 
+    /// Whether a flag asks for more than the usual report.
+    pub fn is_asked_for(&self) -> bool {
+        self.json || self.format != Format::Human || self.files().next().is_some()
+    }
+
     /// One report that can't be written doesn't stop the others.
     pub fn write(&self, stories: &[Checked], unchecked: Option<usize>) -> Exit {
         let mut run = Run::new(stories, self.all, Path::new("."));

@@ -6,6 +6,8 @@ mod compile;
 mod compiler_flag;
 mod destinations;
 mod exit;
+mod explain;
+mod fix;
 mod init;
 mod output;
 mod overwrite;
@@ -43,6 +45,7 @@ fn run(arguments: &Arguments) -> Result<Exit> {
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Why(arguments)) => why::run(arguments),
+        Some(Command::Explain(arguments)) => explain::run(arguments),
         Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -17,14 +17,14 @@ use crate::source::SectionKind;
 pub struct Compiled {
     #[serde(flatten)]
     compile: Compile,
-    /// What inkcheck sees in the source beyond the compiler's `issues`.
+    /// What inkcheck sees in the source beyond the compiler's `issues`, and those that have a `fix`.
     findings: Vec<Finding>,
 }
 
 impl Compiled {
     pub fn new(mut report: Report) -> Self {
         sort_worst_first(&mut report.compile.issues);
-        (report.findings).retain(|finding| finding.rule != Rule::Compile.name());
+        (report.findings).retain(|it| it.rule != Rule::Compile.name() || !it.fix.is_empty());
         Self {
             compile: report.compile,
             findings: report.findings,

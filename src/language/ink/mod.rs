@@ -4,7 +4,7 @@ mod compile;
 pub mod inklecate;
 pub mod json;
 pub mod lower;
-mod syntax;
+pub mod syntax;
 mod watch;
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ mod outline;
 pub mod program;
 pub mod project;
 mod report;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -25,6 +25,12 @@ impl Report {
             .push(Diagnostic::warning(kind, Some(place), message));
     }
 
+    pub fn extend(&mut self, diagnostics: Vec<Diagnostic>) {
+        let is_error = |said: &&Diagnostic| said.severity == Severity::Error;
+        self.errors += diagnostics.iter().filter(is_error).count();
+        self.diagnostics.extend(diagnostics);
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }

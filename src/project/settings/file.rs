@@ -192,12 +192,14 @@ impl Severity {
 }
 
 pub const EVERY_TAG_RULE: &str = "tag-*";
+pub const EVERY_SLIP_RULE: &str = "slip-*";
 
 fn rules_schema(generator: &mut SchemaGenerator) -> Schema {
     let severity = generator.subschema_for::<Severity>();
     let rules = Rule::ALL.iter().map(|rule| (rule.name(), rule.summary()));
     let properties: serde_json::Map<_, _> = rules
         .chain([(EVERY_TAG_RULE, "Every tag rule")])
+        .chain([(EVERY_SLIP_RULE, "Every slip rule")])
         .map(|(name, summary)| {
             let mut schema = severity.clone();
             schema.insert("description".into(), summary.into());

@@ -22,7 +22,7 @@ use globset::GlobMatcher;
 use self::config::Config;
 pub use self::config::{FILE_NAME, Given, toml_key, toml_string};
 pub use self::file::{AssertAt, Carriers};
-use self::file::{EVERY_TAG_RULE, Spanned};
+use self::file::{EVERY_SLIP_RULE, EVERY_TAG_RULE, Spanned};
 pub use self::flags::{Compiler, Flags};
 pub use self::game::{GameFolder, GameSettings, JumpSetting};
 pub use self::rule::{Level, Rule};
@@ -192,10 +192,10 @@ fn max_time(config: &Config) -> Result<Option<Duration>> {
 fn levels(config: &Config) -> Result<BTreeMap<Rule, Option<Level>>> {
     let mut levels = BTreeMap::new();
     for (name, severity) in &config.file.rules {
-        if name.value == EVERY_TAG_RULE {
+        if name.value == EVERY_TAG_RULE || name.value == EVERY_SLIP_RULE {
             for &rule in Rule::ALL
                 .iter()
-                .filter(|rule| rule.name().starts_with("tag-"))
+                .filter(|rule| rule.name().starts_with(name.value.trim_end_matches('*')))
             {
                 levels.entry(rule).or_insert(severity.level());
             }

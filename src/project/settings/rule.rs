@@ -54,6 +54,30 @@ rules! {
     UnboundExternal =  "unbound-external", "A call to an external that the config doesn't list and that has no fallback";
     Portability = "portability", "Works here, but not with the official compiler on every system";
     Lookalike = "lookalike", "A character that turns syntax into text, or text that ink drops";
+    SlipComment = "slip-comment", "Text that `//` or `/*` turns into a comment, such as a web address";
+    SlipHash = "slip-hash", "Text that `#` turns into a tag, such as a colour or a number";
+    SlipBackslash = "slip-backslash", "A backslash that ink drops, as in a file path or `\\n`";
+    SlipBullet = "slip-bullet", "Text whose first sign is read as a choice, a gather or a label";
+    SlipArrow = "slip-arrow", "A divert or an option whose arrow is mistyped, so that it is shown as text";
+    SlipTilde = "slip-tilde", "Logic that is printed and not run, because it lacks its `~`";
+    SlipKeyword = "slip-keyword", "A keyword that is misspelt or in the wrong case, so that it does nothing";
+    SlipBraces = "slip-braces", "A variable whose name is shown in place of its value";
+    SlipSpeaker = "slip-speaker", "A colon that makes half of a Yarn line the speaker's name";
+    SlipGlue = "slip-glue", "Glue before a choice, which joins nothing";
+    SlipPrintedCondition = "slip-printed-condition", "A condition that is printed as `true` or `false`, and tests nothing";
+    SlipChoiceCondition = "slip-choice-condition", "A value at the start of a choice, which is read as its condition";
+    SlipSequence = "slip-sequence", "A condition that is read as a sequence, such as `{!seen: text}`";
+    SlipBranch = "slip-branch", "A branch that lacks its dash or colon, or that compares the wrong things";
+    SlipMenu = "slip-menu", "Two menus that are offered as one, or one that falls into two";
+    SlipIndent = "slip-indent", "Indentation that shows another menu than the one that is played";
+    SlipDeclaration = "slip-declaration", "A declaration in a branch, which holds for every player from the start";
+    SlipPrecedence = "slip-precedence", "A condition that is grouped otherwise than it reads";
+    SlipArithmetic = "slip-arithmetic", "A sum that loses its fraction, or sets what it should subtract";
+    SlipRef = "slip-ref", "A function that changes only its own copy of a variable";
+    SlipSpelling = "slip-spelling", "A text, node or variable that is a letter away from the one that was meant";
+    SlipQuotes = "slip-quotes", "A number or `false` in quotes, which makes it text";
+    SlipList = "slip-list", "An item of another list, or a step into a gap in a list's numbers";
+    SlipVisits = "slip-visits", "A knot that tests its own count of visits, which doesn't change as meant";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
     NotReached = "not-reached", "Lines that were neither reached nor proven dead";
     TagTypo = "tag-typo", "A rare tag key that is a near miss of a common one";
@@ -70,6 +94,9 @@ rules! {
 impl Rule {
     /// The first rule set that has it. A release that adds rules gives them the next number.
     pub fn set(self) -> u32 {
+        if self.name().starts_with("slip-") {
+            return 2;
+        }
         if self == Self::GameMismatch { 2 } else { 1 }
     }
 

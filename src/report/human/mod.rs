@@ -263,6 +263,7 @@ fn findings(page: &mut Page, group: &[Finding], has_compiled: bool) {
         if level != Level::Note && rule != Some(Rule::NoStart) {
             page.snippet(finding);
         }
+        page.fix(finding);
     });
 }
 

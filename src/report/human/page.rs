@@ -150,6 +150,20 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Its lines as they read once they are mended.
+    pub fn fix(&mut self, finding: &Finding) {
+        let label = if finding.fix_is_safe {
+            "--fix writes:"
+        } else {
+            "try:"
+        };
+        let lines = crate::report::fixes::preview(&self.story.sources, &finding.fix);
+        for (index, line) in lines.iter().enumerate() {
+            let (shown, width) = (if index == 0 { label } else { "" }, label.len());
+            self.detail(&format!("{shown:width$} {}", clip(line, MAX_SNIPPET_CHARS)));
+        }
+    }
+
     /// The finding's line, with its span underlined where that is only a part of it.
     pub fn snippet(&mut self, finding: &Finding) {
         let (sources, at) = (&self.story.sources, &finding.at);

@@ -73,6 +73,24 @@ pub fn line_comments(text: &str) -> Vec<(u32, &str)> {
     comments
 }
 
+/// Where a `/*` stands that nothing closes.
+pub fn unclosed_comment(text: &str) -> Option<usize> {
+    let mut rest = text;
+    loop {
+        rest = &rest[rest.find('/')?..];
+        if rest.starts_with("//") {
+            rest = &rest[rest.find(['\n', '\r'])?..];
+        } else if let Some((_, after)) = block_comment(rest) {
+            if !rest[2..].contains("*/") {
+                return Some(text.len() - rest.len());
+            }
+            rest = after;
+        } else {
+            rest = &rest[1..];
+        }
+    }
+}
+
 /// An unclosed comment runs to the end of the file. An empty one, `/**/`, is text to inklecate.
 fn block_comment(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix("/*")?;

@@ -17,16 +17,27 @@ mod flows;
 pub mod lookalike;
 pub mod names;
 mod parser;
+mod repairs;
 mod sequences;
 mod statements;
 pub mod walk;
 
-pub use comments::line_comments;
+pub use comments::{line_comments, unclosed_comment};
 
-use crate::source::{Diagnostic, FileId, Severity};
+use crate::source::{Diagnostic, FileId, Severity, name_causes};
 
 /// Always gives a tree. After an error, it holds what could be made out.
 pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
+    let (script, mut diagnostics) = parse_plainly(text, file);
+    if (diagnostics.iter()).any(|said| said.severity == Severity::Error) {
+        let again = |text: &str| parse_plainly(text, file).1;
+        name_causes(text, &mut diagnostics, &repairs::REPAIRS, again);
+    }
+    (script, diagnostics)
+}
+
+/// Its errors say where the parser got stuck, and not what the writer may have meant.
+pub fn parse_plainly(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
     let text = comments::strip(text);
     let mut parser = parser::Parser::new(&text, file);
     let script = parser.script();

@@ -10,6 +10,7 @@ mod cursor;
 mod expression;
 mod line;
 mod node;
+mod repairs;
 mod slips;
 pub mod tree;
 
@@ -19,17 +20,40 @@ use tree::{Expression, ExpressionId, Role, Script, Term};
 
 use super::project::Dialect;
 use super::report::Report;
-use crate::source::{FileId, Place};
+use crate::source::{Diagnostic, FileId, Place, Severity, name_causes};
 
 /// Adds a file's nodes to the script.
-pub fn parse(file: FileId, text: &str, dialect: Dialect, script: &mut Script, report: &mut Report) {
+pub(super) fn parse(
+    file: FileId,
+    text: &str,
+    dialect: Dialect,
+    script: &mut Script,
+    report: &mut Report,
+) {
+    let mut diagnostics = parse_plainly(file, text, dialect, script);
+    if (diagnostics.iter()).any(|said| said.severity == Severity::Error) {
+        let again = |text: &str| parse_plainly(file, text, dialect, &mut Script::default());
+        name_causes(text, &mut diagnostics, &repairs::REPAIRS, again);
+    }
+    report.extend(diagnostics);
+}
+
+/// Its errors say where the parser got stuck, and not what the writer may have meant.
+pub fn parse_plainly(
+    file: FileId,
+    text: &str,
+    dialect: Dialect,
+    script: &mut Script,
+) -> Vec<Diagnostic> {
+    let mut report = Report::default();
     let mut reader = Reader {
         script,
-        report,
+        report: &mut report,
         dialect,
         place: Place::new(file, 1),
     };
     reader.file(text);
+    report.finish()
 }
 
 struct Reader<'a> {
