@@ -121,20 +121,30 @@ fn finding(view: &View, causes: &Causes, group: Group, dead: &Dead) -> Option<Fi
         return None;
     }
     let (place, section) = anchor(view, cause, dead);
+    // Where other knots are named too, "here" wouldn't say which one lacks its way in.
+    let is_one_of_several =
+        matches!(cause, Some(Cause::Orphan(id)) if dead.knots.iter().any(|&knot| knot != id));
     let explained = || {
         cause.map_or("no path leads here".into(), |cause| {
-            causes.explain(cause, section, place)
+            causes.explain(cause, section.filter(|_| !is_one_of_several), place)
         })
     };
     let (mut what, count) = (extent(view, dead), dead.causes.len());
     let (reason, subject) = match group {
-        Group::Variable(slot) => (
-            format!(
-                "{count} conditions need another value, but {}",
-                causes.explain_culprit(slot)
-            ),
-            &*program.slots[slot as usize].name,
-        ),
+        Group::Variable(slot) => {
+            let conditions = dead.causes.iter().filter_map(|cause| match *cause {
+                Cause::Condition(pc, holds) => Some((pc, holds)),
+                _ => None,
+            });
+            let reason = causes.only_ever(slot, &conditions.collect::<Vec<_>>(), place, true);
+            (
+                format!(
+                    "{count} conditions need another value, but {}",
+                    reason.in_full()
+                ),
+                &*program.slots[slot as usize].name,
+            )
+        }
         Group::Alike(_) => (
             format!("{}. The same goes for {} like it", explained(), count - 1),
             "",

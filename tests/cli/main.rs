@@ -4,6 +4,8 @@ mod allow;
 mod baseline;
 mod conclusion;
 mod endings;
+mod explain;
+mod fix;
 mod formats;
 mod game_config;
 mod game_reading;

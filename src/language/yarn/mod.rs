@@ -90,13 +90,14 @@ fn compile_sources(
             script.lines.truncate(lines);
         }
     }
-    match version_1::first_link(&script, &sources) {
+    match version_1::refusal(&script, &sources) {
         // Yarn Spinner 1 had no project files, so this is only a leftover.
-        Some(link) if has_project_file => {
-            report.remark(DiagnosticKind::Lookalike, link, version_1::ADVICE);
-        }
-        Some(link) => {
-            let refusal = Diagnostic::compile(Severity::Error, Some(link), version_1::ADVICE);
+        Some(refusal) if has_project_file => report.extend(vec![Diagnostic {
+            severity: Severity::Warning,
+            kind: DiagnosticKind::Lookalike,
+            ..refusal
+        }]),
+        Some(refusal) => {
             return Compiled {
                 is_version_1: true,
                 ..Compiled::new(sources, vec![refusal], None)

@@ -76,8 +76,8 @@ rules! {
     SlipRef = "slip-ref", "A function that changes only its own copy of a variable";
     SlipSpelling = "slip-spelling", "A text, node or variable that is a letter away from the one that was meant";
     SlipQuotes = "slip-quotes", "A number or `false` in quotes, which makes it text";
-    SlipList = "slip-list", "An item of another list, or a step into a gap in a list's numbers";
-    SlipVisits = "slip-visits", "A knot that tests its own count of visits, which doesn't change as meant";
+    SlipList = "slip-list", "An item of another list, a step into a gap in a list's numbers, or a list that is empty";
+    SlipVisits = "slip-visits", "A knot that tests its own count of visits, or a function that is counted and not called";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
     NotReached = "not-reached", "Lines that were neither reached nor proven dead";
     TagTypo = "tag-typo", "A rare tag key that is a near miss of a common one";

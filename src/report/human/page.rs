@@ -16,6 +16,7 @@ const MAX_IN_BRACKETS: usize = 3;
 /// A longer path shows its start and its end.
 const MAX_CHOICES: usize = 8;
 const MAX_CHOICE_CHARS: usize = 40;
+const MAX_FIXED_LINES: usize = 4;
 const MAX_SNIPPET_CHARS: usize = 110;
 
 pub const DIM: Style = Style::new().dimmed();
@@ -158,7 +159,7 @@ impl<'a> Page<'a> {
             "try:"
         };
         let lines = crate::report::fixes::preview(&self.story.sources, &finding.fix);
-        for (index, line) in lines.iter().enumerate() {
+        for (index, line) in lines.iter().enumerate().take(MAX_FIXED_LINES) {
             let (shown, width) = (if index == 0 { label } else { "" }, label.len());
             self.detail(&format!("{shown:width$} {}", clip(line, MAX_SNIPPET_CHARS)));
         }

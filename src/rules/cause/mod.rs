@@ -1,8 +1,13 @@
 //! Why each dead line is dead: the place where what can happen ends, and what can't begins.
 
+mod condition;
 mod explain;
 mod flood;
 mod kind;
+mod need;
+mod origin;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -11,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::flood::Flood;
 pub use self::kind::Cause;
+use self::origin::Origins;
 use super::View;
 use crate::machine::{Event, MarkId, Op, Slot, Value};
 use crate::verify::Status;
@@ -20,6 +26,9 @@ pub struct Causes<'a> {
     view: &'a View<'a>,
     /// For each mark that is dead.
     by_mark: Vec<Option<Cause>>,
+    /// For each instruction that can't run.
+    by_pc: Vec<Option<Cause>>,
+    origins: Origins,
     /// The conditions that fail only because what would satisfy them is dead, and why that is.
     deeper: FxHashMap<Cause, Cause>,
     blame: Option<RefCell<Blame<'a>>>,
@@ -87,6 +96,8 @@ impl<'a> Causes<'a> {
         Self {
             view,
             by_mark,
+            by_pc,
+            origins: Origins::default(),
             deeper,
             blame: blame.map(RefCell::new),
         }

@@ -32,6 +32,11 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
         };
         let letter = first.after().chars().next().unwrap_or_default();
         let is_path = first.before().ends_with(':') && !matches!(letter, 'n' | 't');
+        if first.before().ends_with('<') && first.after().contains('>') {
+            let message = "ink drops the backslash, so this opens the style again. A closing tag starts with `</`.";
+            (slips.warn(Rule::SlipBackslash, first, message)).fix(false, [first.replace("/")]);
+            continue;
+        }
         if letter == 'n' && !is_path {
             slips.warn(
                 Rule::SlipBackslash,

@@ -9,7 +9,8 @@ use crate::language::yarn::syntax::tree::Term;
 use crate::project::settings::{Level, Rule};
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
-    for (_, text) in ink.prose() {
+    // A command of Yarn's is `slip-keyword`.
+    for (_, text) in ink.prose().filter(|(_, it)| !it.text().starts_with("<<")) {
         for at in dollar_words(text).filter(|at| ink.globals.contains(&at.text()[1..])) {
             let name = &at.text()[1..];
             let message =

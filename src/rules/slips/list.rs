@@ -1,4 +1,4 @@
-//! `slip-list`: an item of another list, or a step into a gap in a list's numbers.
+//! `slip-list`: an item of another list, a step into a gap in a list's numbers, or an empty list.
 
 use rustc_hash::FxHashSet;
 
@@ -36,11 +36,35 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
         }
         _ => {}
     });
+    ink.each_expr(|used, expr| {
+        if let Expr::Call(call) = expr
+            && ["LIST_RANDOM", "LIST_COUNT", "LIST_MIN", "LIST_MAX"].contains(&&*call.path)
+            && let [Expr::Name(list)] = &call.arguments[..]
+        {
+            never_filled(ink, list, used.place, slips);
+        }
+    });
     for &(step, place) in &ink.steps {
         if let Expr::Int(amount) = step.amount {
             gap(ink, &step.name, (step.operator, amount), place, slips);
         }
     }
+}
+
+/// `LIST_RANDOM(Colours)`, where the writer takes the name for all of its items.
+fn never_filled(ink: &Ink, list: &str, place: Place, slips: &mut Slips) -> Option<()> {
+    let (held, catalog) = ink.values.items(list)?;
+    catalog.find_origin(list).filter(|_| held.is_empty())?;
+    if (ink.uses.iter()).any(|used| matches!(used.role, Role::Assigned(name) if name == list)) {
+        return None;
+    }
+    let at = ink.spot(place)?.find_word(list)?;
+    let message = format!(
+        "`{list}` holds only the items that are in brackets or added later, so it is always empty. \
+         For all of its items, write `LIST_ALL({list})`."
+    );
+    (slips.warn(Rule::SlipList, at, message)).fix(false, [at.replace(format!("LIST_ALL({list})"))]);
+    Some(())
 }
 
 fn other_list(

@@ -1,4 +1,4 @@
-//! `slip-visits`: a knot that tests its own count of visits, which doesn't change as meant.
+//! `slip-visits`: a count of visits that isn't what the writer takes it for.
 
 use super::ink::{Role, Scope, Use, compares};
 use super::{Ink, Slips};
@@ -9,6 +9,19 @@ use crate::project::settings::Rule;
 use crate::source::Place;
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
+    ink.each_expr(|used, expr| {
+        if let Expr::Name(name) = expr
+            && ink.knots.get(name.as_str()).is_some_and(|it| it.heading.is_function)
+            && ![&ink.variables, &ink.items, &ink.targets].iter().any(|names| names.contains(name.as_str()))
+            && let Some(line) = ink.spot(used.place)
+            && let Some(at) = line.find_word(name)
+        {
+            let message = format!(
+                "Without brackets, `{name}` is how often the function has run, and not its result. Write `{name}()`."
+            );
+            (slips.warn(Rule::SlipVisits, at, message)).fix(false, [at.replace(format!("{name}()"))]);
+        }
+    });
     for used in (ink.uses.iter()).filter(|used| matches!(used.role, Role::Condition)) {
         let tested = match used.expr {
             Expr::Unary(Native::Not, operand) => operand,

@@ -2,7 +2,7 @@
 
 use super::abstract_value::{AbstractValues, Operation};
 use super::{AbstractValue, Facts, Term, Valuation, Var};
-use crate::machine::{Domain, Heap, Op, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
+use crate::machine::{Domain, Heap, ItemId, Pc, Program, Slot, SlotKind, Unary, Value, Variable};
 
 pub struct Blame<'a> {
     program: &'a Program,
@@ -65,31 +65,25 @@ impl<'a> Blame<'a> {
         !self.can_be(pc, holds, &|_| true)
     }
 
-    /// Every value that a variable ever holds, in words.
-    pub fn values(&self, var: Var) -> Option<String> {
-        self.facts
-            .set(self.facts.trace.values[var as usize]?)
-            .describe(self.program, &self.facts.heap)
+    /// Whether a term can come out so, where the variables that aren't `given` are what they ever are.
+    pub fn can_be_with(
+        &mut self,
+        term: &Term,
+        holds: bool,
+        given: &dyn Fn(Var) -> Option<Value>,
+    ) -> bool {
+        let program = self.program;
+        let known = &mut |leaf: &Term| match *leaf {
+            Term::Read(variable) => given(program.number_of(variable)).map(Term::Known),
+            _ => None,
+        };
+        let term = term.replace(known).unwrap_or_else(|| term.clone());
+        self.can_come_out(term, holds, &|_| false)
     }
 
-    /// The values that a variable has where a condition reads it, in words.
-    pub fn values_at(&self, pc: Pc, var: Var) -> Option<String> {
-        let trace = &self.facts.trace;
-        // The `when` headers of a Yarn node are one condition on several lines.
-        let is_part = |&earlier: &Pc| {
-            self.program.place(earlier) == self.program.place(pc)
-                || matches!(
-                    self.program.op(earlier),
-                    Op::Push(_) | Op::Load(_) | Op::Unary(_) | Op::Binary(_)
-                )
-        };
-        let read = (0..pc)
-            .rev()
-            .take_while(is_part)
-            .find(|&earlier| trace.reads.contains(&(earlier, var)))?;
-        self.facts
-            .set(*trace.read_values.get(&read)?)
-            .describe(self.program, &self.facts.heap)
+    /// Whether one of these values may be a list with the item.
+    pub fn may_hold(&self, values: Value, item: ItemId) -> bool {
+        self.abstracts.holds(values, item, &self.heap) != Some(false)
     }
 
     pub fn forms(&self, pc: Pc) -> &'a [Term] {
@@ -101,11 +95,17 @@ impl<'a> Blame<'a> {
     }
 
     fn can_be(&mut self, pc: Pc, holds: bool, is_free: &dyn Fn(Variable) -> bool) -> bool {
-        self.forms(pc).iter().any(|term| {
-            let truth =
-                Term::Unary(Unary::Truth, term.clone().into()).evaluate(&mut Freed(self, is_free));
-            truth.is_some_and(|truth| truth != Value::Bool(!holds))
-        })
+        (self.forms(pc).iter()).any(|term| self.can_come_out(term.clone(), holds, is_free))
+    }
+
+    fn can_come_out(
+        &mut self,
+        term: Term,
+        holds: bool,
+        is_free: &dyn Fn(Variable) -> bool,
+    ) -> bool {
+        let truth = Term::Unary(Unary::Truth, term.into()).evaluate(&mut Freed(self, is_free));
+        truth.is_some_and(|truth| truth != Value::Bool(!holds))
     }
 }
 

@@ -23,16 +23,25 @@ pub static REPAIRS: LazyLock<Vec<Repair>> = LazyLock::new(|| {
         .safe()
         .showing_below(),
         Repair::new(
-            r"\{(?<it>[ \t]*)[^-\s{}|][^{}|]*:\s*(?://.*)?$",
-            "\n- ",
-            "With a condition beside the `{`, only `- else:` may follow. For several conditions, \
-             leave the `{` alone, and start each on its own line with a dash.",
+            r"^\s*-\s*(?<it>else\s*$|(?:Else|ELSE):)",
+            "else:",
+            "The branch for all other cases starts `- else:`, in small letters and with a colon.",
         )
-        .showing_below(),
+        .safe(),
     ];
     repairs.extend(operators());
     repairs.extend(habits());
     repairs.extend(text());
+    // It hides other slips too, since a last branch may be any text.
+    repairs.push(
+        Repair::new(
+            r"\{(?<it>[ \t]*)[^-\s{}|][^{}|]*:\s*(?://.*)?$",
+            "\n- ",
+            "With a condition beside the `{`, only one `- else:` may follow. For several \
+             conditions, leave the `{` alone, and start each on its own line with a dash.",
+        )
+        .showing_below(),
+    );
     repairs
 });
 
@@ -102,7 +111,7 @@ fn operators() -> Vec<Repair> {
         Repair::new(
             r"^\s*(?:~(?:\s*temp\b)?|VAR\b|CONST\b)\s*\w+\s*(?<it>==)",
             "=",
-            "`==` compares. To set a variable, write one `=`.",
+            "One `=` sets a variable, and two compare. Write one `=`.",
         )
         .safe(),
         Repair::new(
@@ -147,9 +156,9 @@ fn habits() -> Vec<Repair> {
             "Braces print a value in text. In logic and after `->`, write `${inside}` without them.",
         ),
         Repair::new(
-            r#"[=(,?]\s*(?<it>['‘“](?<inside>[^'‘’“”"]*)['’”])"#,
+            r#"[=(,?]\s*(?<it>(?<quote>['‘“])(?<inside>[^'‘’“”"]*)['’”])"#,
             "\"${inside}\"",
-            "Text in logic goes between straight quotes, not single or curly ones. Write `\"${inside}\"`.",
+            "Text in logic goes between straight quotes, and `${quote}` is a single or curly quote. Write `\"${inside}\"`.",
         )
         .after(LOGIC)
         .safe(),

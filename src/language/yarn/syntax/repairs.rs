@@ -33,7 +33,7 @@ fn keywords() -> Vec<Repair> {
             "Without a space after `if`, this is a command for the game. Add the space.",
         ),
         spelt(
-            r"<<\s*(?<it>else\s+if)\s",
+            r"<<\s*(?<it>else\s+if|elif|elsif)\s",
             "elseif",
             "Write `elseif` as one word.",
         ),
@@ -78,17 +78,17 @@ fn logic() -> Vec<Repair> {
         Repair::new(
             r"(?:<<\s*(?:set|declare|if|elseif)\s+(?:not\s+|!)?|\{\s*)(?<it>)(?<name>[^\W\d]\w*)\s*[^\w\s(.]",
             "$$",
-            "A variable's name starts with `$$`. Write `$$${name}`.",
+            "The name of a variable starts with `$$`. Write `$$${name}`.",
         ),
         Repair::new(
             r"<<\s*(?:set|declare)\s+(?<it>)(?<name>[^\W\d]\w*)\s+to\b",
             "$$",
-            "A variable's name starts with `$$`. Write `$$${name}`.",
+            "The name of a variable starts with `$$`. Write `$$${name}`.",
         ),
         Repair::new(
             r#"(?<it>['‘“](?<inside>[^'‘’“”"]*)['’”])"#,
             "\"${inside}\"",
-            "Text in logic goes between straight quotes, not single or curly ones. Write `\"${inside}\"`.",
+            "Text in logic goes between straight double quotes, not single or curly ones. Write `\"${inside}\"`.",
         )
         .after(LOGIC)
         .safe(),

@@ -16,7 +16,7 @@ fn each_slip_spoils_only_its_own_line() {
 <<set $oil = 'low'>> // error: straight double quotes
 {$oil + } // error: Expected a value
 Go <<jump Start>> // error: a line of its own
-Room #1 please // error: can't hold a space
+Room #1 please // error: no text can follow one
 C:\games // error: To show a backslash
 -> // error: needs some text
 <<wait 1> // error: `>>`"#,

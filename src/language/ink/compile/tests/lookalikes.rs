@@ -42,7 +42,7 @@ fn ordinary_typography_is_left_alone() {
 #[test]
 fn an_error_names_the_lookalike_behind_it() {
     check(
-        r#"~ mood = “cross” // error: `“` is a curly quote
+        r#"~ mood = “cross” // error: `“` is a single or curly quote
         ~ mood = "cross” // error: `”` is a curly quote
         Now {mood == ‘calm’: calm} // error: curly quote
         ~ oil = oil – 1 // error: type `-`
