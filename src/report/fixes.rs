@@ -75,9 +75,16 @@ pub fn preview(sources: &Sources, edits: &[Edit]) -> Vec<String> {
             text: edit.text.clone(),
         });
         let after = edited(line, &alone.collect::<Vec<_>>());
+        // Like the line above it, it goes without its indentation, unless that is what changes.
+        let margin = &line[..line.len() - line.trim_start().len()];
+        let margin = if byte_of(edits[0].column) < margin.len() {
+            ""
+        } else {
+            margin
+        };
         Some(match byte_of(edits[0].column).checked_sub(MOST_BEFORE) {
             Some(cut @ 1..) => format!("…{}", &after[after.floor_char_boundary(cut)..]),
-            _ => after,
+            _ => after[margin.len()..].replace(&format!("\n{margin}"), "\n"),
         })
     });
     let lines = previews.flat_map(|text| Vec::from_iter(text.lines().map(str::to_owned)));

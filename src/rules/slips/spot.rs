@@ -6,6 +6,8 @@ use crate::source::{Edit, FileId, Place, Sources};
 
 /// How much of a line a message quotes.
 const MAX_QUOTED_CHARS: usize = 40;
+/// Rules look along the line from each spot, which on a longer one would take time by its square.
+const MAX_LINE_BYTES: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub struct Spot<'a> {
@@ -32,7 +34,7 @@ impl<'a> Spot<'a> {
     pub fn of_bytes(sources: &'a Sources, file: FileId, bytes: Range<usize>) -> Option<Self> {
         let source = sources.file(file);
         let (number, offset) = source.line_at(bytes.start)?;
-        let line = source.line(number)?;
+        let line = source.line(number).filter(|it| it.len() <= MAX_LINE_BYTES)?;
         let within = |byte: usize| line.floor_char_boundary(byte - offset);
         Some(Self {
             at: Place::new(file, number),
