@@ -6,6 +6,7 @@ use super::yarn::plain_offsets;
 use super::{Ink, Slips, Yarn};
 use crate::language::yarn::program::Value;
 use crate::language::yarn::syntax::tree::Term;
+use crate::machine::Type;
 use crate::project::settings::{Level, Rule};
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
@@ -32,7 +33,9 @@ pub fn yarn(yarn: &Yarn, slips: &mut Slips) {
                 at.text(),
                 braced(at)
             );
-            let is_prose = !text.text().contains(['<', '>', '=']);
+            // Nobody shows players a flag, so such a line may be about the variable itself.
+            let is_prose = !text.text().contains(['<', '>', '='])
+                && yarn.values.kind(at.text()) != Some(Type::Bool);
             (slips.warn(Rule::SlipBraces, at, message)).fix(is_prose, [at.replace(braced(at))]);
         }
     }

@@ -23,7 +23,7 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
             let is_blank = matches!(**value, Expr::Bool(false) | Expr::Int(0))
                 || matches!(&**value, Expr::List(items) if items.is_empty())
                 || value.plain_text() == Some("");
-            if is_blank || depth == 0 && matches!(run.holder, Holder::Flow) {
+            if depth == 0 && matches!(run.holder, Holder::Flow) {
                 continue;
             }
             let after = run.parts[index..].iter();
@@ -33,7 +33,7 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
             let mut reads = reads.get(name.as_str()).into_iter().flatten();
             let is_assigned = assigned.contains(name.as_str()) || ink.values.is_games(name);
             if reads.any(|read| !branch.contains(read))
-                && (!is_assigned || matches!(**value, Expr::Bool(true)))
+                && !(is_assigned && is_blank)
                 && let Some(at) = ink.spot(part.place)
             {
                 let message = format!(
@@ -41,7 +41,12 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
                      has it even for players who never come here. Declare it at the top, and here \
                      write `~ {name} = …`."
                 );
-                slips.add(Rule::SlipDeclaration, warning_if(!is_assigned), at, message);
+                slips.add(
+                    Rule::SlipDeclaration,
+                    warning_if(!is_assigned && !is_blank),
+                    at,
+                    message,
+                );
             }
         }
     }

@@ -32,7 +32,8 @@ fn check(ink: &Ink, glue: Piece, slips: &mut Slips) -> Option<()> {
         PartKind::Text(text) => text.trim_start().chars().next(),
         _ => None,
     });
-    if choice.depth <= depth || !goes_on?.is_lowercase() {
+    let breaks_off = matches!(glue.previous(), Some(PartKind::Text(text)) if text.trim_end().ends_with(char::is_alphanumeric));
+    if choice.depth <= depth || !(goes_on?.is_lowercase() || breaks_off) {
         return None;
     }
     let line = ink.spot(glue.part().place)?.onward();

@@ -38,6 +38,8 @@ pub struct Ink<'a> {
     pub constants: FxHashMap<&'a str, &'a Expr>,
     pub items: FxHashSet<&'a str>,
     pub functions: FxHashSet<&'a str>,
+    /// For each function that returns something, whether that is always true or false.
+    predicates: FxHashMap<&'a str, bool>,
     /// The names of knots, stitches and labels, without their paths.
     pub targets: FxHashSet<&'a str>,
 }
@@ -119,6 +121,7 @@ impl<'a> Ink<'a> {
             constants: FxHashMap::default(),
             items: FxHashSet::default(),
             functions: FxHashSet::default(),
+            predicates: FxHashMap::default(),
             targets: FxHashSet::from_iter(["END", "DONE"]),
         };
         for script in scripts {
@@ -229,7 +232,13 @@ impl<'a> Ink<'a> {
     fn logic(&mut self, logic: &'a Logic, place: Place, scope: Option<Scope<'a>>) {
         match logic {
             Logic::Return(None) => {}
-            Logic::Return(Some(value)) => self.used(value, Role::Passed, place, scope),
+            Logic::Return(Some(value)) => {
+                if let Some(function) = scope.map(|it| it.flow.heading.name.as_str()) {
+                    *self.predicates.entry(function).or_insert(true) &=
+                        is_test(value) || matches!(value, Expr::Bool(_));
+                }
+                self.used(value, Role::Passed, place, scope);
+            }
             Logic::Temporary { name, value } => {
                 self.variables.insert(name);
                 self.used(value, Role::Declared(name), place, scope);
@@ -322,9 +331,11 @@ impl<'a> Ink<'a> {
         })
     }
 
-    /// Whether it is a comparison, or a variable that is only ever true or false.
+    /// Whether it is a comparison, or a variable or function that only ever gives true or false.
     pub fn is_yes_or_no(&self, expr: &Expr) -> bool {
-        is_test(expr) || self.kind(expr) == Some(Type::Bool)
+        is_test(expr)
+            || self.kind(expr) == Some(Type::Bool)
+            || matches!(expr, Expr::Call(call) if self.predicates.get(call.path.as_str()) == Some(&true))
     }
 
     /// Whether it is a knot, stitch or label, and so stands for a count of visits.
@@ -338,7 +349,7 @@ impl<'a> Ink<'a> {
             && path.rsplit('.').next().is_some_and(|name| self.items.contains(name)))
     }
 
-    /// The type of a lone value, constant or variable.
+    /// The type of a lone value, constant or variable, or of a sum of whole numbers.
     pub fn kind(&self, expr: &Expr) -> Option<Type> {
         match self.constant(expr) {
             Expr::Int(_) => Some(Type::Int),
@@ -346,6 +357,13 @@ impl<'a> Ink<'a> {
             Expr::Bool(_) => Some(Type::Bool),
             Expr::String(_) => Some(Type::Text),
             Expr::Name(name) => self.values.kind(name),
+            Expr::Call(call) if call.path == "RANDOM" => Some(Type::Int),
+            Expr::Chain(first, rest) if !is_test(expr) => {
+                let mut operands = rest.iter().map(|it| &it.1).chain([&**first]);
+                operands
+                    .all(|it| self.kind(it) == Some(Type::Int))
+                    .then_some(Type::Int)
+            }
             _ => None,
         }
     }

@@ -10,16 +10,22 @@ use crate::project::settings::Rule;
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
     for &(piece, value) in &ink.prints {
-        if ink.is_yes_or_no(value) || ink.is_count(value) {
+        if ink.is_yes_or_no(value) || is_tally(ink, value) {
             check(ink, piece, value, slips);
         }
     }
 }
 
+/// A count of visits, or a flag that is written as 0 or 1.
+fn is_tally(ink: &Ink, value: &Expr) -> bool {
+    ink.is_count(value)
+        || matches!(value, Expr::Name(name) if ink.values.bounds(name) == Some((0.0, 1.0)) && ink.kind(value) == Some(Type::Int))
+}
+
 fn check(ink: &Ink, piece: Piece, value: &Expr, slips: &mut Slips) -> Option<()> {
     let at = ink.spot(piece.part().place)?;
     let test = at.text().strip_prefix('{')?.strip_suffix('}')?.trim();
-    let is_count = ink.is_count(value);
+    let is_count = is_tally(ink, value);
     let shown = if is_count {
         "a number"
     } else {
@@ -45,6 +51,11 @@ fn check(ink: &Ink, piece: Piece, value: &Expr, slips: &mut Slips) -> Option<()>
         format!(
             "After a choice's text, `{{{test}}}` is printed as {shown}, and the choice is always \
              offered. Put it straight after the bullet."
+        )
+    } else if opening && rest.text().is_empty() && !is_count && heads_lines(ink, piece, at) {
+        format!(
+            "Without a colon, `{{{test}}}` is printed as {shown}, and the lines below happen either \
+             way. Start them with `{{{test}:`, and end them with `}}`."
         )
     } else if opening && stands_alone(rest.text(), is_test(value), is_count) {
         let body = rest.text().trim_start_matches([':', ' ']);
@@ -73,6 +84,14 @@ fn check(ink: &Ink, piece: Piece, value: &Expr, slips: &mut Slips) -> Option<()>
     };
     slips.warn(Rule::SlipPrintedCondition, at, message);
     Some(())
+}
+
+/// Whether the next line is indented under this one, or is a divert.
+fn heads_lines(ink: &Ink, piece: Piece, at: Spot) -> bool {
+    piece.following().nth(1).is_some_and(|next| {
+        let is_under = ink.spot(next.place).is_some_and(|it| it.indentation(4) > at.indentation(4));
+        is_under || matches!(&next.kind, PartKind::Divert(_, call) if !["END", "DONE"].contains(&&*call.path))
+    })
 }
 
 /// Whether only blank text comes before the part with this index.

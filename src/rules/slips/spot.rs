@@ -34,7 +34,9 @@ impl<'a> Spot<'a> {
     pub fn of_bytes(sources: &'a Sources, file: FileId, bytes: Range<usize>) -> Option<Self> {
         let source = sources.file(file);
         let (number, offset) = source.line_at(bytes.start)?;
-        let line = source.line(number).filter(|it| it.len() <= MAX_LINE_BYTES)?;
+        let line = source
+            .line(number)
+            .filter(|it| it.len() <= MAX_LINE_BYTES)?;
         let within = |byte: usize| line.floor_char_boundary(byte - offset);
         Some(Self {
             at: Place::new(file, number),

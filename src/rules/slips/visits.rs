@@ -31,6 +31,11 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
             already_counted(ink, used, name, slips);
         }
     }
+    for used in &ink.uses {
+        if let (Role::Printed, Expr::Name(name)) = (used.role, used.expr) {
+            never_counted(ink, used, name, slips);
+        }
+    }
     ink.each_comparison(
         |used, name, operator, other| match (operator, ink.constant(other)) {
             (Native::Equal | Native::NotEqual | Native::Greater, Expr::Int(0))
@@ -68,12 +73,14 @@ fn already_counted(ink: &Ink, used: &Use, name: &str, slips: &mut Slips) -> Opti
 }
 
 fn never_counted(ink: &Ink, used: &Use, name: &str, slips: &mut Slips) -> Option<()> {
-    let (flow, path) = own(ink, used, name)?;
+    let elsewhere =
+        || Some((*ink.knots.get(name)?, name.to_owned())).filter(|_| !ink.variables.contains(name));
+    let (flow, path) = own(ink, used, name).or_else(elsewhere)?;
     ink.values.bounds(&path).filter(|&(_, most)| most <= 1.0)?;
     let message = format!(
-        "The divert at line {} goes to `{path}` from inside it, which doesn't count as a visit, so \
+        "The divert at {} goes to `{path}` from inside it, which doesn't count as a visit, so \
          the count stays 1. Loop to a labelled gather such as `- (again)`, and test that.",
-        divert_to_itself(flow, &path)?.line
+        ink.sources.describe(divert_to_itself(flow, &path)?)
     );
     slips.warn(Rule::SlipVisits, ink.spot(used.place)?, message);
     Some(())
