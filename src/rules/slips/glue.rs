@@ -22,8 +22,8 @@ fn check(ink: &Ink, glue: Piece, slips: &mut Slips) -> Option<()> {
         return None;
     };
     // Glue that ends the lines of one choice leads on to the gather, not to the next choice.
-    let above = glue.run.parts[..glue.index].iter().rev();
-    let owner = (above.filter(|part| part.weave_depth().is_some())).next();
+    let mut above = glue.run.parts[..glue.index].iter().rev();
+    let owner = above.find(|part| part.weave_depth().is_some());
     let depth = owner.map_or(0, |owner| match owner.kind {
         PartKind::Gather { depth, .. } => depth - 1,
         _ => owner.weave_depth().unwrap_or_default(),
