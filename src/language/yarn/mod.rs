@@ -17,6 +17,7 @@ mod yarnc;
 pub mod ysc;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use compile::{Expression, compile_expression};
 pub use lower::lower;
@@ -39,6 +40,8 @@ pub struct Compiled {
     pub outline: Outline,
     /// Its one diagnostic then says so, which no other compiler would.
     pub is_version_1: bool,
+    /// `None` for a story that came compiled.
+    pub script: Option<Arc<syntax::tree::Script>>,
 }
 
 /// Fails only if the files can't be read. Mistakes in them are diagnostics.
@@ -106,7 +109,10 @@ fn compile_sources(
         None => {}
     }
     let program = compile::program(&script, &sources, definitions, dialect, &mut report);
-    Compiled::new(sources, report.finish(), program)
+    Compiled {
+        script: Some(script.into()),
+        ..Compiled::new(sources, report.finish(), program)
+    }
 }
 
 impl Compiled {
@@ -118,6 +124,7 @@ impl Compiled {
             outline: program.as_ref().map(outline::outline).unwrap_or_default(),
             program,
             is_version_1: false,
+            script: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Language, Story};
+use super::{Language, Story, Syntax};
 use crate::language::ink::{self, Compiled, inklecate};
 use crate::language::toolchain::Environment;
 use crate::machine::Program;
@@ -56,6 +56,7 @@ fn load_json(path: &Path, store: &Files) -> Result<Story> {
         story: Some(ink::json::read(json)?),
         counts: Counts::default(),
         outline: Outline::default(),
+        script: None,
     };
     let mut story = Story::of_ink(compiled, "none")?;
     if let Some(program) = &story.program {
@@ -80,6 +81,7 @@ impl Story {
             story: tree,
             counts,
             outline,
+            script,
         } = compiled;
         let program = tree
             .as_ref()
@@ -95,6 +97,7 @@ impl Story {
             program,
             tree,
             yarn: None,
+            syntax: script.map(|script| Syntax::Ink(script.into())),
             undriven: None,
             reading: None,
             game: Default::default(),

@@ -35,6 +35,8 @@ pub struct Story {
     pub tree: Option<crate::language::ink::json::tree::Story>,
     /// The compiled form of a Yarn story.
     pub yarn: Option<crate::language::yarn::Program>,
+    /// `None` for a story that came compiled.
+    pub syntax: Option<Syntax>,
     /// The program before the game's code was tied into it, if that changed the story's own.
     pub undriven: Option<Program>,
     /// The code and scenes around it, if they were read.
@@ -42,6 +44,13 @@ pub struct Story {
     pub game: Side,
     /// The writer's own rules, once they are written into the program.
     pub assertions: Vec<Assertion>,
+}
+
+/// What the built-in parser made of the source.
+#[derive(Clone)]
+pub enum Syntax {
+    Ink(Arc<crate::language::ink::syntax::ast::Script>),
+    Yarn(Arc<crate::language::yarn::syntax::tree::Script>),
 }
 
 impl Story {
@@ -57,6 +66,7 @@ impl Story {
             program: None,
             tree: None,
             yarn: None,
+            syntax: None,
             undriven: None,
             reading: None,
             game: Default::default(),

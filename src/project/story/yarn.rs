@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Language, Story};
+use super::{Language, Story, Syntax};
 use crate::language::toolchain::Environment;
 use crate::language::yarn::project::{Definition, Project};
 use crate::language::yarn::{self, Compiled, ysc};
@@ -73,10 +73,11 @@ fn compile(
         _ => ysc::find(compiler == Compiler::Official, environment)?,
     };
     Ok(match official {
-        Some(program) => (
-            ysc::compile(&program, &project, builtin, should_stop)?,
-            "ysc",
-        ),
+        Some(program) => {
+            let script = builtin.script.clone();
+            let compiled = ysc::compile(&program, &project, builtin, should_stop)?;
+            (Compiled { script, ..compiled }, "ysc")
+        }
         None => (builtin, "builtin"),
     })
 }
@@ -96,6 +97,7 @@ impl Story {
             program: lowered.map(|lowered| lowered.program),
             tree: None,
             yarn: compiled.program,
+            syntax: compiled.script.map(Syntax::Yarn),
             undriven: None,
             reading: None,
             game: Default::default(),

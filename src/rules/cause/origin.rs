@@ -52,8 +52,8 @@ impl Causes<'_> {
         let verb = match named.len() {
             _ if is_count => "starts",
             count if count >= changes => "is only set",
-            _ if live.is_empty() || dead.is_empty() => "is only given that value",
-            _ => "is given that value",
+            _ if live.is_empty() || dead.is_empty() => "only gets the value needed",
+            _ => "gets the value needed",
         };
         let places = match info.place.filter(|_| is_count && !named.is_empty()) {
             Some(heading) => self.places([heading], from),

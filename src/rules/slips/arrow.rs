@@ -8,7 +8,7 @@ use crate::language::yarn::syntax::tree::StatementKind;
 use crate::project::settings::Rule;
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
-    for (piece, text) in ink.prose().filter(|(piece, _)| piece.closes_line()) {
+    for (piece, text) in ink.closing_prose(*b"-<>") {
         divert(ink, piece, text, slips);
     }
 }

@@ -39,7 +39,9 @@ pub fn yarn(yarn: &Yarn, slips: &mut Slips) {
             (slips.warn(Rule::SlipBraces, at, message)).fix(is_prose, [at.replace(braced(at))]);
         }
     }
-    for &command in (yarn.commands.iter()).filter(|it| !is_meant_for_yarn(yarn, **it)) {
+    for &command in (yarn.commands.iter())
+        .filter(|it| it.text().contains('$') && !is_meant_for_yarn(yarn, **it))
+    {
         for at in variables(command) {
             let message = format!(
                 "Without braces, the game is given the name `{}`. For its value, write `{}`.",

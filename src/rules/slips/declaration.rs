@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ink::{Holder, Role, choice_depths};
 use super::{Ink, Slips, Yarn, warning_if};
-use crate::language::ink::syntax::ast::{Expr, PartKind};
+use crate::language::ink::syntax::ast::{Expr, Part, PartKind};
 use crate::language::yarn::program::Value;
 use crate::language::yarn::syntax::tree::{self, StatementKind, Term};
 use crate::project::settings::Rule;
@@ -14,13 +14,14 @@ use crate::source::Place;
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
     let usage = LazyCell::new(|| ink_usage(ink));
-    for run in &ink.runs {
+    let declares = |part: &Part| matches!(part.kind, PartKind::Variable { .. });
+    for run in ink.runs.iter().filter(|run| run.parts.iter().any(declares)) {
         let depths = || run.parts.iter().zip(choice_depths(run.parts));
         for (index, (part, depth)) in depths().enumerate() {
             let PartKind::Variable { name, value } = &part.kind else {
                 continue;
             };
-            let is_blank = matches!(**value, Expr::Bool(false) | Expr::Int(0))
+            let is_blank = matches!(**value, Expr::Bool(false) | Expr::Int(..=0))
                 || matches!(&**value, Expr::List(items) if items.is_empty())
                 || value.plain_text() == Some("");
             if depth == 0 && matches!(run.holder, Holder::Flow) {

@@ -11,22 +11,23 @@ const WANT_A_NUMBER: [&str; 24] = [
 ];
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
-    for &(piece, text) in &ink.texts {
+    for &(piece, text) in ink.texts.iter().filter(|(_, it)| precedes_hash(*it)) {
         check(text, piece.in_tag, "tag", slips);
     }
 }
 
 pub fn yarn(yarn: &Yarn, slips: &mut Slips) {
-    for &(_, text) in &yarn.lines {
+    for &(_, text) in yarn.lines.iter().filter(|(_, it)| precedes_hash(*it)) {
         check(text, false, "hashtag", slips);
     }
 }
 
+fn precedes_hash(text: Spot) -> bool {
+    text.after().trim_ascii_start().starts_with('#') && !text.text().is_empty()
+}
+
 fn check(text: Spot, in_tag: bool, noun: &str, slips: &mut Slips) {
-    let after = text.after().trim_start();
-    if !after.starts_with('#') || text.text().is_empty() {
-        return;
-    }
+    let after = text.after().trim_ascii_start();
     let (kept, hash) = (text.text(), text.at(&after[..1]));
     let tag = text.at(&after[1..]).onward().text();
     let tag = tag.split(['#', ']']).next().unwrap_or(tag).trim_end();

@@ -8,14 +8,9 @@ use crate::language::ink::json::tree::Native;
 use crate::language::ink::syntax::ast::{
     Choice, Conditional, Expr, Flow, Logic, Part, PartKind, Script, Step, Test,
 };
-use crate::language::ink::syntax::{parse_expression, parse_plainly};
+use crate::language::ink::syntax::parse_expression;
 use crate::machine::Type;
 use crate::source::{Place, Sources};
-
-pub fn parse(sources: &Sources) -> Vec<Script> {
-    let files = sources.iter();
-    (files.map(|(id, file)| parse_plainly(&file.text, id).0)).collect()
-}
 
 pub struct Ink<'a> {
     pub sources: &'a Sources,
@@ -29,8 +24,6 @@ pub struct Ink<'a> {
     pub uses: Vec<Use<'a>>,
     /// Each `++`, `--`, `+=` and `-=`.
     pub steps: Vec<(&'a Step, Place)>,
-    /// Knots, stitches and functions.
-    pub flows: Vec<Scope<'a>>,
     pub knots: FxHashMap<&'a str, &'a Flow>,
     /// Globals, temps and parameters.
     pub variables: FxHashSet<&'a str>,
@@ -105,7 +98,7 @@ pub enum Role<'a> {
 }
 
 impl<'a> Ink<'a> {
-    pub fn new(sources: &'a Sources, scripts: &'a [Script], values: Values<'a>) -> Self {
+    pub fn new(sources: &'a Sources, script: &'a Script, values: Values<'a>) -> Self {
         let mut ink = Self {
             sources,
             values,
@@ -114,7 +107,6 @@ impl<'a> Ink<'a> {
             prints: Vec::new(),
             uses: Vec::new(),
             steps: Vec::new(),
-            flows: Vec::new(),
             knots: FxHashMap::default(),
             variables: FxHashSet::default(),
             globals: FxHashSet::default(),
@@ -124,12 +116,10 @@ impl<'a> Ink<'a> {
             predicates: FxHashMap::default(),
             targets: FxHashSet::from_iter(["END", "DONE"]),
         };
-        for script in scripts {
-            ink.run(&script.content, Holder::Flow, None, false);
-            for knot in &script.flows {
-                ink.knots.insert(&knot.heading.name, knot);
-                (knot.with_stitches()).for_each(|flow| ink.flow(Scope { knot, flow }));
-            }
+        ink.run(&script.content, Holder::Flow, None, false);
+        for knot in &script.flows {
+            ink.knots.insert(&knot.heading.name, knot);
+            (knot.with_stitches()).for_each(|flow| ink.flow(Scope { knot, flow }));
         }
         ink.variables.extend(&ink.globals);
         ink
@@ -142,7 +132,6 @@ impl<'a> Ink<'a> {
             false => self.targets.insert(&heading.name),
         };
         (self.variables).extend(heading.parameters.iter().map(|it| it.name.as_str()));
-        self.flows.push(scope);
         self.run(&scope.flow.content, Holder::Flow, Some(scope), false);
     }
 
@@ -202,6 +191,7 @@ impl<'a> Ink<'a> {
                 self.globals.insert(&list.name);
                 (self.items).extend(list.items.iter().map(|item| item.name.as_str()));
             }
+            PartKind::Included(top) => self.run(top, Holder::Flow, None, false),
             PartKind::External { name, .. } => _ = self.functions.insert(name),
             _ => {}
         }
@@ -275,6 +265,13 @@ impl<'a> Ink<'a> {
     /// The text that the player reads.
     pub fn prose(&self) -> impl Iterator<Item = (Piece<'a>, Spot<'a>)> {
         (self.texts.iter().copied()).filter(|(piece, _)| piece.is_shown())
+    }
+
+    /// The prose that ends a line or braces, and whose line has one of these signs. Most has none.
+    pub fn closing_prose(&self, [a, b, c]: [u8; 3]) -> impl Iterator<Item = (Piece<'a>, Spot<'a>)> {
+        self.prose().filter(move |(piece, text)| {
+            memchr::memchr3(a, b, c, text.line().as_bytes()).is_some() && piece.closes_line()
+        })
     }
 
     /// Calls `visit` on every expression, those inside others too.

@@ -7,7 +7,10 @@ use crate::language::ink::syntax::parse_expression;
 use crate::project::settings::Rule;
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
-    for (_, text) in ink.prose().filter(|(piece, _)| piece.opens_line()) {
+    for (_, text) in ink
+        .prose()
+        .filter(|(piece, text)| may_be_keyword(text.text()) && piece.opens_line())
+    {
         let (word, rest) = split_word(text.text());
         if word.is_empty() {
             foreign_command(text, slips);
@@ -15,6 +18,18 @@ pub fn ink(ink: &Ink, slips: &mut Slips) {
             ink_keyword(ink, text.at(word), slips);
         }
     }
+}
+
+/// A quick look at the first letters spares most lines the rest.
+fn may_be_keyword(text: &str) -> bool {
+    let start = text
+        .as_bytes()
+        .first_chunk()
+        .map(|two: &[u8; 2]| two.map(|it| it.to_ascii_lowercase()));
+    matches!(
+        start.as_ref(),
+        Some(b"va" | b"co" | b"li" | b"ex" | b"in" | b"to" | b"if" | b"<<")
+    )
 }
 
 fn ink_keyword(ink: &Ink, word: Spot, slips: &mut Slips) -> Option<()> {
@@ -103,7 +118,10 @@ fn meant(yarn: &Yarn, word: &str, rest: &str) -> Option<&'static str> {
     // Short words such as `shop` and `stop` are a letter apart by chance.
     let is_near = |keyword: &&str| {
         let may_differ = !rest.is_empty() && keyword.len() > 2 || keyword.starts_with("end");
-        strsim::osa_distance(&word, keyword) <= usize::from(may_differ)
+        word == *keyword
+            || may_differ
+                && word.len().abs_diff(keyword.len()) <= 1
+                && strsim::osa_distance(&word, keyword) == 1
     };
     let near = keywords.iter().copied().find(is_near);
     near.or(others.contains(&&*word).then(|| keywords[0]))

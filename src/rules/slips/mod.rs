@@ -43,7 +43,7 @@ use self::values::Values;
 use self::yarn::Yarn;
 use super::{Finding, View};
 use crate::project::settings::{Level, Rule};
-use crate::project::story::{Language, Story};
+use crate::project::story::{Story, Syntax};
 use crate::source::{Edit, Fix, Severity};
 
 const INK: &[fn(&Ink, &mut Slips)] = &[
@@ -89,21 +89,17 @@ const YARN: &[fn(&Yarn, &mut Slips)] = &[
 
 /// Without a `view`, the rules that need a variable's values find nothing.
 pub fn findings(story: &Story, view: Option<&View>) -> Vec<Finding> {
-    if story.compiler == "none" {
-        return Vec::new();
-    }
     let (values, mut slips) = (Values::new(story, view), Slips::default());
-    match story.language {
-        Language::Ink => {
-            let scripts = ink::parse(&story.sources);
-            let ink = Ink::new(&story.sources, &scripts, values);
+    match &story.syntax {
+        Some(Syntax::Ink(script)) => {
+            let ink = Ink::new(&story.sources, script, values);
             INK.iter().for_each(|rule| rule(&ink, &mut slips));
         }
-        Language::Yarn => {
-            let script = yarn::parse(&story.sources);
-            let yarn = Yarn::new(&story.sources, &script, values);
+        Some(Syntax::Yarn(script)) => {
+            let yarn = Yarn::new(&story.sources, script, values);
             YARN.iter().for_each(|rule| rule(&yarn, &mut slips));
         }
+        None => {}
     }
     // What the parser made of a line with an error says little.
     let errors = (story.diagnostics.iter()).filter(|said| said.severity == Severity::Error);

@@ -55,6 +55,10 @@ impl<'a> Spot<'a> {
         &self.line[self.start..self.end]
     }
 
+    pub fn line(self) -> &'a str {
+        self.line
+    }
+
     /// The line up to here.
     pub fn before(self) -> &'a str {
         &self.line[..self.start]
@@ -81,7 +85,7 @@ impl<'a> Spot<'a> {
     }
 
     pub fn trim(self) -> Self {
-        self.at(self.text().trim_matches([' ', '\t']))
+        self.at(self.text().trim_ascii())
     }
 
     /// From here to the end of the line, or to its comment.

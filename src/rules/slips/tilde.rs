@@ -1,13 +1,19 @@
 //! `slip-tilde`: logic that is printed and not run.
 
-use super::ink::Holder;
-use super::spot::{head, split_word};
+use super::ink::{Holder, Piece};
+use super::spot::{Spot, head, split_word};
 use super::{Ink, Slips};
 use crate::language::ink::syntax::ast::{Expr, PartKind};
 use crate::project::settings::Rule;
 
 pub fn ink(ink: &Ink, slips: &mut Slips) {
-    for (piece, text) in ink.prose().filter(|(piece, _)| piece.closes_line()) {
+    let is_step = |(piece, text): &(Piece, Spot)| {
+        (text.text().ends_with("++") || text.text().ends_with("--")) && piece.closes_line()
+    };
+    for (piece, text) in ink
+        .closing_prose(*b"=(~")
+        .chain(ink.prose().filter(is_step))
+    {
         let (before, logic) = text.text().rsplit_once('~').unwrap_or(("", text.text()));
         let code = text.at(logic).trim();
         let is_whole = before.is_empty() && (piece.index == 0 || piece.opens_line());

@@ -4,19 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::spot::Spot;
 use super::values::Values;
-use crate::language::yarn::project::Dialect;
-use crate::language::yarn::syntax::parse_plainly;
 use crate::language::yarn::syntax::tree::{Line, Role, Script, Statement, StatementKind};
 use crate::source::{Place, Sources};
-
-pub fn parse(sources: &Sources) -> Script {
-    let mut script = Script::default();
-    for (id, file) in sources.iter() {
-        // The dialects differ only in their errors.
-        parse_plainly(id, &file.text, Dialect::Yarn3, &mut script);
-    }
-    script
-}
 
 pub struct Yarn<'a> {
     pub sources: &'a Sources,

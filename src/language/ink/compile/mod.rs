@@ -44,6 +44,8 @@ pub struct Compiled {
     pub story: Option<Story>,
     pub counts: Counts,
     pub outline: Outline,
+    /// `None` for a story that came compiled.
+    pub script: Option<Script>,
 }
 
 /// Compiles a root file and all that it includes. Fails only if the root file can't be read.
@@ -84,6 +86,7 @@ fn compile_loaded(loaded: Loaded) -> Compiled {
         counts: summary::counts(&script),
         outline: summary::outline(&script),
         sources,
+        script: Some(script),
     }
 }
 

@@ -37,7 +37,7 @@ pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
 }
 
 /// Its errors say where the parser got stuck, and not what the writer may have meant.
-pub fn parse_plainly(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
+fn parse_plainly(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
     let text = comments::strip(text);
     let mut parser = parser::Parser::new(&text, file);
     let script = parser.script();

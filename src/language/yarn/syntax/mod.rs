@@ -39,7 +39,7 @@ pub(super) fn parse(
 }
 
 /// Its errors say where the parser got stuck, and not what the writer may have meant.
-pub fn parse_plainly(
+fn parse_plainly(
     file: FileId,
     text: &str,
     dialect: Dialect,

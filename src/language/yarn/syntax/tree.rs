@@ -6,7 +6,7 @@ use crate::source::Place;
 
 /// Lines, expressions and enums sit in flat lists in source order, so that only the code generator
 /// has to walk the statements.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Script {
     pub nodes: Vec<Node>,
     pub lines: Vec<Line>,
@@ -24,6 +24,7 @@ pub type ExpressionId = usize;
 /// An index into [`Script::lines`].
 pub type LineId = usize;
 
+#[derive(Debug)]
 pub struct Node {
     pub title: String,
     /// The `title` header.
@@ -51,17 +52,20 @@ impl Node {
     }
 }
 
+#[derive(Debug)]
 pub struct Header {
     pub key: String,
     pub value: String,
     pub place: Place,
 }
 
+#[derive(Debug)]
 pub struct Statement {
     pub kind: StatementKind,
     pub place: Place,
 }
 
+#[derive(Debug)]
 pub enum StatementKind {
     Line(LineId),
     Options(Vec<Branch>),
@@ -84,11 +88,13 @@ pub enum StatementKind {
 }
 
 /// An option, or a member of a line group.
+#[derive(Debug)]
 pub struct Branch {
     pub line: LineId,
     pub body: Vec<Statement>,
 }
 
+#[derive(Debug)]
 pub struct Clause {
     /// `None` for `else`.
     pub condition: Option<ExpressionId>,
@@ -96,11 +102,13 @@ pub struct Clause {
     pub place: Place,
 }
 
+#[derive(Debug)]
 pub enum Destination {
     Named(String),
     Computed(ExpressionId),
 }
 
+#[derive(Debug)]
 pub struct Line {
     pub template: Template,
     pub guard: Guard,
@@ -109,14 +117,14 @@ pub struct Line {
 }
 
 /// Text with `{0}`, `{1}` and so on where its expressions stood.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Template {
     pub text: String,
     pub expressions: Vec<ExpressionId>,
 }
 
 /// `if X`, `once`, `once if X`, or nothing.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Guard {
     pub once: bool,
     pub condition: Option<ExpressionId>,
@@ -128,6 +136,7 @@ impl Guard {
     }
 }
 
+#[derive(Debug)]
 pub struct Expression {
     /// In postfix order, so that no pass recurses. Empty after a syntax error.
     pub terms: Vec<Term>,
@@ -144,7 +153,7 @@ impl Expression {
     }
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Role {
     Condition,
     When,
@@ -176,12 +185,14 @@ pub enum Term {
     Parentheses,
 }
 
+#[derive(Debug)]
 pub struct Enum {
     pub name: String,
     pub cases: Vec<Case>,
     pub place: Place,
 }
 
+#[derive(Debug)]
 pub struct Case {
     pub name: String,
     pub value: Option<Value>,
