@@ -24,7 +24,7 @@ fn running_out_is_not_blamed_on_a_branch_that_leaves() {
 fn a_float_bound_has_the_digits_of_its_own_type() {
     let story = "title: Start\n---\n<<set $wind = random() * 4>>\n<<if $wind > 9>>\nGale.\n<<endif>>\n===\n";
     let out = Project::new(&[("s.yarn", story)]).run("s.yarn").out;
-    assert!(out.contains("from 0 to 3.9999998."), "{out}");
+    assert!(out.contains("from 0 to 3.9999998,"), "{out}");
 }
 
 #[test]
