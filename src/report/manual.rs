@@ -15,6 +15,7 @@ const PAGES: &[(&str, &str)] = pages![
     "assertion",
     "assumed-fault",
     "compile",
+    "dead-branch",
     "dead-content",
     "game-mismatch",
     "infinite-loop",

@@ -79,6 +79,7 @@ rules! {
     SlipList = "slip-list", "An item of another list, a step into a gap in a list's numbers, or a list that is empty";
     SlipVisits = "slip-visits", "A knot that tests its own count of visits, or a function that is counted and not called";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
+    DeadBranch = "dead-branch", "A part of a reached line, such as one side of `{a: this|that}`, that no player can see";
     NotReached = "not-reached", "Lines that were neither reached nor proven dead";
     TagTypo = "tag-typo", "A rare tag key that is a near miss of a common one";
     TagSeparator = "tag-separator", "A tag whose key is set off from its value differently than elsewhere";
@@ -94,10 +95,11 @@ rules! {
 impl Rule {
     /// The first rule set that has it. A release that adds rules gives them the next number.
     pub fn set(self) -> u32 {
-        if self.name().starts_with("slip-") {
-            return 2;
+        match self {
+            Self::GameMismatch | Self::DeadBranch => 2,
+            _ if self.name().starts_with("slip-") => 2,
+            _ => 1,
         }
-        if self == Self::GameMismatch { 2 } else { 1 }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
