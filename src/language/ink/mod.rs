@@ -5,7 +5,7 @@ pub mod inklecate;
 pub mod json;
 pub mod lower;
 pub mod save;
-mod syntax;
+pub mod syntax;
 mod watch;
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ mod outline;
 pub mod program;
 pub mod project;
 mod report;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 pub mod text;
@@ -17,6 +17,7 @@ mod yarnc;
 pub mod ysc;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use compile::{Expression, compile_expression};
 pub use lower::lower;
@@ -39,6 +40,8 @@ pub struct Compiled {
     pub outline: Outline,
     /// Its one diagnostic then says so, which no other compiler would.
     pub is_version_1: bool,
+    /// `None` for a story that came compiled.
+    pub script: Option<Arc<syntax::tree::Script>>,
 }
 
 /// Fails only if the files can't be read. Mistakes in them are diagnostics.
@@ -90,13 +93,14 @@ fn compile_sources(
             script.lines.truncate(lines);
         }
     }
-    match version_1::first_link(&script, &sources) {
+    match version_1::refusal(&script, &sources) {
         // Yarn Spinner 1 had no project files, so this is only a leftover.
-        Some(link) if has_project_file => {
-            report.remark(DiagnosticKind::Lookalike, link, version_1::ADVICE);
-        }
-        Some(link) => {
-            let refusal = Diagnostic::compile(Severity::Error, Some(link), version_1::ADVICE);
+        Some(refusal) if has_project_file => report.extend(vec![Diagnostic {
+            severity: Severity::Warning,
+            kind: DiagnosticKind::Lookalike,
+            ..refusal
+        }]),
+        Some(refusal) => {
             return Compiled {
                 is_version_1: true,
                 ..Compiled::new(sources, vec![refusal], None)
@@ -105,7 +109,10 @@ fn compile_sources(
         None => {}
     }
     let program = compile::program(&script, &sources, definitions, dialect, &mut report);
-    Compiled::new(sources, report.finish(), program)
+    Compiled {
+        script: Some(script.into()),
+        ..Compiled::new(sources, report.finish(), program)
+    }
 }
 
 impl Compiled {
@@ -117,6 +124,7 @@ impl Compiled {
             outline: program.as_ref().map(outline::outline).unwrap_or_default(),
             program,
             is_version_1: false,
+            script: None,
         }
     }
 }

@@ -16,6 +16,7 @@ const MAX_IN_BRACKETS: usize = 3;
 /// A longer path shows its start and its end.
 const MAX_CHOICES: usize = 8;
 const MAX_CHOICE_CHARS: usize = 40;
+const MAX_FIXED_LINES: usize = 4;
 const MAX_SNIPPET_CHARS: usize = 110;
 
 pub const DIM: Style = Style::new().dimmed();
@@ -147,6 +148,20 @@ impl<'a> Page<'a> {
             ([], _) => String::new(),
             (shown, []) => format!(" ({})", shown.join(", ")),
             (shown, rest) => format!(" ({} and {} more)", shown.join(", "), rest.len()),
+        }
+    }
+
+    /// Its lines as they read once they are mended.
+    pub fn fix(&mut self, finding: &Finding) {
+        let label = if finding.fix_is_safe {
+            "--fix writes:"
+        } else {
+            "try:"
+        };
+        let lines = crate::report::fixes::preview(&self.story.sources, &finding.fix);
+        for (index, line) in lines.iter().enumerate().take(MAX_FIXED_LINES) {
+            let (shown, width) = (if index == 0 { label } else { "" }, label.len());
+            self.detail(&format!("{shown:width$} {}", clip(line, MAX_SNIPPET_CHARS)));
         }
     }
 
