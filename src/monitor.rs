@@ -25,6 +25,11 @@ pub enum Progress {
         files: usize,
         total: usize,
     },
+    /// Random playthroughs, for the odds.
+    Playing {
+        played: u64,
+        total: u64,
+    },
     Downloading {
         bytes: u64,
         total: Option<u64>,

@@ -4,6 +4,7 @@ mod allow;
 pub mod init;
 mod judge;
 mod loaded;
+mod odds;
 mod public;
 mod several;
 mod shared;
@@ -13,6 +14,7 @@ mod why;
 #[cfg(test)]
 pub use self::judge::check_text;
 pub use self::loaded::{DoesNotCompile, Loaded};
+pub use self::odds::add_odds;
 pub use self::public::{Error, Story};
 pub use self::several::check_all;
 pub use crate::monitor::{Monitor, Progress};

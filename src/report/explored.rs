@@ -87,6 +87,7 @@ pub fn explored(
             .collect(),
         unvisited_knots: unvisited.collect(),
         lines: lines(view),
+        odds: None,
         undecided_faults,
         assertions: verdict
             .assertions

@@ -27,6 +27,10 @@ pub enum Format {
     Csv,
     /// One page that works offline
     Html,
+    /// The map of knots, for Graphviz
+    Dot,
+    /// The map of knots, as a Mermaid flowchart
+    Mermaid,
 }
 
 impl Format {
@@ -44,6 +48,8 @@ impl Format {
             Self::Markdown => defuse(&markdown::render(run)),
             Self::Csv => defuse(&spreadsheet::render(run)?),
             Self::Html => defuse_hashes(&html::render(run)?, "&#35;").into(),
+            Self::Dot => defuse(&super::map::export::dot(run)),
+            Self::Mermaid => super::map::export::mermaid(run),
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::human::plain;
 use super::wording::{self, Wording};
-use super::{LineStatus, Run};
+use super::{Checked, LineStatus, Odds, Run};
 use crate::source::Place;
 
 /// Without it, Excel doesn't read the file as UTF-8.
@@ -17,7 +17,9 @@ pub fn render(run: &Run) -> Result<String> {
         .terminator(Terminator::CRLF)
         .quote_style(QuoteStyle::Necessary)
         .from_writer(Vec::from(BYTE_ORDER_MARK));
-    sheet.write_record(["file", "line", "knot", "status", "text", "tags", "words"])?;
+    let has_odds = run.stories.iter().any(|checked| odds(checked).is_some());
+    let headings = ["file", "line", "knot", "status", "text", "tags", "words"];
+    sheet.write_record(headings.into_iter().chain(has_odds.then_some("share")))?;
     let mut by_story = FxHashMap::default();
     let unknown = Wording::default();
     for (path, file) in run.covered_files() {
@@ -33,7 +35,10 @@ pub fn render(run: &Run) -> Result<String> {
                 LineStatus::Undecided => "undecided",
             };
             let tags: Vec<_> = wording.tags.iter().map(|tag| format!("#{tag}")).collect();
-            sheet.write_record([
+            let name = &file.checked.story.sources.file(file.id).name;
+            let share = odds(file.checked).and_then(|odds| odds.of_line(name, line));
+            let share = share.map(|share| share.to_string()).unwrap_or_default();
+            let cells = [
                 cell(&path),
                 line.to_string(),
                 cell(wording.section),
@@ -41,10 +46,15 @@ pub fn render(run: &Run) -> Result<String> {
                 cell(&wording.text),
                 cell(&tags.join(" ")),
                 wording.words().to_string(),
-            ])?;
+            ];
+            sheet.write_record(cells.into_iter().chain(has_odds.then_some(share)))?;
         }
     }
     Ok(String::from_utf8(sheet.into_inner()?)?)
+}
+
+fn odds(checked: &Checked) -> Option<&Odds> {
+    checked.report.explore.as_ref()?.odds.as_ref()
 }
 
 /// An apostrophe keeps a cell from running as a formula. Where the list separator is `;`, a

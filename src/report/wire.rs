@@ -145,6 +145,9 @@ pub struct Explore {
     pub undecided_faults: Vec<UndecidedFault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assertions: Vec<Assertion>,
+    /// Only with `--odds`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) odds: Option<super::Odds>,
 }
 
 /// One of the writer's own rules, and how it fared.

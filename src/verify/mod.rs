@@ -5,6 +5,7 @@
 //! merged in a fixed order. So the outcome is the same on any machine and any number of threads.
 
 pub mod analysis;
+pub mod odds;
 mod proof;
 mod rounds;
 mod search;
@@ -16,7 +17,7 @@ use std::collections::BTreeMap;
 
 pub use self::search::knowledge::Find;
 pub use self::search::path::{Cursor, Step, Trail};
-pub use self::search::replay::replay_turn;
+pub use self::search::replay::{Witness, replay_turn};
 pub use self::search::scribe::to_inputs;
 use crate::machine::{Cfg, Event, Events, FaultKind, Heap, Pc, Program};
 use crate::verify::analysis::{Facts, Reductions};

@@ -30,6 +30,8 @@ pub enum Command {
     Play(play::Arguments),
     /// Show the shortest path to a line or knot, or why there is none
     Why(why::Arguments),
+    /// Show the report in a browser, play there, and keep it current as you save
+    View(super::view::Arguments),
     /// Write a first inkcheck.toml from what a story shows of its game
     Init(init::Arguments),
     /// Print a script that completes commands and flags in a shell

@@ -34,11 +34,13 @@ pub struct Arguments {
     #[command(flatten)]
     destinations: Destinations,
     #[command(flatten)]
+    odds: super::odds_flag::OddsFlag,
+    #[command(flatten)]
     flags: Flags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let given = given_paths(arguments)?;
+    let given = given_paths(&arguments.stories)?;
     let baseline = arguments
         .baseline
         .as_deref()
@@ -74,13 +76,13 @@ fn vet_outputs(arguments: &Arguments, stories: &[Root]) -> Result<()> {
     (arguments.destinations).validate(|path| inputs.spare(path, Product::Report))
 }
 
-fn given_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
-    if let Some(first) = arguments.stories.first() {
+pub fn given_paths(stories: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if let Some(first) = stories.first() {
         ensure!(
             first.as_os_str() != "check" || first.exists(),
             "checking needs no command: write `inkcheck STORY`"
         );
-        return Ok(arguments.stories.clone());
+        return Ok(stories.to_vec());
     }
     let configured = settings::configured_stories(Path::new("."))?;
     ensure!(
@@ -98,7 +100,9 @@ fn check_once(
     is_outdated: &IsOutdated,
 ) -> Result<(Exit, Vec<Checked>)> {
     vet_outputs(arguments, stories)?;
+    let started = std::time::Instant::now();
     let mut checked = api::check_all(stories, &arguments.flags, &Terminal::until(is_outdated))?;
+    (arguments.odds).add_to(&mut checked, started, &Terminal::until(is_outdated))?;
     if is_outdated() {
         return Ok((Exit::Interrupted, checked));
     }

@@ -7,10 +7,12 @@ mod compiler_flag;
 mod destinations;
 mod exit;
 mod init;
+mod odds_flag;
 mod output;
 mod overwrite;
 mod play;
 mod progress;
+mod view;
 mod watch;
 mod why;
 
@@ -43,6 +45,7 @@ fn run(arguments: &Arguments) -> Result<Exit> {
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Why(arguments)) => why::run(arguments),
+        Some(Command::View(arguments)) => view::run(arguments),
         Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -23,9 +23,9 @@ const SETTLING_TIME: Duration = Duration::from_millis(100);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// Goes on until Ctrl-C, whatever a check finds or fails on.
-pub fn run(
+pub fn run<C: std::borrow::Borrow<Checked>>(
     given: &[PathBuf],
-    check: impl Fn(&[Root], &IsOutdated) -> Result<Vec<Checked>>,
+    check: impl Fn(&[Root], &IsOutdated) -> Result<Vec<C>>,
 ) -> Result<Exit> {
     let mut saves = Saves::new()?;
     for path in given {
@@ -52,7 +52,7 @@ pub fn run(
             .inspect_err(|error| _ = Exit::after(error))
             .unwrap_or_default()
         {
-            let files = checked.story.sources.paths();
+            let files = checked.borrow().story.sources.paths();
             saves.watch_files(files.map(|file| identity(&file)))?;
         }
         if !saves.has_one() {

@@ -19,6 +19,8 @@ pub struct Feed {
     pub patience: u64,
     /// The number of the turn, for messages.
     pub turn: usize,
+    /// Kept only for a caller who asks for it.
+    pub diary: Option<super::diary::Diary>,
     random: fastrand::Rng,
     /// The game is calling a function, so its next move has to wait.
     pub is_calling: bool,
@@ -36,6 +38,7 @@ pub struct Reader {
     pub pieces: Vec<Piece>,
     pub reached: BTreeSet<MarkId>,
     pub warnings: BTreeSet<Pc>,
+    pub route: Vec<MarkId>,
     counts_lines: bool,
     line_end: Option<LineEnd>,
 }
@@ -45,6 +48,9 @@ impl Observer for Reader {
     const ASKS_GAME: bool = false;
 
     fn event(&mut self, event: Event) {
+        if let Event::Reached(mark) = event {
+            self.route.push(mark);
+        }
         match event {
             Event::Reached(mark) => _ = self.reached.insert(mark),
             Event::Unset(pc) => _ = self.warnings.insert(pc),
@@ -159,7 +165,7 @@ impl Script<Reader> for Feed {
         }))
     }
 
-    fn answer(&mut self, machine: &mut Machine, _: &mut Reader, ask: Ask) -> Result<Value> {
+    fn answer(&mut self, machine: &mut Machine, reader: &mut Reader, ask: Ask) -> Result<Value> {
         if let Ask::External(id) = ask {
             // The inputs spell out what the game does, so its driver does nothing.
             if machine.program.game.decisions.contains_key(&id) {
@@ -185,7 +191,14 @@ impl Script<Reader> for Feed {
             (Ask::External(_), Some(Input::External(Some(literal)))) => {
                 literal.to_value(machine.program, &mut machine.heap)?
             }
-            _ => return Ok(machine.random_answer(ask, &mut self.random)),
+            _ => {
+                let drawn = machine.random_answer(ask, &mut self.random);
+                if let Some(diary) = &mut self.diary {
+                    let waiting = Some(self.inputs.len());
+                    diary.note(machine, &reader.pieces, (ask, drawn), waiting);
+                }
+                return Ok(drawn);
+            }
         };
         self.inputs.pop_front();
         // A runtime that is reset keeps the origins that its empty lists took on, so it can draw any item.
@@ -195,6 +208,9 @@ impl Script<Reader> for Feed {
             self.turn,
             describe(ask, machine)
         );
+        if let Some(diary) = &mut self.diary {
+            diary.note(machine, &reader.pieces, (ask, given), None);
+        }
         Ok(given)
     }
 }

@@ -1,5 +1,6 @@
 //! One playthrough, with its text: the unreduced machine on a list of inputs.
 
+pub mod diary;
 mod feed;
 mod input;
 mod session;

@@ -339,6 +339,7 @@ impl<'p> Session<'p> {
         });
         self.reached.extend(reader.reached);
         self.warnings.extend(reader.warnings);
+        (self.feed.diary.iter_mut()).for_each(|diary| diary.end_turn(&reader.route));
         self.stop = Some(stop);
         Ok(())
     }

@@ -22,6 +22,11 @@ pub struct Baseline {
 }
 
 impl Baseline {
+    pub fn of(report: Report) -> Self {
+        let reports = vec![report];
+        Self { reports }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
             let text = Files::disk().read_text(path)?.text;

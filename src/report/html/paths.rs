@@ -1,134 +1,216 @@
-//! The path to every reached line, as one tree of turns. A turn that paths share is played once.
+//! Every path of a report, as one tree of turns. A turn that paths share is played and kept once.
 
+use std::mem::take;
+
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use crate::machine::{MAX_TURN_STEPS, Machine, Piece, Program, Saved, Stop, Value, compose};
+use super::beats::{self, Beat, Kind, Told};
+use super::listener::Listener;
+use super::telling::{Teller, is_choice, stretches};
+use crate::machine::play::Input;
+use crate::machine::{Event, Machine, MarkId, Program, Saved, Shown, Slot, Stop, compose};
+use crate::report::map::{NodeId, spot};
 use crate::rules::View;
-use crate::source::Place;
-use crate::verify::{Cursor, Step, replay_turn};
+use crate::verify::{Cursor, Find, Step, replay_turn};
 
-pub struct Turn {
-    pub parent: Option<usize>,
-    /// The choice or jump that begins it, and the draws that matter in it.
-    pub label: String,
-    pub place: Option<Place>,
-    steps: Vec<Step>,
-    children: Vec<usize>,
-}
+/// Longer than any real turn. One that never finishes is given up here.
+const PATIENCE: u64 = 1_000_000;
+/// Of a longer turn, only the start and the end are kept.
+const MAX_BEATS_A_TURN: usize = 600;
+const MAX_VALUES_KEPT: usize = 60;
+
+pub type TurnId = usize;
 
 #[derive(Default)]
 pub struct Paths {
-    pub turns: Vec<Turn>,
-    known: FxHashMap<(Option<usize>, Vec<Step>), usize>,
-    /// Spares walking each path back to its start.
-    by_end: FxHashMap<u32, usize>,
+    pub beats: IndexSet<Beat>,
+    /// Each with its parent, its beats and its route.
+    pub turns: IndexSet<(Option<TurnId>, Vec<usize>, Vec<NodeId>)>,
+    /// For each variable, the values that it was given, each with a turn that does so.
+    pub values: FxHashMap<Slot, IndexMap<String, TurnId>>,
+}
+
+/// A turn of the search's paths.
+#[derive(Default)]
+struct Branch {
+    steps: Vec<Step>,
+    children: Vec<usize>,
+    /// The lines and sections whose path ends with it.
+    marks: Vec<MarkId>,
+}
+
+/// A turn that has been played, whose children haven't.
+struct Fork {
+    saved: Saved,
+    stop: Option<Stop>,
+    choices: Vec<Shown>,
+    turn: Option<TurnId>,
+    children: Vec<usize>,
 }
 
 impl Paths {
-    /// Gives the path's last turn.
-    pub fn add(&mut self, view: &View, cursor: Cursor) -> Option<usize> {
-        let (mut parent, mut missing) = (None, Vec::new());
+    /// Gives the last turn of the path to each line and section that is reached.
+    pub fn add_marks(&mut self, view: &View) -> FxHashMap<MarkId, TurnId> {
+        let (program, mut branches) = (view.program, branches(view));
+        let mut machine = Machine::with_heap(program, view.outcome.heap(program).clone());
+        let mut ends = FxHashMap::default();
+        let mut waiting = vec![Fork {
+            saved: machine.save(),
+            stop: None,
+            choices: Vec::new(),
+            turn: None,
+            children: take(&mut branches[0].children),
+        }];
+        while let Some(fork) = waiting.pop() {
+            for &index in &fork.children {
+                let branch = take(&mut branches[index]);
+                machine.restore(&fork.saved);
+                let Some((told, stop, choices)) = play(&mut machine, &fork, &branch) else {
+                    continue;
+                };
+                let turn = self.add(fork.turn, told);
+                ends.extend(branch.marks.iter().map(|&mark| (mark, turn)));
+                waiting.extend((!branch.children.is_empty()).then(|| Fork {
+                    saved: machine.save(),
+                    stop: Some(stop),
+                    choices,
+                    turn: Some(turn),
+                    children: branch.children,
+                }));
+            }
+        }
+        ends
+    }
+
+    /// Gives the last turn, or nothing if the inputs don't play.
+    pub fn add_inputs(&mut self, program: &Program, inputs: &[Input]) -> Option<TurnId> {
+        let mut teller = Teller::new(program, 0);
+        teller.session.feed.patience = PATIENCE;
+        let stretches = stretches(inputs, is_choice).into_iter();
+        let told: Option<Vec<Told>> = stretches.map(|it| teller.tell(it).ok()).collect();
+        let mut told = told?;
+        let offers = teller.session.choices().iter();
+        let offers = offers.map(|choice| Beat::shown(Kind::Offer, choice, program));
+        told.last_mut()?.beats.extend(offers);
+        (told.into_iter()).fold(None, |parent, told| Some(self.add(parent, told)))
+    }
+
+    /// For a path that can't be played here: only its choices, and what chance and the game do.
+    pub fn add_unplayed(&mut self, program: &Program, inputs: &[Input], path: &[String]) -> TurnId {
+        let mut texts = path.iter();
+        let told = inputs.iter().filter(|it| **it != Input::External(None));
+        let beats = told.map(|input| match is_choice(input).then(|| texts.next()) {
+            Some(Some(text)) => Beat::new(Kind::Choice, text, None),
+            _ => Beat::of_input(input, None, program, None),
+        });
+        let beats = beats.collect();
+        self.add(
+            None,
+            Told {
+                beats,
+                ..Told::default()
+            },
+        )
+    }
+
+    fn add(&mut self, parent: Option<TurnId>, mut told: Told) -> TurnId {
+        abridge(&mut told);
+        let beats = told.beats.into_iter().map(|mut beat| {
+            beat.input = None;
+            self.beats.insert_full(beat).0
+        });
+        let turn = (self
+            .turns
+            .insert_full((parent, beats.collect(), told.route)))
+        .0;
+        for (slot, value) in told.changes {
+            let values = self.values.entry(slot).or_default();
+            if values.len() < MAX_VALUES_KEPT {
+                values.entry(value).or_insert(turn);
+            }
+        }
+        turn
+    }
+}
+
+pub fn abridge(told: &mut Told) {
+    if let Some(extra @ 2..) = told.beats.len().checked_sub(MAX_BEATS_A_TURN) {
+        let gap = Beat::new(Kind::Gap, format!("{extra} more lines"), None);
+        (told.beats).splice(MAX_BEATS_A_TURN / 2..MAX_BEATS_A_TURN / 2 + extra, [gap]);
+    }
+    told.route.truncate(MAX_BEATS_A_TURN);
+}
+
+/// The first stands for the start, and has no steps.
+fn branches(view: &View) -> Vec<Branch> {
+    let mut branches = vec![Branch::default()];
+    let mut known: FxHashMap<(usize, Vec<Step>), usize> = FxHashMap::default();
+    // Spares walking each path back to its start.
+    let mut by_end: FxHashMap<u32, usize> = FxHashMap::default();
+    let mut add = |cursor: Cursor, mark: MarkId| {
+        let (mut parent, mut missing) = (0, Vec::new());
         for (end, steps) in view.outcome.trail.turns_back(cursor, view.program) {
-            parent = self.by_end.get(&end).copied();
-            if parent.is_some() {
+            parent = by_end.get(&end).copied().unwrap_or(0);
+            if parent != 0 {
                 break;
             }
             missing.push((end, steps));
         }
         for (end, steps) in missing.into_iter().rev() {
-            let turn = self.add_turn(view.program, parent, steps);
-            self.by_end.insert(end, turn);
-            parent = Some(turn);
-        }
-        parent
-    }
-
-    fn add_turn(&mut self, program: &Program, parent: Option<usize>, steps: Vec<Step>) -> usize {
-        *self
-            .known
-            .entry((parent, steps.clone()))
-            .or_insert_with(|| {
-                let index = self.turns.len();
-                if let Some(parent) = parent {
-                    self.turns[parent].children.push(index);
-                }
-                let choice = steps.first().filter(|step| step.is_choice(program));
-                self.turns.push(Turn {
-                    parent,
-                    label: String::new(),
-                    place: choice.and_then(|step| program.place(step.at)),
+            parent = *known.entry((parent, steps.clone())).or_insert_with(|| {
+                let index = branches.len();
+                branches[parent].children.push(index);
+                branches.push(Branch {
                     steps,
-                    children: Vec::new(),
+                    ..Branch::default()
                 });
                 index
-            })
-    }
-
-    /// Plays the tree, to learn how each choice reads at the moment when it is taken.
-    pub fn label(&mut self, view: &View) {
-        let program = view.program;
-        let mut machine = Machine::with_heap(program, view.outcome.heap(program).clone());
-        let firsts = (0..self.turns.len()).filter(|&index| self.turns[index].parent.is_none());
-        let mut waiting = vec![Fork {
-            saved: machine.save(),
-            stop: None,
-            choices: Vec::new(),
-            children: firsts.collect(),
-        }];
-        while let Some(fork) = waiting.pop() {
-            for &index in &fork.children {
-                let turn = &mut self.turns[index];
-                machine.restore(&fork.saved);
-                turn.label = label(&machine, &turn.steps, &fork.choices);
-                if turn.children.is_empty() {
-                    continue;
-                }
-                let mut pieces: Vec<Piece> = Vec::new();
-                let stop = replay_turn(
-                    &mut machine,
-                    fork.stop,
-                    &turn.steps,
-                    MAX_TURN_STEPS,
-                    &mut pieces,
-                );
-                let choices = compose(&pieces, program, &machine.heap).choices;
-                waiting.push(Fork {
-                    saved: machine.save(),
-                    stop,
-                    choices: choices.into_iter().map(|choice| choice.text).collect(),
-                    children: std::mem::take(&mut turn.children),
-                });
-            }
+            });
+            by_end.insert(end, parent);
         }
-    }
-}
-
-struct Fork {
-    saved: Saved,
-    stop: Option<Stop>,
-    choices: Vec<String>,
-    children: Vec<usize>,
-}
-
-fn label(machine: &Machine, steps: &[Step], choices: &[String]) -> String {
-    let program: &Program = machine.program;
-    let start = match steps[0].answer {
-        Value::Int(section) if !steps[0].is_choice(program) => {
-            format!("(enter {})", program.sections[section as usize].name)
-        }
-        _ if !steps[0].is_choice(program) => "(start)".into(),
-        _ => steps[0]
-            .choice_index(machine)
-            .and_then(|index| choices.get(index))
-            .cloned()
-            .unwrap_or_default(),
+        branches[parent].marks.push(mark);
     };
-    match steps[1..]
-        .iter()
-        .filter(|step| step.answer != Value::Void)
-        .count()
-    {
-        0 => start,
-        count => format!("{start} — with {count} draw(s) or value(s)"),
+    for (find, &cursor) in &view.outcome.paths {
+        if let Find::Event(Event::Reached(mark)) = *find {
+            add(cursor, mark);
+        }
     }
+    branches
+}
+
+fn play(machine: &mut Machine, fork: &Fork, branch: &Branch) -> Option<(Told, Stop, Vec<Shown>)> {
+    let (program, before) = (machine.program, beats::values(machine));
+    let taken = branch.steps[0].choice_index(machine);
+    let taken = taken.and_then(|index| fork.choices.get(index));
+    let mut listener = Listener::default();
+    let stop = replay_turn(machine, fork.stop, &branch.steps, PATIENCE, &mut listener)?;
+    let composed = compose(&listener.pieces, program, &machine.heap);
+    let mut told = Told::default();
+    let taken = taken.filter(|_| !listener.is_choice_the_games);
+    (told.beats).extend(taken.map(|choice| Beat::shown(Kind::Choice, choice, program)));
+    let asides = listener.asides.into_iter().map(|(after, input, asked)| {
+        let at = asked.and_then(|(_, pc)| spot(program.place(pc)));
+        let beat = Beat::of_input(&input, asked.map(|it| it.0), program, at);
+        (after, beat)
+    });
+    let lines = (&*composed.lines, &*composed.commands);
+    told.add_lines(lines, asides.collect(), program);
+    told.add_route(&listener.route, program);
+    told.add_changes(&before, machine);
+    let wanted = |it: &&Shown| it.line.is_some_and(|line| branch.marks.contains(&line));
+    let unavailable = composed.unavailable.iter().map(|aside| &aside.shown);
+    let offers = (composed.choices.iter().filter(wanted)).map(|it| (Kind::Offer, it));
+    let offers = offers.chain(unavailable.filter(wanted).map(|it| (Kind::Unavailable, it)));
+    (told.beats).extend(offers.map(|(kind, it)| Beat::shown(kind, it, program)));
+    match stop {
+        Stop::Fault(fault) => {
+            let message = fault.message(program, &machine.heap);
+            let at = spot(program.place(fault.pc));
+            told.beats.push(Beat::new(Kind::Crash, message, at));
+        }
+        Stop::Ended(_) => told.beats.push(Beat::new(Kind::End, "", None)),
+        _ => {}
+    }
+    Some((told, stop, composed.choices))
 }

@@ -1,5 +1,6 @@
 //! The terminal report. It holds colour codes, which the stream that it goes to may strip.
 
+mod odds;
 mod page;
 mod transcript;
 
@@ -107,6 +108,7 @@ pub fn render(report: &Report, story: &Story, shows_all: bool) -> String {
         baseline(&mut page, changes);
     }
     if let Some(explore) = &report.explore {
+        odds::show(&mut page, story, explore);
         search(&mut page, explore);
     }
     page.finish()

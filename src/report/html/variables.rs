@@ -1,0 +1,68 @@
+//! For each variable: where it is set and read, and the values that it takes.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::beats::written;
+use super::paths::Paths;
+use crate::machine::{Construct, Machine, Op, Pc, Slot};
+use crate::report::map::{Running, Spot, line_status, spot};
+use crate::rules::View;
+use crate::verify::Status;
+
+type Uses = BTreeMap<Slot, BTreeMap<Spot, Status>>;
+
+pub fn variables(view: &View, running: &Running, paths: &Paths) -> Value {
+    let (program, facts) = (view.program, view.outcome.facts.as_ref());
+    let gather = |uses: Vec<(Pc, Slot)>| {
+        let mut found = Uses::new();
+        for (pc, slot) in uses {
+            let is_story = !matches!(
+                program.construct(pc),
+                Construct::Game | Construct::Assertion | Construct::AssertionFunction
+            );
+            if let Some(at) = spot(program.place(pc)).filter(|_| is_story) {
+                let status = (found.entry(slot).or_default().entry(at)).or_insert(Status::Dead);
+                *status = running.status(pc).min(*status);
+            }
+        }
+        found
+    };
+    // The analysis also knows what is done through `ref` parameters, but not in dead code.
+    let (mut reads, mut writes) = (Vec::new(), Vec::new());
+    for (pc, op) in program.numbered_ops() {
+        match op {
+            Op::Load(slot) => reads.push((pc, slot)),
+            Op::Store(slot) => writes.push((pc, slot)),
+            Op::Push(crate::machine::Value::Global(slot)) => writes.push((pc, slot)),
+            _ => {}
+        }
+    }
+    reads.extend(facts.iter().flat_map(|facts| &facts.trace.reads));
+    writes.extend(facts.iter().flat_map(|facts| &facts.trace.writes));
+    let (reads, writes) = (gather(reads), gather(writes));
+    let listed = |uses: &Uses, slot: Slot| -> Vec<_> {
+        let uses = uses.get(&slot).into_iter().flatten();
+        uses.map(|(at, &it)| json!([at, line_status(it)])).collect()
+    };
+    let machine = Machine::new(program);
+    let variables = program.variables().map(|(slot, info)| {
+        let bounds = facts.and_then(|facts| {
+            let values = facts.set(facts.trace.values[slot as usize]?);
+            values.describe(program, &facts.heap)
+        });
+        let seen: Vec<_> = paths.values.get(&slot).into_iter().flatten().collect();
+        json!({
+            "name": info.name,
+            "at": spot(info.place),
+            "initial": written(info.initial, &machine),
+            "bounds": bounds,
+            "seen": seen,
+            "isSetByGame": program.game.variables.contains_key(&slot),
+            "writes": listed(&writes, slot),
+            "reads": listed(&reads, slot),
+        })
+    });
+    variables.collect()
+}

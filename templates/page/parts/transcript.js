@@ -1,0 +1,78 @@
+// A path, told as the player would meet it.
+
+import { fill, h, spoken, toggle } from "page/dom.js";
+import { counted, prose, sign } from "page/words.js";
+
+/** @import { Story } from "page/story.js" */
+
+/** In a path with more, the text of the earlier turns is folded away. */
+const MAX_BEATS_UNFOLDED = 40;
+const STEPS = ["choice", "chance", "game"];
+/** @type {Record<string, string | undefined>} */
+const PREFIXES = {
+  choice: "You choose: ",
+  offer: "On offer: ",
+  unavailable: "Not available: ",
+  command: "Command: ",
+  change: "Variable ",
+};
+
+/** @type {(story: Story, beat: Beat, target?: Spot, ...extra: Child[]) => HTMLElement} */
+export function beatItem(story, { kind, text, tags, at }, target, ...extra) {
+  const isTarget = at && target && at[0] === target[0] && at[1] === target[1] && kind !== "chance";
+  /** @type {Record<string, Child>} */
+  const special = {
+    crash: [sign("crash"), "The story crashes. ", prose(text)],
+    end: "The story ends",
+    command: `<<${text}>>`,
+  };
+  const words = [
+    spoken(PREFIXES[kind] ?? ""),
+    special[kind] ?? text,
+    tags?.map((tag) => [" ", h("span", { class: "tag" }, `#${tag}`)]),
+  ];
+  // A long transcript would be hundreds of stops for Tab, so its links are for pointers and screen readers.
+  const source =
+    at &&
+    h(
+      "a",
+      { class: "source", href: story.link(at), tabindex: -1, title: story.describe(at) },
+      spoken("line "),
+      `${at[1]}`,
+    );
+  return h(
+    "li",
+    { class: `beat ${kind}${isTarget ? " target" : ""}` },
+    h("span", { class: "words", dir: "auto" }, words, extra),
+    source,
+  );
+}
+
+/** @type {(story: Story, last: number, target?: Spot, heading?: string) => Child} */
+export function transcript(story, last, target, heading = "How a player gets there") {
+  const turns = story.path(last).map((turn) => turn.beats);
+  const all = turns.flat();
+  const steps = turns
+    .slice(0, -1)
+    .flat()
+    .filter((beat) => STEPS.includes(beat.kind));
+  const brief = [...steps, ...(turns.at(-1) ?? [])];
+  const list = h("ol", { class: "transcript" });
+  /** @type {(isWhole: boolean) => void} */
+  const tell = (isWhole) => {
+    const beats = isWhole ? all : brief;
+    const lastTurn = beats.length - (turns.at(-1)?.length ?? 0);
+    fill(
+      list,
+      beats.map((beat, index) => beatItem(story, beat, index >= lastTurn ? target : undefined)),
+    );
+  };
+  const isLong = all.length > MAX_BEATS_UNFOLDED && brief.length < all.length;
+  tell(!isLong);
+  const choices = all.filter((beat) => beat.kind === "choice").length;
+  const count = h("span", { class: "count" }, choices ? counted(choices, "choice") : "no choice needed");
+  return [
+    h("div", { class: "heading-row" }, h("h3", {}, heading, count), isLong && toggle("All the text", false, tell)),
+    list,
+  ];
+}
