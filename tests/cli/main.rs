@@ -9,7 +9,9 @@ mod game_config;
 mod game_reading;
 #[cfg(target_os = "linux")]
 mod limits;
+mod map;
 mod messages;
+mod odds;
 mod other_tools;
 mod overwrite;
 mod own_rules;
@@ -20,6 +22,7 @@ mod several;
 mod shells;
 mod soundness;
 mod spans;
+mod view;
 mod watch;
 
 use std::process::Command;

@@ -44,7 +44,7 @@ export function knotDetails(graph, id, { options }) {
     ),
     remark(lines.filter(Boolean).join(", "), at && [" · ", h("a", { href: story.link(at) }, story.describe(at))]),
     status === "dead" && way !== null && h("p", {}, "No player can get here. ", prose(story.data.causes[way]), "."),
-    odds(sum.share, "come here"),
+    odds(sum.share, "see its commonest line"),
     actions(
       at && status !== "dead" && playButton(story, at),
       members.length > 1 && action(`Open its ${members.length} parts`, address("knot", name, { ...options, in: name })),
