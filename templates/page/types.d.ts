@@ -113,6 +113,7 @@ interface MapNode {
   status: Status;
   lines: [reached: number, dead: number, undecided: number];
   isEntry: boolean;
+  isGuess: boolean;
   endings: number;
   crashes: number;
 }
@@ -130,7 +131,7 @@ interface Item {
 type Frame = [left: number, top: number, width: number, height: number];
 type Box = { item: number; side: "inside" | "before" | "after"; frame: Frame };
 type Arrow = { from: number; to: number; status: Status; points: [number, number][] };
-type Board = { boxes: Box[]; arrows: Arrow[] };
+type Board = { isSideways: boolean; boxes: Box[]; arrows: Arrow[] };
 
 interface Variable {
   name: string;

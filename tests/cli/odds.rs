@@ -34,7 +34,10 @@ fn assert_near(share: &Value, expected: f64) {
 #[test]
 fn shares_follow_from_the_choices_and_draws() {
     let odds = odds(&[("s.ink", FORK)], "20000");
-    assert_eq!((&odds["playthroughs"], &odds["unfinished"]), (&20000.into(), &0.into()));
+    assert_eq!(
+        (&odds["playthroughs"], &odds["unfinished"]),
+        (&20000.into(), &0.into())
+    );
     let lines = &odds["lines"]["s.ink"];
     assert_eq!((&lines["2"], &lines["14"]), (&1.0.into(), &0.0.into()));
     assert_near(&lines["5"], 0.05);
@@ -57,7 +60,8 @@ fn any_number_of_threads_gives_the_same_figures() {
 
 #[test]
 fn a_loop_is_a_fault_and_endless_play_is_given_up() {
-    let story = "* [Spin] -> spin\n* [Stay] -> hub\n== spin\nRound.\n-> spin\n== hub\n+ [Wait] -> hub\n";
+    let story =
+        "* [Spin] -> spin\n* [Stay] -> hub\n== spin\nRound.\n-> spin\n== hub\n+ [Wait] -> hub\n";
     let odds = odds(&[("s.ink", story)], "200");
     let looped = odds["faults"][0]["share"].as_f64().unwrap();
     assert_eq!(odds["faults"][0]["line"], 5);
@@ -79,13 +83,22 @@ fn the_game_jumps_and_answers_as_its_config_says() {
 fn the_terminal_and_the_spreadsheet_show_them_only_when_asked() {
     let project = Project::new(&[("s.ink", &FORK.replace("1, 10", "1, 200"))]);
     let out = project.run("s.ink --odds 4000").out;
-    for said in ["%  crash: division", "%  ending: Left end.", "1 line(s): Lucky.", "aren't random"] {
+    for said in [
+        "%  crash: division",
+        "%  ending: Left end.",
+        "1 line(s): Lucky.",
+        "aren't random",
+    ] {
         assert!(out.contains(said), "{said} in {out}");
     }
     let sheet = project.run("s.ink --odds 10 --format csv").out;
     assert!(sheet.contains("words,share\r\n") && sheet.contains("Begin.,,1,1\r\n"));
     assert!(project.run("s.ink --format csv").out.contains("words\r\n"));
-    assert!(project.json("s.ink --json")["explore"].get("odds").is_none());
+    assert!(
+        project.json("s.ink --json")["explore"]
+            .get("odds")
+            .is_none()
+    );
 }
 
 #[test]

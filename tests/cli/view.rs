@@ -110,17 +110,32 @@ fn it_answers_only_its_own_page() {
     let served = Served::new(STORY);
     for (request, headers, code) in [
         ("GET /", "Host: localhost:PORT", 200),
-        ("GET /data", "Host: 127.0.0.1:PORT\r\nOrigin: http://127.0.0.1:PORT", 200),
+        (
+            "GET /data",
+            "Host: 127.0.0.1:PORT\r\nOrigin: http://127.0.0.1:PORT",
+            200,
+        ),
         ("GET /data", "Host: example.test:PORT", 403),
         ("GET /data", "Host: 127.0.0.1", 403),
-        ("GET /data", "Host: 127.0.0.1:PORT\r\nOrigin: http://example.test", 403),
+        (
+            "GET /data",
+            "Host: 127.0.0.1:PORT\r\nOrigin: http://example.test",
+            403,
+        ),
         ("POST /play", "Host: 127.0.0.1:PORT\r\nOrigin: null", 403),
         ("GET /s.ink", "Host: 127.0.0.1:PORT", 404),
         ("PUT /data", "Host: 127.0.0.1:PORT", 405),
     ] {
-        assert_eq!(served.send(request, headers, "").0, code, "{request} {headers}");
+        assert_eq!(
+            served.send(request, headers, "").0,
+            code,
+            "{request} {headers}"
+        );
     }
-    assert_eq!(std::fs::read_dir(served.project.0.path()).unwrap().count(), 2);
+    assert_eq!(
+        std::fs::read_dir(served.project.0.path()).unwrap().count(),
+        2
+    );
 }
 
 #[test]
@@ -136,19 +151,33 @@ fn a_port_in_use_and_a_missing_story_are_named() {
 fn play_from_a_line_comes_by_a_real_way() {
     let served = Served::new(STORY);
     let played = served.post("/play", json!({ "from": [0, 7] })).unwrap();
-    let told = ["Begin.", "Dice", "Chance draws 5, from 1 to 6", "You have 5.", "coins: 0 → 5"];
+    let told = [
+        "Begin.",
+        "Dice",
+        "Chance draws 5, from 1 to 6",
+        "You have 5.",
+        "coins: 0 → 5",
+    ];
     assert_eq!(texts(&played), told);
     assert_eq!(played["offers"][0]["text"], "Buy");
-    let refused = served.post("/play", json!({ "from": [0, 11] })).unwrap_err();
+    let refused = served
+        .post("/play", json!({ "from": [0, 11] }))
+        .unwrap_err();
     assert!(refused.contains("nothing diverts here"), "{refused}");
     assert!(served.post("/play", json!({ "from": [9, 99] })).is_err());
-    assert!(served.post("/play", json!({ "moves": [{ "input": {} }] })).is_err());
+    assert!(
+        served
+            .post("/play", json!({ "moves": [{ "input": {} }] }))
+            .is_err()
+    );
 }
 
 #[test]
 fn draws_are_written_down_so_that_a_replay_is_the_same() {
     let served = Served::new(STORY);
-    let first = served.post("/play", json!({ "moves": [{ "input": 0 }], "seed": 1 })).unwrap();
+    let first = served
+        .post("/play", json!({ "moves": [{ "input": 0 }], "seed": 1 }))
+        .unwrap();
     for seed in 2..8 {
         let again = served.post("/play", json!({ "moves": first["moves"], "seed": seed }));
         assert_eq!(again.unwrap()["turns"], first["turns"]);
@@ -161,12 +190,19 @@ fn a_playthrough_holds_as_far_as_an_edit_lets_it() {
     let moves = json!([{ "input": 0 }, { "input": { "random": 5 } }, { "input": 0 }]);
     let moves = served.post("/play", json!({ "moves": moves })).unwrap()["moves"].take();
     let replay = || served.post("/play", json!({ "moves": moves })).unwrap();
-    served.edit(&STORY.replace("Begin.", "* [Sing]").replace("[Buy]", "[Pay]"));
+    served.edit(
+        &STORY
+            .replace("Begin.", "* [Sing]")
+            .replace("[Buy]", "[Pay]"),
+    );
     assert_eq!(texts(&replay())[0], "Dice");
     assert!(texts(&replay()).contains(&"Bought."));
     served.edit(&STORY.replace("1, 6", "1, 3"));
     let played = replay();
-    assert_eq!((&played["lost"], &played["isRedrawn"]), (&json!(["Buy"]), &json!(true)));
+    assert_eq!(
+        (&played["lost"], &played["isRedrawn"]),
+        (&json!(["Buy"]), &json!(true))
+    );
     let edit = &served.get("/data")[0]["edit"];
     assert_eq!(edit["changes"]["linesCutOff"], json!({ "s.ink": [7] }));
 }

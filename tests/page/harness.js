@@ -55,7 +55,11 @@ export function project(files) {
     },
     /** Runs `inkcheck view` until the test ends. */
     async serve(test, ...words) {
-      const child = spawn(INKCHECK, ["view", ...words, "--no-open"], { cwd: folder, env, stdio: ["ignore", "pipe", "ignore"] });
+      const child = spawn(INKCHECK, ["view", ...words, "--no-open"], {
+        cwd: folder,
+        env,
+        stdio: ["ignore", "pipe", "ignore"],
+      });
       test.after(() => child.kill());
       const [printed] = await once(child.stdout, "data");
       return { child, url: /http:\S+/.exec(printed)[0] };
@@ -66,6 +70,7 @@ export function project(files) {
 /** The test fails on an error in a script, a dialog, or a request for anything but the page's own. */
 export async function open(test, url, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+  page.setDefaultTimeout(15_000);
   const problems = [];
   const own = url.startsWith("file:") ? url.split("#")[0] : new URL(url).origin;
   page.on("pageerror", (error) => problems.push(error.stack));
@@ -92,7 +97,10 @@ export async function sees(page, selector, hasText) {
 /** Waits until so many are in sight. */
 export async function counts(page, selector, count) {
   await shown(page, selector).nth(count).waitFor({ state: "detached" });
-  if (count > 0) await shown(page, selector).nth(count - 1).waitFor();
+  if (count > 0)
+    await shown(page, selector)
+      .nth(count - 1)
+      .waitFor();
 }
 
 export async function downloaded(page, name) {
@@ -103,7 +111,9 @@ export async function downloaded(page, name) {
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
-  const found = violations.map(({ id, impact, nodes }) => `${impact} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  const found = violations.map(
+    ({ id, impact, nodes }) => `${impact} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`,
+  );
   assert.deepEqual(found, [], page.url());
   assert(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${page.url()} is too wide`);
 }

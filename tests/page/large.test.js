@@ -16,7 +16,7 @@ test("sky-caravan is read, mapped, played and followed", async (t) => {
   await assertAccessible(page);
 
   await press(page, "Map");
-  await shown(page, ".box[aria-label*='.ink, holds']").first().press("Enter");
+  await shown(page, ".box").filter({ hasText: ".ink, holds" }).first().press("Enter");
   await sees(page, ".crumbs", ".ink");
   await shown(page, ".box.inside.reached").last().press("Enter");
   await press(page, "What leads here");
@@ -50,7 +50,8 @@ test("sky-caravan is read, mapped, played and followed", async (t) => {
 });
 
 test("10,000 knots and hundreds of findings are shown a part at a time", async (t) => {
-  const exits = (n) => [2 * n + 1, 2 * n + 2].map((to) => `+ [To ${to}] -> ${to < 9500 ? `room_${to}` : "hall"}\n`).join("");
+  const exits = (n) =>
+    [2 * n + 1, 2 * n + 2].map((to) => `+ [To ${to}] -> ${to < 9500 ? `room_${to}` : "hall"}\n`).join("");
   const rooms = Array.from({ length: 10_000 }, (_, n) => `=== room_${n} ===\nRoom ${n}.\n${exits(n)}`);
   const folder = project({ "s.ink": `-> room_0\n${rooms.join("")}=== hall ===\nOut.\n-> END\n` });
   const page = await open(t, folder.report("s.ink"));

@@ -3,7 +3,20 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { assertAccessible, counts, DARK, fromRepository, go, open, PHONE, press, project, sees, shown, texts } from "./harness.js";
+import {
+  assertAccessible,
+  counts,
+  DARK,
+  fromRepository,
+  go,
+  open,
+  PHONE,
+  press,
+  project,
+  sees,
+  shown,
+  texts,
+} from "./harness.js";
 
 const harbour = readFileSync(fromRepository("tests/page/harbour.ink"), "utf8");
 const url = project({ "harbour.ink": harbour }).report("harbour.ink", "--odds");
@@ -12,9 +25,9 @@ const labels = (page, selector) => texts(page, `${selector} .label`).then((found
 test("it opens with the worst finding first, and has filters and search", async (t) => {
   const page = await open(t, url);
   assert.match((await texts(page, ".groups h2")).join(), /Crashes.*nobody can see/);
-  await press(page, "1 error");
+  await page.getByRole("button", { name: "1 error" }).click();
   await counts(page, ".groups .row", 1);
-  await press(page, "1 error");
+  await page.getByRole("button", { name: "1 error" }).click();
   await page.keyboard.press("/");
   await page.keyboard.type("zero");
   await counts(page, ".groups .row", 1);
@@ -27,7 +40,10 @@ test("a finding has an address, which Back leaves, and its path is a transcript"
   await sees(page, ".panel h2", "Division by zero");
   const colleague = await open(t, page.url());
   const told = (await texts(colleague, ".beat .words")).join("\n");
-  assert.match(told, /Fog lies.*Throw dice\nChance draws 0, from 0 to 5\nThe porter counts out 0.*coins: 2 → 0.*crashes/s);
+  assert.match(
+    told,
+    /Fog lies.*Throw dice\nChance draws 0, from 0 to 5\nThe porter counts out 0.*coins: 2 → 0.*crashes/s,
+  );
   await page.goBack();
   await sees(page, ".panel h2", "Every line is decided");
 });
@@ -53,14 +69,14 @@ test("lines, knots and endings have addresses, and a stale one says so", async (
 });
 
 test("a search that was cut short says that there may be more endings", async (t) => {
-  const cut = project(fromRepository("examples")).report("night-market.ink", "--max-depth", "2");
+  const cut = project(fromRepository("examples")).report("night-market.ink", "--max-depth", "2", "--max-states", "100");
   await sees(await open(t, `${cut}#endings`), ".lead", "There may be more endings");
 });
 
 test("the map tells dead diverts, traces, opens, zooms and draws a path", async (t) => {
   const page = await open(t, `${url}#map`);
   assert.equal(await page.locator(".map .arrow.dead").count(), 1);
-  assert.match(await page.getAttribute(".box >> nth=0", "aria-label"), /\(top\).*1 entry/);
+  assert.match(await page.textContent(".box title >> nth=0"), /\(top\).*1 entry/);
   await shown(page, "input").fill("sea");
   await shown(page, ".results a").click();
   await press(page, "What leads here");
@@ -136,7 +152,13 @@ for (const [name, options] of Object.entries({ light: {}, dark: DARK, phone: PHO
     await shown(page, ".groups .row").first().click();
     await sees(page, ".panel h2", "Division by zero");
     await assertAccessible(page);
-    for (const hash of ["#line/harbour.ink:24", "#map", "#knot/quay?trace=from", "#ending/harbour.ink:24", "#variable/coins"]) {
+    for (const hash of [
+      "#line/harbour.ink:24",
+      "#map",
+      "#knot/quay?trace=from",
+      "#ending/harbour.ink:24",
+      "#variable/coins",
+    ]) {
       await go(page, hash);
       await assertAccessible(page);
     }

@@ -4,7 +4,20 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { assertAccessible, counts, DARK, fromRepository, go, open, PHONE, press, project, sees, shown, texts } from "./harness.js";
+import {
+  assertAccessible,
+  counts,
+  DARK,
+  fromRepository,
+  go,
+  open,
+  PHONE,
+  press,
+  project,
+  sees,
+  shown,
+  texts,
+} from "./harness.js";
 
 const harbour = readFileSync(fromRepository("tests/page/harbour.ink"), "utf8");
 
@@ -53,7 +66,10 @@ test("play from a line has the variables that a player would", async (t) => {
 test("after an edit, the playthrough is replayed as far as it holds", async (t) => {
   const { page, folder } = await start(t, "#play/harbour.ink:24");
   await sees(page, ".stage", "You sleep well");
-  folder.write("harbour.ink", `// New.\n${harbour}`.replace("[Take a room]", "[Rent a bed]").replace("sleep well", "snore"));
+  folder.write(
+    "harbour.ink",
+    `// New.\n${harbour}`.replace("[Take a room]", "[Rent a bed]").replace("sleep well", "snore"),
+  );
   await sees(page, ".stage", /Rent a bed.*You snore/s);
   folder.edit("harbour.ink", "coins == 5", "coins == 6");
   await sees(page, ".notice", "“Rent a bed” can't be taken now");
@@ -66,9 +82,12 @@ test("an edit keeps the reader's place, and tells what it changed", async (t) =>
   const padding = "// Notes.\n".repeat(150);
   const { page, folder } = await start(t, "#line/harbour.ink:178", padding + harbour + padding);
   await sees(page, "[aria-selected=true]", "The water is cold");
-  const top = async () => (await shown(page, "[aria-selected=true]").boundingBox()).y - (await shown(page, ".lines").boundingBox()).y;
+  const top = async () =>
+    (await shown(page, "[aria-selected=true]").boundingBox()).y - (await shown(page, ".lines").boundingBox()).y;
   const before = await top();
-  const edited = harbour.replace("has_key = false", "has_key = true").replace("Nobody comes down here.", "Damp {1 / (coins - 2)}.");
+  const edited = harbour
+    .replace("has_key = false", "has_key = true")
+    .replace("Nobody comes down here.", "Damp {1 / (coins - 2)}.");
   folder.write("harbour.ink", "// More.\n".repeat(30) + padding + edited + padding);
   await sees(page, ".news", /1 new crash, 10 lines cut off.*1 line brought back/);
   await sees(page, "[aria-selected=true]", "The water is cold");
@@ -99,7 +118,7 @@ test("a Yarn project is shown, played and followed", async (t) => {
   await shown(page, ".groups .row").first().click();
   await sees(page, ".transcript", /<<fade_in 2>>.*Play dice with the porter.*Chance draws \d, from 1 to 6/s);
   await go(page, "#map");
-  await sees(page, ".box[aria-label*=entry]", "Start");
+  await sees(page, ".box", "Start, reached, 1 entry");
   await shown(page, "input").fill("gang");
   await shown(page, ".results a").click();
   await sees(page, ".panel", /Comes from.*Quay.*Goes to.*Crossing/s);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::machine::play::{Input, Literal};
-use crate::machine::{Aside, Ask, Machine, MarkId, Program, Shown, Slot, Value};
+use crate::machine::{Aside, Ask, Machine, MarkId, Pc, Program, Shown, Slot, Value};
 use crate::report::map::{NodeId, Spot, node_of, spot};
 use crate::source::SectionKind;
 
@@ -67,6 +67,16 @@ impl Beat {
         }
     }
 
+    /// `pc` is the instruction that offers it.
+    pub fn choice(kind: Kind, shown: &Shown, pc: Pc, program: &Program) -> Self {
+        let line = program.offer_at(pc).lines.first();
+        let place = line.and_then(|&it| program.marks[it as usize].place);
+        Self {
+            at: spot(place.or(program.place(pc))),
+            ..Self::shown(kind, shown, program)
+        }
+    }
+
     /// `ask` is the question that the input answers, where that is known.
     pub fn of_input(input: &Input, ask: Option<Ask>, program: &Program, at: Option<Spot>) -> Self {
         let listed = |values: &[Literal]| {
@@ -112,6 +122,12 @@ impl Beat {
         };
         Self::new(kind, text, at)
     }
+}
+
+/// The choices that the machine stands at, which read as given.
+pub fn offers(choices: &[Shown], machine: &Machine) -> Vec<Beat> {
+    let offers = choices.iter().zip(machine.choices());
+    (offers.map(|(shown, it)| Beat::choice(Kind::Offer, shown, it.pc, machine.program))).collect()
 }
 
 /// How a draw came out, counted from 1 as people do.

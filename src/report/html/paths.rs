@@ -90,8 +90,7 @@ impl Paths {
         let stretches = stretches(inputs, is_choice).into_iter();
         let told: Option<Vec<Told>> = stretches.map(|it| teller.tell(it).ok()).collect();
         let mut told = told?;
-        let offers = teller.session.choices().iter();
-        let offers = offers.map(|choice| Beat::shown(Kind::Offer, choice, program));
+        let offers = beats::offers(teller.session.choices(), &teller.session.machine);
         told.last_mut()?.beats.extend(offers);
         (told.into_iter()).fold(None, |parent, told| Some(self.add(parent, told)))
     }
@@ -188,7 +187,9 @@ fn play(machine: &mut Machine, fork: &Fork, branch: &Branch) -> Option<(Told, St
     let composed = compose(&listener.pieces, program, &machine.heap);
     let mut told = Told::default();
     let taken = taken.filter(|_| !listener.is_choice_the_games);
-    (told.beats).extend(taken.map(|choice| Beat::shown(Kind::Choice, choice, program)));
+    (told.beats).extend(
+        taken.map(|choice| Beat::choice(Kind::Choice, choice, branch.steps[0].at, program)),
+    );
     let asides = listener.asides.into_iter().map(|(after, input, asked)| {
         let at = asked.and_then(|(_, pc)| spot(program.place(pc)));
         let beat = Beat::of_input(&input, asked.map(|it| it.0), program, at);
@@ -198,11 +199,17 @@ fn play(machine: &mut Machine, fork: &Fork, branch: &Branch) -> Option<(Told, St
     told.add_lines(lines, asides.collect(), program);
     told.add_route(&listener.route, program);
     told.add_changes(&before, machine);
-    let wanted = |it: &&Shown| it.line.is_some_and(|line| branch.marks.contains(&line));
-    let unavailable = composed.unavailable.iter().map(|aside| &aside.shown);
-    let offers = (composed.choices.iter().filter(wanted)).map(|it| (Kind::Offer, it));
-    let offers = offers.chain(unavailable.filter(wanted).map(|it| (Kind::Unavailable, it)));
-    (told.beats).extend(offers.map(|(kind, it)| Beat::shown(kind, it, program)));
+    // A hub can offer thousands, so only those are kept that some path is about.
+    let marks = branch.marks.iter();
+    let wanted: Vec<_> = marks
+        .map(|&it| spot(program.marks[it as usize].place))
+        .collect();
+    let unavailable = composed.unavailable.iter();
+    let unavailable = unavailable.map(|it| Beat::shown(Kind::Unavailable, &it.shown, program));
+    let offers = beats::offers(&composed.choices, machine)
+        .into_iter()
+        .chain(unavailable);
+    (told.beats).extend(offers.filter(|it| it.at.is_none() || wanted.contains(&it.at)));
     match stop {
         Stop::Fault(fault) => {
             let message = fault.message(program, &machine.heap);

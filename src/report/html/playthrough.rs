@@ -10,7 +10,7 @@ use super::beats::{self, Beat, Kind, Told};
 use super::paths::abridge;
 use super::telling::{Teller, is_choice, is_draw, stretches};
 use crate::machine::play::{Input, Session};
-use crate::machine::{Ask, Program, Shown};
+use crate::machine::{Ask, Program};
 use crate::report::inputs::write_inputs;
 use crate::report::map::Spot;
 use crate::report::parse_inputs;
@@ -98,9 +98,8 @@ fn find_choice(session: &Session, was: usize, known: &Move) -> Option<usize> {
     let Some(text) = &known.text else {
         return Some(was).filter(|&index| index < session.choices().len());
     };
-    let choices = session.choices().iter().enumerate();
-    let likeness = choices.map(|(index, choice)| {
-        let offer = Beat::shown(Kind::Offer, choice, session.machine.program);
+    let offers = beats::offers(session.choices(), &session.machine);
+    let likeness = offers.iter().enumerate().map(|(index, offer)| {
         let is_on_line = known.at.is_some() && offer.at == known.at;
         (offer.text == *text, is_on_line, index == was, index)
     });
@@ -130,11 +129,12 @@ fn reply(teller: &Teller, mut told: Vec<Told>) -> Value {
         };
         Some((index, json!({ "outcomes": outcomes, "range": range })))
     });
-    let offer = |kind, choice: &Shown| Beat::shown(kind, choice, program);
+
     let unavailable = session.turns.last().into_iter();
     let unavailable = unavailable.flat_map(|turn| &turn.unavailable);
-    let offers = session.choices().iter().map(|it| offer(Kind::Offer, it));
-    let offers = offers.chain(unavailable.map(|it| offer(Kind::Unavailable, &it.shown)));
+    let offers = beats::offers(session.choices(), machine).into_iter();
+    let offers =
+        offers.chain(unavailable.map(|it| Beat::shown(Kind::Unavailable, &it.shown, program)));
     let jumps = program.game.jumps.iter();
     let entries = jumps.map(|jump| &program.sections[jump.section as usize]);
     let entries = entries.filter(|it| it.can_be_entered()).map(|it| &it.name);

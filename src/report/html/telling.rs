@@ -107,8 +107,9 @@ impl<'p> Teller<'p> {
             match input.deed() {
                 Input::Choice(_) | Input::ChoiceText(_) => {
                     let turn = &self.session.turns[first_turn - 1];
-                    if let Some(taken) = turn.taken {
-                        beat = Beat::shown(Kind::Choice, &turn.choices[taken], machine.program);
+                    if let (Some(taken), Some(pc)) = (turn.taken, turn.taken_at) {
+                        beat =
+                            Beat::choice(Kind::Choice, &turn.choices[taken], pc, machine.program);
                     }
                     is_playing = true;
                 }

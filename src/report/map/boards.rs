@@ -12,7 +12,9 @@ use crate::source::{FileId, Sources};
 
 /// The most boxes on a board, besides those that stand for other boards.
 const MAX_BOXES: usize = 48;
-/// The most of those, for each of the ways in and the ways out.
+/// A story with more knots starts by file, and one with more files by folder.
+const FEW: usize = 24;
+/// The most boxes that stand for others, for each of the ways in and the ways out.
 const MAX_OUTSIDERS: usize = 8;
 /// In a larger story, the layout routes only the fewest arrows, which is much quicker.
 const MAX_NODES_FULLY_ROUTED: usize = 2000;
@@ -101,10 +103,10 @@ fn tree(map: &Map, sources: &Sources) -> Tree {
         };
         (files.entry(knot.at.map_or(0, |at| at[0])).or_default()).push(tree);
     }
-    if count <= MAX_BOXES || files.len() == 1 {
+    if count <= FEW || files.len() == 1 {
         return group("Story", "story", files.into_values().flatten().collect());
     }
-    let has_many_files = files.len() > MAX_BOXES;
+    let has_many_files = files.len() > FEW;
     let mut folders: BTreeMap<&str, Vec<Tree>> = BTreeMap::new();
     for (file, mut knots) in files {
         let name = &*sources.file(FileId(file)).name;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use dagre::graph::{Graph, GraphOptions};
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 use indexmap::IndexSet;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
@@ -19,8 +19,13 @@ const HEIGHT: f64 = 48.0;
 /// Routing takes time that grows faster than the arrows. The rest go straight.
 const MAX_ROUTED: usize = 110;
 
+/// A board that is wider is tried from left to right, where long names stack better.
+const MAX_UPRIGHT_WIDTH: i32 = 1600;
+
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Drawing {
+    is_sideways: bool,
     boxes: Vec<Placed>,
     arrows: Vec<Arrow>,
 }
@@ -44,6 +49,29 @@ struct Arrow {
 }
 
 pub fn draw(items: &[Item], inside: &[ItemId], arrows: &Arrows, is_thorough: bool) -> Drawing {
+    let upright = lay_out(items, inside, arrows, is_thorough, false);
+    if upright.width() <= MAX_UPRIGHT_WIDTH {
+        return upright;
+    }
+    let sideways = lay_out(items, inside, arrows, is_thorough, true);
+    std::cmp::min_by_key(upright, sideways, Drawing::width)
+}
+
+impl Drawing {
+    fn width(&self) -> i32 {
+        let frames = || self.boxes.iter().map(|it| it.frame);
+        let right = frames().map(|it| it[0] + it[2]).max();
+        right.unwrap_or(0) - frames().map(|it| it[0]).min().unwrap_or(0)
+    }
+}
+
+fn lay_out(
+    items: &[Item],
+    inside: &[ItemId],
+    arrows: &Arrows,
+    is_thorough: bool,
+    is_sideways: bool,
+) -> Drawing {
     let mut boxes: IndexSet<_> = inside.iter().map(|&id| (Side::Inside, id)).collect();
     let arrows = arrows.iter().map(|(&[from, to], &status)| Arrow {
         from: boxes.insert_full(from).0,
@@ -74,9 +102,14 @@ pub fn draw(items: &[Item], inside: &[ItemId], arrows: &Arrows, is_thorough: boo
         graph.set_edge(from, to, Some(EdgeLabel::default()), None);
     }
     let options = LayoutOptions {
-        nodesep: 24.0,
-        edgesep: 12.0,
-        ranksep: 44.0,
+        rankdir: if is_sideways {
+            RankDir::LR
+        } else {
+            RankDir::TB
+        },
+        nodesep: if is_sideways { 16.0 } else { 24.0 },
+        edgesep: 10.0,
+        ranksep: if is_sideways { 72.0 } else { 44.0 },
         ..LayoutOptions::default()
     };
     dagre::layout(&mut graph, Some(options));
@@ -96,7 +129,11 @@ pub fn draw(items: &[Item], inside: &[ItemId], arrows: &Arrows, is_thorough: boo
     });
     let mut boxes: Vec<Placed> = boxes.collect();
     shelve_loners(&mut boxes, &arrows);
-    Drawing { boxes, arrows }
+    Drawing {
+        is_sideways,
+        boxes,
+        arrows,
+    }
 }
 
 /// The arrows by which a breadth-first walk first comes to each box, and then the others.

@@ -41,6 +41,8 @@ pub struct Node {
     pub lines: [u32; 3],
     /// Play begins here, or the game jumps here.
     pub is_entry: bool,
+    /// Nobody has said that it does.
+    pub is_guess: bool,
     pub endings: u32,
     pub crashes: u32,
 }
@@ -250,6 +252,7 @@ fn nodes(view: &View) -> Vec<Node> {
         status: line_status(status),
         lines: [0; 3],
         is_entry: false,
+        is_guess: false,
         endings: 0,
         crashes: 0,
     };
@@ -276,7 +279,9 @@ fn nodes(view: &View) -> Vec<Node> {
     });
     let mut nodes: Vec<Node> = [top].into_iter().chain(sections).collect();
     for jump in &program.game.jumps {
-        nodes[node_of(Some(jump.section))].is_entry = true;
+        let node = &mut nodes[node_of(Some(jump.section))];
+        node.is_guess = jump.is_guess() && (node.is_guess || !node.is_entry);
+        node.is_entry = true;
     }
     for (_, line) in view.lines() {
         let column = match view.line_status(line) {

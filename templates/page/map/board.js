@@ -97,7 +97,6 @@ function drawBox(graph, { item, side, frame: [x, y, width, height] }) {
     {
       class: classes.filter(Boolean).join(" "),
       transform: `translate(${x} ${y})`,
-      "aria-label": said.filter(Boolean).join(", "),
       tabindex: -1,
       "data-item": item,
     },
@@ -110,8 +109,8 @@ function drawBox(graph, { item, side, frame: [x, y, width, height] }) {
 }
 
 /** @type {(arrow: Arrow, board: Board) => string} */
-function curve({ from, to, points }, { boxes }) {
-  if (points.length < 2) return unrouted(boxes[from].frame, boxes[to].frame);
+function curve({ from, to, points }, { boxes, isSideways }) {
+  if (points.length < 2) return unrouted(boxes[from].frame, boxes[to].frame, isSideways);
   const bends = points.slice(1, -1).map(([x, y], index, inner) => {
     const [nextX, nextY] = points[index + 2];
     return `Q${x},${y} ${index + 1 < inner.length ? [(x + nextX) / 2, (y + nextY) / 2] : [nextX, nextY]}`;
@@ -119,10 +118,17 @@ function curve({ from, to, points }, { boxes }) {
   return `M${points[0]} ${bends.join(" ") || `L${points[1]}`}`;
 }
 
-/** @type {(from: Frame, to: Frame) => string} */
-function unrouted([x1, y1, width1, height1], [x2, y2, width2, height2]) {
-  const [leaves, arrives] = [y2 >= y1 ? 1 : -1, y2 > y1 ? -1 : 1];
+/** Worked out as if upright. @type {(from: Frame, to: Frame, isSideways: boolean) => string} */
+function unrouted(from, to, isSideways) {
+  const upright = [from, to].map(([x, y, width, height]) =>
+    isSideways ? [y, x, height, width] : [x, y, width, height],
+  );
+  const [[x1, y1, width1, height1], [x2, y2, width2, height2]] = upright;
+  const [leaves, arrives] = [y2 + height2 > y1 ? 1 : -1, y2 > y1 + height1 ? -1 : 1];
   const [startX, startY] = [x1 + width1 * (0.5 + leaves / 8), y1 + (leaves > 0 ? height1 : 0)];
   const [endX, endY] = [x2 + width2 * (0.5 - arrives / 8), y2 + (arrives > 0 ? height2 : 0)];
-  return `M${startX},${startY} C${startX},${startY + 44 * leaves} ${endX},${endY + 44 * arrives} ${endX},${endY}`;
+  /** @type {(x: number, y: number) => string} */
+  const point = (x, y) => (isSideways ? `${y},${x}` : `${x},${y}`);
+  const handles = `${point(startX, startY + 44 * leaves)} ${point(endX, endY + 44 * arrives)}`;
+  return `M${point(startX, startY)} C${handles} ${point(endX, endY)}`;
 }

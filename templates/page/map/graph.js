@@ -26,6 +26,9 @@ export class Graph {
     for (const [name, lines] of Object.entries(story.odds?.lines ?? {})) {
       for (const [line, share = 0] of Object.entries(lines ?? {})) {
         const node = story.nodeAt([story.fileIds.get(name) ?? 0, Number(line)]);
+        const { status, lines: counts } = story.nodes[node];
+        // Players pass through, though none of its own lines shows it.
+        if (status === "reached" && !counts[0]) continue;
         this.shares.set(node, Math.max(share, this.shares.get(node) ?? 0));
       }
     }

@@ -33,12 +33,17 @@ export function knotDetails(graph, id, { options }) {
     sum.dead && `${sum.dead} dead`,
     sum.undecided && `${sum.undecided} undecided`,
   ];
+  const isSure = members.some((it) => story.nodes[it].isEntry && !story.nodes[it].isGuess);
   const word = kind === "knot" ? story.data.words.knot : kind;
   return [
     headline(
       h("code", {}, name),
       badge(status, `${status} ${word}`),
-      sum.entries > 0 && badge("entry", kind === "top" ? "play begins here" : "the game enters here"),
+      sum.entries > 0 &&
+        badge(
+          "entry",
+          kind === "top" ? "play begins here" : isSure ? "the game enters here" : "the game may enter here",
+        ),
       sum.crashes > 0 && badge("crash", counted(sum.crashes, "crash", "crashes")),
       sum.endings > 0 && badge("ending", counted(sum.endings, "ending")),
     ),

@@ -1,12 +1,14 @@
 // A path, told as the player would meet it.
 
-import { fill, h, spoken, toggle } from "page/dom.js";
+import { button, fill, h, spoken, toggle } from "page/dom.js";
 import { counted, prose, sign } from "page/words.js";
 
 /** @import { Story } from "page/story.js" */
 
 /** In a path with more, the text of the earlier turns is folded away. */
 const MAX_BEATS_UNFOLDED = 40;
+/** Of many steps, it starts with only the last. */
+const LAST_STEPS = 5;
 const STEPS = ["choice", "chance", "game"];
 /** @type {Record<string, string | undefined>} */
 const PREFIXES = {
@@ -57,18 +59,23 @@ export function transcript(story, last, target, heading = "How a player gets the
     .flat()
     .filter((beat) => STEPS.includes(beat.kind));
   const brief = [...steps, ...(turns.at(-1) ?? [])];
-  const list = h("ol", { class: "transcript" });
-  /** @type {(isWhole: boolean) => void} */
-  const tell = (isWhole) => {
-    const beats = isWhole ? all : brief;
+  const list = h("ol", { class: "transcript", tabindex: -1 });
+  /** @type {(isWhole: boolean, skipped?: number) => void} */
+  const tell = (isWhole, skipped = 0) => {
+    const beats = isWhole ? all : brief.slice(skipped);
     const lastTurn = beats.length - (turns.at(-1)?.length ?? 0);
+    const reveal = () => {
+      tell(false);
+      list.focus();
+    };
     fill(
       list,
+      skipped > 0 && h("li", { class: "beat" }, button(`Show the ${skipped} steps before`, reveal)),
       beats.map((beat, index) => beatItem(story, beat, index >= lastTurn ? target : undefined)),
     );
   };
   const isLong = all.length > MAX_BEATS_UNFOLDED && brief.length < all.length;
-  tell(!isLong);
+  tell(!isLong, isLong && steps.length > 2 * LAST_STEPS ? steps.length - LAST_STEPS : 0);
   const choices = all.filter((beat) => beat.kind === "choice").length;
   const count = h("span", { class: "count" }, choices ? counted(choices, "choice") : "no choice needed");
   return [

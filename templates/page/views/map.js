@@ -15,7 +15,7 @@ import { badge, counted, heatKey, prose } from "page/words.js";
 /** @import { Story } from "page/story.js" */
 
 /** Smaller names can't be read. */
-const LEAST_FIRST_SCALE = 0.6;
+const LEAST_FIRST_SCALE = 0.75;
 /** @type {Record<string, [number, number] | undefined>} */
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -161,7 +161,7 @@ export function mapView(story) {
     poses.set(key, pose);
     if (!board.boxes.length) return;
     view.fit(drawing.bounds, LEAST_FIRST_SCALE);
-    view.reveal(drawing.frames.reduce((a, b) => (b[1] < a[1] ? b : a)));
+    view.reveal(drawing.frames[0]);
   }
 
   return {
