@@ -12,7 +12,7 @@ use crate::verify::odds::tally;
 /// `started` is what the limit on time counts from.
 pub fn add_odds(
     stories: &mut [Checked],
-    playthroughs: u64,
+    playthroughs: Option<u64>,
     started: Instant,
     monitor: &dyn Monitor,
 ) -> Result<()> {

@@ -18,6 +18,9 @@ use crate::machine::{
 use crate::monitor::{Monitor, Progress};
 
 const BATCH: u64 = 250;
+const USUAL_PLAYTHROUGHS: u64 = 100_000;
+/// Unless a number is asked for, a batch begins no playthrough after this. Some stories would take hours.
+const USUAL_BATCH_WORK: u64 = 15_000_000;
 /// A playthrough that shows nothing new for so many turns is given up.
 const MAX_STALE_TURNS: u32 = 500;
 /// A turn that is this long, and stands in a loop that the search found to be endless, is caught in it.
@@ -45,7 +48,7 @@ pub enum Finish {
 pub fn tally(
     program: &Program,
     outcome: &Outcome,
-    playthroughs: u64,
+    playthroughs: Option<u64>,
     jobs: usize,
     monitor: &dyn Monitor,
 ) -> Result<Tally> {
@@ -53,13 +56,15 @@ pub fn tally(
         .num_threads(jobs)
         .stack_size(crate::STACK_BYTES)
         .build()?;
+    let most_work = playthroughs.map_or(USUAL_BATCH_WORK, |_| u64::MAX);
+    let playthroughs = playthroughs.unwrap_or(USUAL_PLAYTHROUGHS);
     let played = AtomicU64::new(0);
     let batch = |number: u64| {
         if monitor.should_stop() {
             return None;
         }
         let size = BATCH.min(playthroughs - number * BATCH);
-        let tally = Sampler::new(program, outcome, number).play(size, monitor);
+        let tally = Sampler::new(program, outcome, number).play(size, most_work, monitor);
         monitor.progress(Progress::Playing {
             played: played.fetch_add(size, Ordering::Relaxed) + size,
             total: playthroughs,
@@ -137,10 +142,13 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    fn play(mut self, playthroughs: u64, monitor: &dyn Monitor) -> Tally {
+    fn play(mut self, playthroughs: u64, most_work: u64, monitor: &dyn Monitor) -> Tally {
         let start = self.machine.save();
         let mut finishes = Vec::new();
-        for _ in (0..playthroughs).take_while(|_| !monitor.should_stop()) {
+        while self.counter.tally.playthroughs < playthroughs
+            && self.machine.work() < most_work
+            && !monitor.should_stop()
+        {
             self.machine.restore(&start);
             self.counter.tally.playthroughs += 1;
             self.counter.stale_turns = 0;

@@ -84,7 +84,11 @@ export async function open(test, url, options = {}) {
   return page;
 }
 
-export const go = (page, hash) => page.evaluate((hash) => location.assign(hash), hash);
+export const go = (page, hash) =>
+  page.evaluate((hash) => new Promise((resolve) => {
+    addEventListener("hashchange", () => resolve(), { once: true });
+    location.assign(hash);
+  }), hash);
 export const shown = (page, selector) => page.locator(selector).filter({ visible: true });
 export const press = (page, name) => shown(page, "a, button").getByText(name, { exact: true }).first().click();
 export const texts = (page, selector) => shown(page, selector).allTextContents();

@@ -9,9 +9,9 @@ use crate::api::{self, Checked, Monitor};
 
 #[derive(Args, Debug)]
 pub struct OddsFlag {
-    /// Also play N times at random, and tell how often each line, ending and crash is met [default N: 100000]
-    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "100000", value_parser = playthroughs, help_heading = "Reports")]
-    odds: Option<u64>,
+    /// Also play N times at random, and tell how often each line, ending and crash is met [default N: 100000, or fewer if they are very long]
+    #[arg(long, value_name = "N", num_args = 0..=1,  value_parser = playthroughs, help_heading = "Reports")]
+    odds: Option<Option<u64>>,
 }
 
 impl OddsFlag {

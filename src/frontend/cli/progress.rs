@@ -82,10 +82,9 @@ impl Monitor for Terminal<'_> {
                 files as f64 / total as f64,
                 format!("reading the game, {} files", HumanCount(files as u64)),
             ),
-            Progress::Playing { played, total } => (
-                played as f64 / total as f64,
-                format!("{} random playthroughs", HumanCount(played)),
-            ),
+            Progress::Playing { played, total } => {
+                (played as f64 / total as f64, "playing at random".into())
+            }
             Progress::Downloading { bytes, total } => (
                 total.map_or(0.0, |total| bytes as f64 / total as f64),
                 format!("downloading inklecate, {}", HumanBytes(bytes)),

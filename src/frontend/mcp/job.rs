@@ -74,7 +74,7 @@ impl Watch {
             Some(Progress::Reading { files, total }) => {
                 format!("reading the game, {files} of {total} files")
             }
-            Some(Progress::Playing { played, .. }) => format!("{played} random playthroughs"),
+            Some(Progress::Playing { .. }) => "playing at random".into(),
             Some(Progress::Downloading { bytes, .. }) => {
                 format!("downloading inklecate, {} kB so far", bytes / 1000)
             }
