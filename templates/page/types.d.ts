@@ -43,7 +43,7 @@ interface StoryReport {
   explore?: Explore;
   game?: GameReport;
   baseline?: Changes;
-  saves?: { released: string; verdict: "safe" | "broken" | "undecided" }[];
+  saves?: { released: string; verdict: "safe" | "broken" | "undecided"; reason?: string }[];
   reportedElsewhere?: number;
 }
 
@@ -80,7 +80,8 @@ interface Finding extends Place {
   new?: boolean;
   fix?: { file: string; line: number; column: number; endLine: number; endColumn: number; text: string }[];
   harm?: string;
-  save?: unknown;
+  /** As the text of its file. */
+save?: string;
   thenTurn?: number;
 }
 

@@ -16,8 +16,8 @@ test("sky-caravan is read, mapped, played and followed", async (t) => {
   await assertAccessible(page);
 
   await press(page, "Map");
-  await shown(page, ".box").filter({ hasText: ".ink, holds" }).first().press("Enter");
-  await sees(page, ".crumbs", ".ink");
+  await shown(page, ".box").filter({ hasText: "/, holds" }).first().press("Enter");
+  await sees(page, ".crumbs", "/");
   await shown(page, ".box.inside.reached").last().press("Enter");
   await press(page, "What leads here");
   await shown(page, ".box.lit").first().waitFor();

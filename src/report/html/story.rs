@@ -62,6 +62,10 @@ fn drop_key(object: &mut Value, key: &str) {
     object.as_object_mut().map(|it| it.shift_remove(key));
 }
 
+fn texts(list: &Value) -> Vec<String> {
+    serde_json::from_value(list.clone()).unwrap_or_default()
+}
+
 fn add_search(story: &mut Value, checked: &Checked, view: &View) -> Result<()> {
     let (program, running) = (view.program, Running::of(view));
     let mut paths = Paths::default();
@@ -74,14 +78,17 @@ fn add_search(story: &mut Value, checked: &Checked, view: &View) -> Result<()> {
         // The path to a broken save is one through the released story.
         let is_playable = holder.get("save").is_none();
         let played = is_playable.then(|| paths.add_inputs(program, &inputs));
-        let turn = played.flatten().unwrap_or_else(|| {
-            let path: Vec<String> =
-                serde_json::from_value(holder["path"].clone()).unwrap_or_default();
-            paths.add_unplayed(program, &inputs, &path)
-        });
+        let turn = played
+            .flatten()
+            .unwrap_or_else(|| paths.add_unplayed(program, &inputs, &texts(&holder["path"])));
         holder["turn"] = turn.into();
         if let Some(Ok(then)) = holder["then"].as_array().map(|it| parse_inputs(it)) {
-            holder["thenTurn"] = paths.add_unplayed(program, &then, &[]).into();
+            let path = texts(&holder["thenPath"]);
+            holder["thenTurn"] = paths.add_unplayed(program, &then, &path).into();
+        }
+        // JavaScript would write the float 1.0 back as the integer 1.
+        if let Some(save) = holder.get_mut("save") {
+            *save = save.to_string().into();
         }
         drop_key(holder, "path");
         drop_key(holder, "variables");

@@ -78,8 +78,8 @@ export function findingsView(story) {
 export function savesView(story) {
   const { saves = [], findings } = story.data.report;
   const tones = /** @type {const} */ ({ safe: "reached", broken: "error", undecided: "undecided" });
-  const verdicts = saves.map(({ released, verdict }) =>
-    h("p", {}, badge(tones[verdict], verdict), " Saves made with ", h("code", {}, released)),
+  const verdicts = saves.map(({ released, verdict, reason }) =>
+    h("p", {}, badge(tones[verdict], verdict), " Saves made with ", h("code", {}, released), reason && [". ", prose(reason), "."]),
   );
   const list = searchList("broken save", {
     groups: () =>
@@ -133,7 +133,7 @@ function grouped(findings, kind) {
 function details(story, finding) {
   const { id, rule, severity, turn, thenTurn, save, harm } = finding;
   const [spot, lines] = [story.spotOf(finding), spotsOf(story, finding.lines ?? {})];
-  const saver = () => download("save.json", typeof save === "string" ? save : JSON.stringify(save));
+  
   return [
     headline(
       prose(finding.message),
@@ -144,7 +144,7 @@ function details(story, finding) {
     spot && excerpt(story, spot, finding),
     isCrash(finding) && odds(story.shareAmong("faults", finding), "crash here"),
     actions(
-      save ? button("Download the save", saver) : turn !== undefined && pathActions("finding", id, finding.inputs),
+      save ? button("Download the save", () => download("save.json", save)) : turn !== undefined && pathActions("finding", id, finding.inputs),
       linkButton(),
     ),
     finding.fix &&
