@@ -58,6 +58,8 @@ export function showHeader(stories, story, links) {
   links.forEach(({ href, isCurrent }, index) => {
     tabs.children[index].setAttribute("href", href);
     tabs.children[index].ariaCurrent = isCurrent ? "page" : null;
+    const { offsetLeft } = /** @type {HTMLElement} */ (tabs.children[index]);
+    if (isCurrent) tabs.scrollLeft = offsetLeft - tabs.clientWidth / 3;
   });
 }
 

@@ -81,7 +81,7 @@ interface Finding extends Place {
   fix?: { file: string; line: number; column: number; endLine: number; endColumn: number; text: string }[];
   harm?: string;
   /** As the text of its file. */
-save?: string;
+  save?: string;
   thenTurn?: number;
 }
 
@@ -147,7 +147,18 @@ interface Variable {
 
 interface Beat {
   kind:
-    "line" | "choice" | "offer" | "unavailable" | "command" | "chance" | "game" | "change" | "crash" | "end" | "gap";
+    | "line"
+    | "choice"
+    | "offer"
+    | "unavailable"
+    | "command"
+    | "chance"
+    | "game"
+    | "stub"
+    | "change"
+    | "crash"
+    | "end"
+    | "gap";
   text: string;
   tags?: string[];
   at?: Spot;

@@ -85,10 +85,14 @@ export async function open(test, url, options = {}) {
 }
 
 export const go = (page, hash) =>
-  page.evaluate((hash) => new Promise((resolve) => {
-    addEventListener("hashchange", () => resolve(), { once: true });
-    location.assign(hash);
-  }), hash);
+  page.evaluate(
+    (hash) =>
+      new Promise((resolve) => {
+        addEventListener("hashchange", () => resolve(), { once: true });
+        location.assign(hash);
+      }),
+    hash,
+  );
 export const shown = (page, selector) => page.locator(selector).filter({ visible: true });
 export const press = (page, name) => shown(page, "a, button").getByText(name, { exact: true }).first().click();
 export const texts = (page, selector) => shown(page, selector).allTextContents();
@@ -115,8 +119,8 @@ export async function downloaded(page, name) {
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   // That rule takes a box that is panned out of sight for a skip link.
-const options = { resultTypes: ["violations"], rules: { "skip-link": { enabled: false } } };
-const { violations } = await page.evaluate((options) => globalThis.axe.run(options), options);
+  const options = { resultTypes: ["violations"], rules: { "skip-link": { enabled: false } } };
+  const { violations } = await page.evaluate((options) => globalThis.axe.run(options), options);
   const found = violations.map(
     ({ id, impact, nodes }) => `${impact} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`,
   );

@@ -104,6 +104,7 @@ test("the map tells dead diverts, traces, opens, zooms and draws a path", async 
 test("a variable shows its uses, its values and a way to each", async (t) => {
   const page = await open(t, `${url}#variable/coins`);
   await sees(page, ".panel", /starts as 2.*always from 0 to 5.*is set.*RANDOM.*is read.*12 \/ coins/s);
+  assert.doesNotMatch(await page.innerText(".panel"), /dead/);
   await press(page, "5");
   await sees(page, ".transcript", "Chance draws 5");
 });

@@ -136,3 +136,17 @@ test("a Yarn project is shown, played and followed", async (t) => {
   await go(page, "#line/Crossing.yarn:3");
   await sees(page, ".odds", "of random playthroughs see it");
 });
+
+test("the writer stands in for the game: its jumps and its functions' results", async (t) => {
+  const story = "EXTERNAL is_night()\n-> DONE\n== gate\n{is_night(): Closed.|Open.}\n-> END\n";
+  const folder = project({ "s.ink": story, "inkcheck.toml": 'entries = ["gate"]\n' });
+  const page = await open(t, `${(await folder.serve(t, "s.ink")).url}#play`);
+  await press(page, "Jump there, as the game does");
+  await sees(page, ".stage", /The game jumps to gate.*Open/s);
+  await press(page, "Calls to the game");
+  await page.getByLabel("Another outcome").fill("true");
+  await page.keyboard.press("Enter");
+  await sees(page, ".stage", /is_night\(\) returns true.*Closed/s);
+  await press(page, "Step back");
+  await counts(page, ".beat.line", 0);
+});

@@ -31,6 +31,8 @@ pub enum Kind {
     Command,
     Chance,
     Game,
+    /// A function of the game's gives its default. Only live play shows these, to change them.
+    Stub,
     Change,
     Crash,
     End,
@@ -100,7 +102,10 @@ impl Beat {
             Input::ListItem(_) => (chance, format!("Chance draws {value} from a list")),
             Input::Shuffle(_) => (chance, format!("A shuffle shows {value}{among}")),
             Input::Pick(_) => (chance, format!("The game picks {value}{among}")),
-            Input::External(None) => (game, format!("The game's {function} gives its default")),
+            Input::External(None) => (
+                Kind::Stub,
+                format!("The game's {function} gives its default"),
+            ),
             Input::External(_) => (game, format!("The game's {function} returns {value}")),
             Input::Skip => (game, "The game skips options that can't be taken".into()),
             Input::Enter(name, _) if name.is_empty() => (game, "The game starts the story".into()),

@@ -98,11 +98,12 @@ impl Paths {
     /// For a path that can't be played here: only its choices, and what chance and the game do.
     pub fn add_unplayed(&mut self, program: &Program, inputs: &[Input], path: &[String]) -> TurnId {
         let mut texts = path.iter();
-        let told = inputs.iter().filter(|it| **it != Input::External(None));
-        let beats = told.map(|input| match is_choice(input).then(|| texts.next()) {
-            Some(Some(text)) => Beat::new(Kind::Choice, text, None),
-            _ => Beat::of_input(input, None, program, None),
-        });
+        let beats = inputs
+            .iter()
+            .map(|input| match is_choice(input).then(|| texts.next()) {
+                Some(Some(text)) => Beat::new(Kind::Choice, text, None),
+                _ => Beat::of_input(input, None, program, None),
+            });
         let beats = beats.collect();
         self.add(
             None,
@@ -114,6 +115,7 @@ impl Paths {
     }
 
     fn add(&mut self, parent: Option<TurnId>, mut told: Told) -> TurnId {
+        told.beats.retain(|beat| beat.kind != Kind::Stub);
         abridge(&mut told);
         let beats = told.beats.into_iter().map(|mut beat| {
             beat.input = None;

@@ -22,7 +22,12 @@ pub fn variables(view: &View, running: &Running, paths: &Paths) -> Value {
                 program.construct(pc),
                 Construct::Game | Construct::Assertion | Construct::AssertionFunction
             );
-            if let Some(at) = spot(program.place(pc)).filter(|_| is_story) {
+            // A declaration's code never runs, since its value is known from the start.
+            let declared = program.slots.get(slot as usize).and_then(|it| it.place);
+            let place = program
+                .place(pc)
+                .filter(|&it| is_story && Some(it) != declared);
+            if let Some(at) = spot(place) {
                 let status = (found.entry(slot).or_default().entry(at)).or_insert(Status::Dead);
                 *status = running.status(pc).min(*status);
             }
@@ -39,8 +44,11 @@ pub fn variables(view: &View, running: &Running, paths: &Paths) -> Value {
             _ => {}
         }
     }
-    reads.extend(facts.iter().flat_map(|facts| &facts.trace.reads));
-    writes.extend(facts.iter().flat_map(|facts| &facts.trace.writes));
+    if let Some(facts) = facts {
+        let (read, written) = (facts.trace.reads.iter(), facts.trace.writes.iter());
+        reads.extend(read.filter(|it| matches!(program.op(it.0), Op::LoadTemp(_))));
+        writes.extend(written.filter(|it| matches!(program.op(it.0), Op::StoreTemp(_))));
+    }
     let (reads, writes) = (gather(reads), gather(writes));
     let listed = |uses: &Uses, slot: Slot| -> Vec<_> {
         let uses = uses.get(&slot).into_iter().flatten();

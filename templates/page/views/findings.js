@@ -79,7 +79,14 @@ export function savesView(story) {
   const { saves = [], findings } = story.data.report;
   const tones = /** @type {const} */ ({ safe: "reached", broken: "error", undecided: "undecided" });
   const verdicts = saves.map(({ released, verdict, reason }) =>
-    h("p", {}, badge(tones[verdict], verdict), " Saves made with ", h("code", {}, released), reason && [". ", prose(reason), "."]),
+    h(
+      "p",
+      {},
+      badge(tones[verdict], verdict),
+      " Saves made with ",
+      h("code", {}, released),
+      reason && [". ", prose(reason), "."],
+    ),
   );
   const list = searchList("broken save", {
     groups: () =>
@@ -133,18 +140,22 @@ function grouped(findings, kind) {
 function details(story, finding) {
   const { id, rule, severity, turn, thenTurn, save, harm } = finding;
   const [spot, lines] = [story.spotOf(finding), spotsOf(story, finding.lines ?? {})];
-  
+
+  const [, first = finding.message, rest] = /^((?:[^`]|`[^`]*`)+?)\. (.*)$/s.exec(finding.message) ?? [];
   return [
     headline(
-      prose(finding.message),
+      prose(first),
       badge(severity),
       h("code", { title: story.data.rules[rule] }, rule),
       harm && badge(severity, HARMS[harm] ?? harm),
     ),
+    rest && h("p", {}, prose(rest)),
     spot && excerpt(story, spot, finding),
     isCrash(finding) && odds(story.shareAmong("faults", finding), "crash here"),
     actions(
-      save ? button("Download the save", () => download("save.json", save)) : turn !== undefined && pathActions("finding", id, finding.inputs),
+      save
+        ? button("Download the save", () => download("save.json", save))
+        : turn !== undefined && pathActions("finding", id, finding.inputs),
       linkButton(),
     ),
     finding.fix &&

@@ -1,7 +1,7 @@
 // Play in the page. It keeps the moves, and the server plays them from the start each time.
 
 import { address, parse } from "page/address.js";
-import { announce, button, download, fill, h, matcher, searchBox } from "page/dom.js";
+import { announce, button, download, fill, h, matcher, searchBox, toggle } from "page/dom.js";
 import { ask } from "page/live.js";
 import { action, actions, copyButton, remark } from "page/parts/details.js";
 import { beatItem } from "page/parts/transcript.js";
@@ -16,6 +16,7 @@ import { counted, prose, sign } from "page/words.js";
 
 /** By story. @type {Map<string, Game>} */
 const games = new Map();
+let showsStubs = false;
 
 /** The moves outlast a reload. @type {(story: Story) => Game} */
 function gameOf({ name }) {
@@ -58,6 +59,11 @@ export function playView(story) {
   });
   const save = () =>
     ask("save", { story: story.name, moves: game.played?.moves }).then((text) => download("save.json", text), complain);
+  const stubs = toggle("Calls to the game", showsStubs, (isOn) =>
+    stage.classList.toggle("shows-stubs", (showsStubs = isOn)),
+  );
+  stage.classList.toggle("shows-stubs", showsStubs);
+  stubs.hidden = true;
   const tools = h(
     "div",
     { class: "tools" },
@@ -66,6 +72,7 @@ export function playView(story) {
     action("Draw the path", address("map", "", { path: "play" })),
     story.data.words.knot === "knot" && button("Download the save", save),
     copyButton("Copy the inputs", () => JSON.stringify(game.played?.moves.map(({ input }) => input))),
+    stubs,
   );
   const panel = h(
     "section",
@@ -139,6 +146,7 @@ export function playView(story) {
     );
     const jump = button("Jump there, as the game does", () => then({ input: { enter: places.value } })());
     const next = h("div", { class: "next" }, choices, entries.length > 0 && !hasFailed && actions(places, jump));
+    stubs.hidden = !turns.flat().some(({ kind }) => kind === "stub");
     const scroll = stage.scrollTop;
     fill(
       stage,
@@ -152,7 +160,12 @@ export function playView(story) {
     else stage.scrollTop = scroll;
     const focused = stage.querySelector(`[data-input="${focus}"]`) ?? next.querySelector(":enabled") ?? stage;
     if (takesFocus && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
-    announce((turns.at(-1) ?? []).map(({ kind, text }) => (kind === "end" ? "The story ends." : text)).join(" "));
+    announce(
+      (turns.at(-1) ?? [])
+        .filter(({ kind }) => kind !== "stub")
+        .map(({ kind, text }) => (kind === "end" ? "The story ends." : text))
+        .join(" "),
+    );
     showVariables();
   }
 
