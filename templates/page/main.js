@@ -42,7 +42,10 @@ const lastAddresses = new Map();
 /** @type {(route: Route) => Story | undefined} */
 function storyOf({ target, options }) {
   const named = stories.find(({ name }) => name === options.story);
-  const holder = target ? stories.find((it) => it.find(target)) : undefined;
+  /** @type {(story: Story) => unknown} */
+  const holds = (it) =>
+    it.find(target) ?? (it.nodeIds.has(target) || it.data.report.findings.some(({ id }) => id === target));
+  const holder = target ? stories.find(holds) : undefined;
   return named ?? holder ?? stories.find((it) => it.data.fails) ?? stories[0];
 }
 

@@ -217,4 +217,6 @@ fn the_last_good_report_outlasts_an_error() {
     assert_eq!(served.get("/data"), good);
     served.edit(STORY);
     assert_eq!(served.get("/status")["problems"], json!([]));
+    std::fs::remove_file(served.project.0.path().join("s.ink")).unwrap();
+    served.wait(|status| status["problems"].to_string().contains("s.ink"));
 }

@@ -62,7 +62,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         arguments,
         &roots::find(&given, &arguments.flags.store, |_| {}).unwrap_or_default(),
     )?;
-    watch::run(&given, |stories, is_outdated| {
+    let ignore = |_: &_| {};
+    watch::run(&given, ignore, |stories, is_outdated| {
         Ok(check(stories, is_outdated)?.1)
     })
 }

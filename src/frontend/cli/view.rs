@@ -48,12 +48,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             note("no browser could be opened; open that address yourself");
         }
     });
-    watch::run(&given, |stories, is_outdated| {
+    let on_error = |error: &_| shown.fail(error);
+    watch::run(&given, on_error, |stories, is_outdated| {
         // Each check begins on a clear screen.
         output::print(&format!("The report is at {address}\n"))?;
         LazyCell::force(&browser);
         shown.begin_check();
-        check(arguments, stories, &shown, is_outdated).inspect_err(|error| shown.fail(error))
+        check(arguments, stories, &shown, is_outdated)
     })
 }
 

@@ -25,6 +25,7 @@ const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 /// Goes on until Ctrl-C, whatever a check finds or fails on.
 pub fn run<C: std::borrow::Borrow<Checked>>(
     given: &[PathBuf],
+    on_error: impl Fn(&anyhow::Error),
     check: impl Fn(&[Root], &IsOutdated) -> Result<Vec<C>>,
 ) -> Result<Exit> {
     let mut saves = Saves::new()?;
@@ -49,6 +50,7 @@ pub fn run<C: std::borrow::Borrow<Checked>>(
             check(&stories, &|| saves.has_one())
         });
         for checked in checked
+            .inspect_err(&on_error)
             .inspect_err(|error| _ = Exit::after(error))
             .unwrap_or_default()
         {

@@ -7,13 +7,15 @@ use crate::machine::{
 };
 use crate::verify::{Step, Witness};
 
+type Question = (Ask, Pc);
+
 #[derive(Default)]
 pub struct Listener {
     pub pieces: Vec<Piece>,
     pub route: Vec<MarkId>,
     diary: Diary,
     /// Each after so many lines, with the question that it answers and where that is asked.
-    pub asides: Vec<(usize, Input, Option<(Ask, Pc)>)>,
+    pub asides: Vec<(usize, Input, Option<Question>)>,
     /// The choice was only the way to the game's code.
     pub is_choice_the_games: bool,
 }

@@ -63,7 +63,15 @@ pub fn mermaid(run: &Run) -> String {
             _ if sign.is_ascii_punctuation() => format!("#{};", u32::from(sign)),
             _ => sign.to_string(),
         });
-        signs.collect::<String>()
+        let text: String = signs.collect();
+        // Only at the start of a word can `_` open Markdown's emphasis.
+        let words = text.split_inclusive(|sign: char| !sign.is_alphanumeric() && sign != '_');
+        words
+            .map(|word| match word.starts_with('_') {
+                true => word.replace('_', "#95;"),
+                false => word.to_owned(),
+            })
+            .collect::<String>()
     };
     let mut text = String::from("flowchart TD\n");
     for (index, chart) in charts(run).iter().enumerate() {

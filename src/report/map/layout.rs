@@ -19,8 +19,8 @@ const HEIGHT: f64 = 48.0;
 /// Routing takes time that grows faster than the arrows. The rest go straight.
 const MAX_ROUTED: usize = 110;
 
-/// A board that is wider is tried from left to right, where long names stack better.
-const MAX_UPRIGHT_WIDTH: i32 = 1600;
+/// A board that is wider goes from left to right, if that brings it within this.
+const MAX_WIDTH: i32 = 1600;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,11 +50,14 @@ struct Arrow {
 
 pub fn draw(items: &[Item], inside: &[ItemId], arrows: &Arrows, is_thorough: bool) -> Drawing {
     let upright = lay_out(items, inside, arrows, is_thorough, false);
-    if upright.width() <= MAX_UPRIGHT_WIDTH {
+    if upright.width() <= MAX_WIDTH {
         return upright;
     }
     let sideways = lay_out(items, inside, arrows, is_thorough, true);
-    std::cmp::min_by_key(upright, sideways, Drawing::width)
+    match sideways.width() <= MAX_WIDTH {
+        true => sideways,
+        false => upright,
+    }
 }
 
 impl Drawing {

@@ -1,6 +1,7 @@
 // Pans and zooms a drawing, by pointer, wheel and pinch.
 
 const [LEAST, MOST] = [0.05, 2.5];
+const [BARELY_READABLE, READABLE] = [0.55, 0.8];
 const MARGIN = 28;
 /** A press that moves less is a click. */
 const DRAG_PIXELS = 4;
@@ -35,13 +36,11 @@ export function camera(frame, world) {
     set({ x: x - ((x - pose.x) * scale) / pose.scale, y: y - ((y - pose.y) * scale) / pose.scale, scale });
   }
 
-  /** Shows all of it, or where that needs less than `least`, its top middle. @type {(bounds: Frame, least?: number) => void} */
-  function fit([x, y, width, height], least = LEAST) {
+  /** Shows all of it, or if that is too small and it `mustBeRead`, its top. @type {(bounds: Frame, mustBeRead?: boolean) => void} */
+  function fit([x, y, width, height], mustBeRead = false) {
     const room = frame.getBoundingClientRect();
-    const scale = Math.max(
-      Math.min((room.width - 2 * MARGIN) / width, (room.height - 2 * MARGIN) / height, 1.1),
-      least,
-    );
+    const whole = Math.min((room.width - 2 * MARGIN) / width, (room.height - 2 * MARGIN) / height, 1.1);
+    const scale = mustBeRead && whole < BARELY_READABLE ? READABLE : Math.max(whole, LEAST);
     set({
       x: room.width / 2 - (x + width / 2) * scale,
       y: Math.max((room.height - height * scale) / 2, MARGIN) - y * scale,

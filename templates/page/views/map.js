@@ -14,8 +14,6 @@ import { badge, counted, heatKey, prose } from "page/words.js";
 /** @import { Pose } from "page/map/camera.js" */
 /** @import { Story } from "page/story.js" */
 
-/** Smaller names can't be read. */
-const LEAST_FIRST_SCALE = 0.75;
 /** @type {Record<string, [number, number] | undefined>} */
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -160,7 +158,7 @@ export function mapView(story) {
     if (poses.has(key)) return;
     poses.set(key, pose);
     if (!board.boxes.length) return;
-    view.fit(drawing.bounds, LEAST_FIRST_SCALE);
+    view.fit(drawing.bounds, true);
     view.reveal(drawing.frames[0]);
   }
 

@@ -121,7 +121,7 @@ export function playView(story) {
       else fill(notice);
       showStage(played, request.from, hadFocus, focus);
     } catch (error) {
-      if (!game.played && request.from) await play({ moves: game.moves });
+      if (!stage.firstChild && request.from) await play({ moves: game.moves });
       if (error instanceof Error) complain(error);
     } finally {
       if (number === latest) stage.ariaBusy = null;
@@ -245,7 +245,7 @@ export function playView(story) {
       history.replaceState(null, "", address("play"));
       if (spot) play({ from: playable(story, spot) });
       else if (holder?.inputs) play({ moves: holder.inputs.map((input) => ({ input })) });
-      else if (!game.played)
+      else if (latest === 0)
         play({ moves: game.moves }, { isReplay: true }).then(() => target && warn(`This story has no ${target}.`));
       else if (target) warn(`This story has no ${target}.`);
     },
