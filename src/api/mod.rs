@@ -6,6 +6,7 @@ mod judge;
 mod loaded;
 mod odds;
 mod public;
+mod saves;
 mod several;
 mod shared;
 mod watchdog;

@@ -12,6 +12,7 @@ mod output;
 mod overwrite;
 mod play;
 mod progress;
+mod save;
 mod view;
 mod watch;
 mod why;

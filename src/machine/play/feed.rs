@@ -15,6 +15,8 @@ pub struct Feed {
     pub inputs: VecDeque<Input>,
     /// The game's functions that were called, in order.
     pub externals: Vec<u32>,
+    /// The draws that no input gave.
+    pub drawn: Vec<Input>,
     /// The steps that a turn may take once the inputs are used up.
     pub patience: u64,
     /// The number of the turn, for messages.
@@ -192,12 +194,20 @@ impl Script<Reader> for Feed {
                 literal.to_value(machine.program, &mut machine.heap)?
             }
             _ => {
-                let drawn = machine.random_answer(ask, &mut self.random);
+                let answer = machine.random_answer(ask, &mut self.random);
+                self.drawn.extend(match (ask, answer) {
+                    (Ask::Number(..), Value::Int(number)) => Some(Input::Random(number.into())),
+                    (Ask::Shuffle(..), Value::Int(branch)) => Some(Input::Shuffle(branch as u32)),
+                    (Ask::Item(_), Value::Int(item)) => {
+                        Some(Input::ListItem(machine.heap.catalog.full_name(item as u32)))
+                    }
+                    _ => None,
+                });
                 if let Some(diary) = &mut self.diary {
                     let waiting = Some(self.inputs.len());
-                    diary.note(machine, &reader.pieces, (ask, drawn), waiting);
+                    diary.note(machine, &reader.pieces, (ask, answer), waiting);
                 }
-                return Ok(drawn);
+                return Ok(answer);
             }
         };
         self.inputs.pop_front();
