@@ -160,6 +160,10 @@ fn play_from_a_line_comes_by_a_real_way() {
     ];
     assert_eq!(texts(&played), told);
     assert_eq!(played["offers"][0]["text"], "Buy");
+    let save = served
+        .post("/save", json!({ "moves": played["moves"] }))
+        .unwrap();
+    assert_eq!(save["variablesState"]["coins"], 5);
     let refused = served
         .post("/play", json!({ "from": [0, 11] }))
         .unwrap_err();

@@ -8,6 +8,7 @@ import {
   assertAccessible,
   counts,
   DARK,
+  downloaded,
   fromRepository,
   go,
   open,
@@ -61,6 +62,13 @@ test("play from a line has the variables that a player would", async (t) => {
   await shown(page, ".groups .row").first().click();
   await press(page, "Play this path");
   await sees(page, ".stage .beat.crash", "Division by zero");
+});
+
+test("the save that is downloaded plays on from there", async (t) => {
+  const { page, folder } = await start(t, "#play/harbour.ink:23");
+  await sees(page, ".offer.target", "Take a room");
+  folder.write("save.json", await downloaded(page, "Download the save"));
+  assert.match(folder.run("play", "harbour.ink", "--load", "save.json", "--choices", "1").stdout, /You sleep well/);
 });
 
 test("after an edit, the playthrough is replayed as far as it holds", async (t) => {

@@ -39,6 +39,16 @@ pub fn play(shown: &Shown, request: Request) -> Result<Value> {
     playthrough::play(program(&story)?, &moves, request.seed)
 }
 
+/// What the official runtime would save after the moves.
+pub fn save(shown: &Shown, request: &Request) -> Result<Value> {
+    let inputs = playthrough::inputs_of(&request.moves)?;
+    shown
+        .story(&request.story)?
+        .checked
+        .story
+        .save_after(&inputs)
+}
+
 fn program(story: &Story) -> Result<&Program> {
     (story.checked.story.program.as_ref()).context("the story doesn't compile")
 }

@@ -56,6 +56,7 @@ pub fn serve(shown: Arc<Shown>, port: u16) -> Result<Server> {
         .route("/status", get(status))
         .route("/data", get(data))
         .route("/play", post(play))
+        .route("/save", post(save))
         .layer(middleware::from_fn_with_state(address.port(), guard))
         .with_state(shown);
     runtime.spawn(axum::serve(listener, routes).into_future());
@@ -73,6 +74,10 @@ async fn data(State(shown): State<Arc<Shown>>) -> impl IntoResponse {
 
 async fn play(State(shown): State<Arc<Shown>>, Json(request): Json<playing::Request>) -> Response {
     answer(move || playing::play(&shown, request)).await
+}
+
+async fn save(State(shown): State<Arc<Shown>>, Json(request): Json<playing::Request>) -> Response {
+    answer(move || playing::save(&shown, &request)).await
 }
 
 async fn answer(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Response {
