@@ -68,14 +68,16 @@ function show() {
   if (!views.has(tab)) main.append(view.element);
   views.set(tab, view);
   for (const other of views.values()) other.element.hidden = other !== view;
-  view.show(tab.kinds.includes(kind) ? { ...route, kind } : parse(""));
-  lastAddresses.set(tab, location.hash);
+
   const links = tabs.map((it) => ({
     name: it.kinds[0],
     href: (it !== tab && lastAddresses.get(it)) || address(it.kinds[0]),
     isCurrent: it === tab,
   }));
+  // The header comes first, since the map fits itself to the room that is left.
   showHeader(stories, next, links);
+  view.show(tab.kinds.includes(kind) ? { ...route, kind } : parse(""));
+  lastAddresses.set(tab, location.hash);
   return view;
 }
 

@@ -52,7 +52,12 @@ export function beatItem(story, { kind, text, tags, at }, target, ...extra) {
 
 /** @type {(story: Story, last: number, target?: Spot, heading?: string) => Child} */
 export function transcript(story, last, target, heading = "How a player gets there") {
-  const turns = story.path(last).map((turn) => turn.beats);
+  // Earlier turns have the offers that other paths are about.
+  const turns = story
+    .path(last)
+    .map(({ beats }, index, { length }) =>
+      beats.filter(({ kind }) => index === length - 1 || !["offer", "unavailable"].includes(kind)),
+    );
   const all = turns.flat();
   const steps = turns
     .slice(0, -1)

@@ -5,7 +5,7 @@ import { announce, button, fill, h, matcher, searchBox, svg, toggle } from "page
 import { drawBoard } from "page/map/board.js";
 import { camera } from "page/map/camera.js";
 import { Graph } from "page/map/graph.js";
-import { action, actions, missing, remark, rows, split } from "page/parts/details.js";
+import { missing, remark, rows, split } from "page/parts/details.js";
 import { knotDetails } from "page/parts/knot.js";
 import { transcript } from "page/parts/transcript.js";
 import { playedRoute } from "page/views/play.js";
@@ -181,14 +181,7 @@ export function mapView(story) {
       if (target)
         present(selected === undefined ? missing(story.data.words.knot) : knotDetails(graph, selected, route), close);
       else if (passed)
-        present(
-          [
-            h("h2", {}, "The path is highlighted"),
-            actions(action("Clear it", close)),
-            turn !== undefined && transcript(story, turn),
-          ],
-          close,
-        );
+        present([h("h2", {}, "The path is highlighted"), turn !== undefined && transcript(story, turn)], close);
       else present(legend(story));
 
       const named =
