@@ -22,7 +22,7 @@ fn story(page: &mut String, run: &Run, checked: &Checked) {
     let report = &checked.report;
     let sign = checked.conclusion().tone.sign();
     _ = writeln!(page, "\n### {sign} {}\n", text(&run.path(checked, None)));
-    _ = writeln!(page, "{}", checked.summary());
+    _ = writeln!(page, "{}", text(&checked.summary()));
     if let Some(game) = &report.game {
         _ = writeln!(page, "\n{}", text(&game.summary()));
     }
@@ -79,6 +79,7 @@ fn search(page: &mut String, run: &Run, explore: &Explore) {
         text(&format!("“{last_line}” via {path}"))
     });
     list(page, run, "Endings", endings.collect());
+    _ = writeln!(page, "\n_{}_", explore.complete.in_words());
     let proven = explore.proven_assertions().into_iter().map(text);
     list(page, run, "Proven assertions", proven.collect());
     let faults = explore.undecided_faults.iter().map(|fault| {

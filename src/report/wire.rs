@@ -46,6 +46,9 @@ pub struct Report {
     /// Which rules this version has, by which `--baseline` tells those that came later.
     #[serde(default = "first_rule_set")]
     pub rule_set: u32,
+    /// One for each released version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) saves: Vec<super::saves::Saves>,
 }
 
 fn first_rule_set() -> u32 {
@@ -126,6 +129,9 @@ pub struct Explore {
     /// Every state that matters was played, so there are no endings or softlocks but those listed.
     #[serde(default)]
     pub exhaustive: bool,
+    /// Which lists are known to be all there is.
+    #[serde(default)]
+    pub complete: Complete,
     pub limits: Limits,
     /// What the verdict takes for granted.
     pub assumptions: Vec<String>,
@@ -148,6 +154,18 @@ pub struct Explore {
     /// Only with `--odds`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) odds: Option<super::Odds>,
+}
+
+/// Each is true when that list is known to be all there is.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Complete {
+    /// Every line is reached or dead.
+    pub lines: bool,
+    /// Every possible fault is shown or ruled out.
+    pub faults: bool,
+    pub endings: bool,
+    pub softlocks: bool,
 }
 
 /// One of the writer's own rules, and how it fared.
@@ -284,6 +302,8 @@ pub struct Finding {
     /// Only with `--baseline`: the baseline lacks it only because an older inkcheck wrote that.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub since_upgrade: bool,
+    #[serde(flatten)]
+    pub(crate) broken: Option<super::saves::BrokenSave>,
 }
 
 /// One playthrough.

@@ -2,8 +2,10 @@
 
 mod assertion;
 mod assumptions;
+pub mod broken_save;
 mod cause;
 mod compile;
+mod dead_branch;
 mod dead_content;
 mod endings;
 mod faults;
@@ -21,6 +23,7 @@ mod words;
 pub use self::assertion::{Judged, Standing, vet_assertions};
 pub use self::assumptions::assumptions;
 pub use self::cause::Causes;
+pub use self::dead_branch::findings as dead_branches;
 pub use self::endings::endings;
 pub use self::finding::{Finding, Repro};
 pub use self::tags::{Survey, looks_like_ids};

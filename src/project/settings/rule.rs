@@ -47,6 +47,7 @@ rules! {
     InfiniteLoop = "infinite-loop", "Flow or recursion that never comes back to the player";
     Assertion = "assertion", "An assertion that some path breaks, or a goal that none can meet";
     Softlock = "softlock", "The player still has choices, but none can lead to an ending";
+    BrokenSave = "broken-save", "A save of the released story that this one doesn't load, or goes on wrongly from";
     RuntimeWarning = "runtime-warning", "A warning on some path, such as a temp read before it is set";
     AssumedFault = "assumed-fault", "A fault that needs an entry, a value or a setting which inkcheck guessed for the game";
     NoStart = "no-start", "The top leads to little or none of the story, and no entries are given";
@@ -55,6 +56,7 @@ rules! {
     Portability = "portability", "Works here, but not with the official compiler on every system";
     Lookalike = "lookalike", "A character that turns syntax into text, or text that ink drops";
     DeadContent = "dead-content", "Lines or a knot that no player can see, with the cause";
+    DeadBranch = "dead-branch", "A part of a reached line, such as one side of `{a: this|that}`, that no player can see";
     NotReached = "not-reached", "Lines that were neither reached nor proven dead";
     TagTypo = "tag-typo", "A rare tag key that is a near miss of a common one";
     TagSeparator = "tag-separator", "A tag whose key is set off from its value differently than elsewhere";
@@ -70,7 +72,10 @@ rules! {
 impl Rule {
     /// The first rule set that has it. A release that adds rules gives them the next number.
     pub fn set(self) -> u32 {
-        if self == Self::GameMismatch { 2 } else { 1 }
+        match self {
+            Self::GameMismatch | Self::DeadBranch | Self::BrokenSave => 2,
+            _ => 1,
+        }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

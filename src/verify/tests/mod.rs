@@ -2,8 +2,9 @@
 
 mod agreement;
 mod findings;
-mod generate;
+pub mod generate;
 mod property;
 mod reductions;
 mod runtime;
+mod sets;
 mod watched;
