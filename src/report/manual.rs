@@ -14,6 +14,7 @@ macro_rules! pages {
 const PAGES: &[(&str, &str)] = pages![
     "assertion",
     "assumed-fault",
+    "broken-save",
     "compile",
     "dead-branch",
     "dead-content",

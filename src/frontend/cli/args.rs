@@ -32,6 +32,8 @@ pub enum Command {
     Why(why::Arguments),
     /// Say what a rule finds and why it matters, with a wrong and a right example
     Explain(super::explain::Arguments),
+    /// Show the report in a browser, play there, and keep it current as you save
+    View(super::view::Arguments),
     /// Write a first inkcheck.toml from what a story shows of its game
     Init(init::Arguments),
     /// Print a script that completes commands and flags in a shell

@@ -42,13 +42,15 @@ pub struct Arguments {
     #[command(flatten)]
     destinations: Destinations,
     #[command(flatten)]
+    odds: super::odds_flag::OddsFlag,
+    #[command(flatten)]
     flags: Flags,
     #[command(flatten)]
     fixes: super::fix::FixFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let given = given_paths(arguments)?;
+    let given = given_paths(&arguments.stories)?;
     let baseline = arguments
         .baseline
         .as_deref()
@@ -78,7 +80,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         arguments,
         &roots::find(&given, &arguments.flags.store, |_| {}).unwrap_or_default(),
     )?;
-    watch::run(&given, |stories, is_outdated| {
+    let ignore = |_: &_| {};
+    watch::run(&given, ignore, |stories, is_outdated| {
         Ok(check(stories, is_outdated)?.1)
     })
 }
@@ -92,13 +95,13 @@ fn vet_outputs(arguments: &Arguments, stories: &[Root]) -> Result<()> {
     (arguments.destinations).validate(|path| inputs.spare(path, Product::Report))
 }
 
-fn given_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
-    if let Some(first) = arguments.stories.first() {
+pub fn given_paths(stories: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if let Some(first) = stories.first() {
         ensure!(
             first.as_os_str() != "check" || first.exists(),
             "checking needs no command: write `inkcheck STORY`"
         );
-        return Ok(arguments.stories.clone());
+        return Ok(stories.to_vec());
     }
     let configured = settings::configured_stories(Path::new("."))?;
     ensure!(
@@ -116,11 +119,13 @@ fn check_once(
     is_outdated: &IsOutdated,
 ) -> Result<(Exit, Vec<Checked>)> {
     vet_outputs(arguments, stories)?;
-    let flags = Flags {
+let flags = Flags {
         released: arguments.released.clone(),
         ..arguments.flags.clone()
     };
+    let started = std::time::Instant::now();
     let mut checked = api::check_all(stories, &flags, &Terminal::until(is_outdated))?;
+    (arguments.odds).add_to(&mut checked, started, &Terminal::until(is_outdated))?;
     if is_outdated() {
         return Ok((Exit::Interrupted, checked));
     }

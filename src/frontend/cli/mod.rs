@@ -9,11 +9,13 @@ mod exit;
 mod explain;
 mod fix;
 mod init;
+mod odds_flag;
 mod output;
 mod overwrite;
 mod play;
 mod progress;
 mod save;
+mod view;
 mod watch;
 mod why;
 
@@ -47,6 +49,7 @@ fn run(arguments: &Arguments) -> Result<Exit> {
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Why(arguments)) => why::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(arguments),
+        Some(Command::View(arguments)) => view::run(arguments),
         Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

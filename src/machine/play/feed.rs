@@ -21,6 +21,8 @@ pub struct Feed {
     pub patience: u64,
     /// The number of the turn, for messages.
     pub turn: usize,
+    /// Kept only for a caller who asks for it.
+    pub diary: Option<super::diary::Diary>,
     random: fastrand::Rng,
     /// The game is calling a function, so its next move has to wait.
     pub is_calling: bool,
@@ -38,6 +40,7 @@ pub struct Reader {
     pub pieces: Vec<Piece>,
     pub reached: BTreeSet<MarkId>,
     pub warnings: BTreeSet<Pc>,
+    pub route: Vec<MarkId>,
     counts_lines: bool,
     line_end: Option<LineEnd>,
 }
@@ -47,6 +50,9 @@ impl Observer for Reader {
     const ASKS_GAME: bool = false;
 
     fn event(&mut self, event: Event) {
+        if let Event::Reached(mark) = event {
+            self.route.push(mark);
+        }
         match event {
             Event::Reached(mark) => _ = self.reached.insert(mark),
             Event::Unset(pc) => _ = self.warnings.insert(pc),
@@ -161,7 +167,7 @@ impl Script<Reader> for Feed {
         }))
     }
 
-    fn answer(&mut self, machine: &mut Machine, _: &mut Reader, ask: Ask) -> Result<Value> {
+    fn answer(&mut self, machine: &mut Machine, reader: &mut Reader, ask: Ask) -> Result<Value> {
         if let Ask::External(id) = ask {
             // The inputs spell out what the game does, so its driver does nothing.
             if machine.program.game.decisions.contains_key(&id) {
@@ -197,6 +203,10 @@ impl Script<Reader> for Feed {
                     }
                     _ => None,
                 });
+                if let Some(diary) = &mut self.diary {
+                    let waiting = Some(self.inputs.len());
+                    diary.note(machine, &reader.pieces, (ask, answer), waiting);
+                }
                 return Ok(answer);
             }
         };
@@ -208,6 +218,9 @@ impl Script<Reader> for Feed {
             self.turn,
             describe(ask, machine)
         );
+        if let Some(diary) = &mut self.diary {
+            diary.note(machine, &reader.pieces, (ask, given), None);
+        }
         Ok(given)
     }
 }
