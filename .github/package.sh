@@ -19,5 +19,7 @@ for binary in "$1"/*/inkcheck*; do
     fi
 done
 node "$root/npm/pack.js" "$output" "${binaries[@]}"
+npm ci --silent --no-audit --no-fund --ignore-scripts --prefix "$root/editors/vscode"
+node "$root/editors/vscode/pack.js" "$output" "${binaries[@]}"
 cd "$output"
 sha256sum inkcheck-* >SHA256SUMS

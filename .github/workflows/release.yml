@@ -56,7 +56,8 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           path: target/binaries
-      - run: bash .github/package.sh target/binaries target/dist
+      - name: Pack an archive, an npm package and a VS Code extension for each platform
+        run: bash .github/package.sh target/binaries target/dist
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes target/dist/*
         env:
           GH_TOKEN: ${{ github.token }}
