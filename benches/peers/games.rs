@@ -7,7 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use inkcheck::measure::{Subject, roots};
 
-use crate::{blade, cell, inkjs};
+use crate::{blade, cell, editor, inkjs};
+
+/// The language server is measured on these, if the folder has them.
+const EDITED: [&str; 2] = ["the-intercept", "sky-caravan"];
 
 /// How long each rate is measured for.
 const SAMPLE: Duration = Duration::from_millis(400);
@@ -29,6 +32,7 @@ pub fn print_table(folder: PathBuf, inkjs: &inkjs::Inkjs) -> Result<()> {
         "| Story | Restoring, turns/s | × inkjs | Random play, turns/s | × bladeink | with text | Check, s | inkjs compile, s | Two threads × | Bytes/state |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    let mut edited = Vec::new();
     for story in if stories.is_empty() {
         vec![folder]
     } else {
@@ -36,14 +40,26 @@ pub fn print_table(folder: PathBuf, inkjs: &inkjs::Inkjs) -> Result<()> {
     } {
         let name = story.file_name().unwrap_or_default().to_string_lossy();
         match row(&story, inkjs) {
-            Ok(cells) => println!("| {name} | {} |", cells.join(" | ")),
+            Ok((cells, root, check)) => {
+                println!("| {name} | {} |", cells.join(" | "));
+                if EDITED.contains(&&*name) {
+                    edited.push(format!(
+                        "| {name} | {} |",
+                        editor::row(&root, check)?.join(" | ")
+                    ));
+                }
+            }
             Err(error) => eprintln!("{name}: {error:#}"),
         }
+    }
+    if !edited.is_empty() {
+        println!("\n{}\n{}", editor::HEADING, edited.join("\n"));
     }
     Ok(())
 }
 
-fn row(folder: &Path, inkjs: &inkjs::Inkjs) -> Result<Vec<String>> {
+/// With the story's root, and the time of its check.
+fn row(folder: &Path, inkjs: &inkjs::Inkjs) -> Result<(Vec<String>, PathBuf, Duration)> {
     let subjects = roots(folder)?
         .into_iter()
         .filter_map(|root| Some((Subject::load(&root).ok()?, root)));
@@ -65,7 +81,7 @@ fn row(folder: &Path, inkjs: &inkjs::Inkjs) -> Result<Vec<String>> {
         two_threads = two_threads.min(check_time(&root, 2)?);
     }
     let (states, bytes) = subject.bytes_per_state(STATES_FOR_MEMORY);
-    Ok(vec![
+    let cells = vec![
         cell(Some(restoring), 0),
         cell(peer.turns_per_second.map(|peer| restoring / peer), 0),
         cell(Some(random), 0),
@@ -76,7 +92,8 @@ fn row(folder: &Path, inkjs: &inkjs::Inkjs) -> Result<Vec<String>> {
         cell(one_thread.map(|one| one.div_duration_f64(two_threads)), 2),
         // In a small search, the tables' first allocation is all that shows.
         cell((states >= 5000).then_some(bytes), 0),
-    ])
+    ];
+    Ok((cells, root, two_threads))
 }
 
 /// The whole process, as a user runs it.

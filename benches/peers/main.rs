@@ -5,6 +5,7 @@
 //! It measures each story in a subfolder of FOLDER, and then generated stories of growing size.
 
 mod blade;
+mod editor;
 mod games;
 mod generated;
 mod growth;

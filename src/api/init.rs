@@ -22,9 +22,9 @@ const MAX_LISTED_VALUES: usize = 12;
 /// A first config for the stories at `target`, which it lists as `name`.
 pub fn draft(target: &Path, name: &str, flags: &Flags) -> Result<String> {
     let mut seen = Seen::default();
-    let mut games = Games::default();
+    let games = Games::default();
     for root in roots::find(&[target.to_owned()], &flags.store, |_| {})? {
-        let mut loaded = Loaded::of_root(&root, flags, Some(&mut games), Instant::now(), &())?;
+        let mut loaded = Loaded::of_root(&root, flags, Some(&games), Instant::now(), &())?;
         loaded.story.meet_game(&loaded.settings)?;
         let program = loaded.program().with_context(|| root.path.slashed())?;
         seen.add(

@@ -55,7 +55,7 @@ impl Loaded {
         Self::of_root(
             &root,
             flags,
-            Some(&mut Games::default()),
+            Some(&Games::default()),
             Instant::now(),
             monitor,
         )
@@ -63,15 +63,15 @@ impl Loaded {
 
     /// For playing or compiling, where only Yarn needs the game: for the types of its functions.
     pub fn open_alone(path: &Path, flags: &Flags, monitor: &dyn Monitor) -> Result<Self> {
-        let (root, mut games) = (roots::only(path, &flags.store)?, Games::default());
-        let games = root.is_yarn(&flags.store).then_some(&mut games);
+        let (root, games) = (roots::only(path, &flags.store)?, Games::default());
+        let games = root.is_yarn(&flags.store).then_some(&games);
         Self::of_root(&root, flags, games, Instant::now(), monitor)
     }
 
     pub fn of_root(
         root: &Root,
         flags: &Flags,
-        games: Option<&mut Games>,
+        games: Option<&Games>,
         started: Instant,
         monitor: &dyn Monitor,
     ) -> Result<Self> {

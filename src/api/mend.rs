@@ -42,15 +42,15 @@ pub struct Version {
 impl Mending {
     /// Findings that the config or a comment silences aren't mended.
     pub fn of(roots: &[Root], flags: &Flags) -> Result<Self> {
-        let (mut mending, mut games) = (Self::default(), Games::default());
+        let (mut mending, games) = (Self::default(), Games::default());
         for root in roots {
-            let mut compile = |mending: &Self| mending.compile(root, flags, &mut games);
+            let compile = |mending: &Self| mending.compile(root, flags, &games);
             // The check that follows says why a story can't be read.
             let Ok(mut checked) = compile(&mending) else {
                 continue;
             };
             for _ in 0..MAX_ROUNDS {
-                let Some(better) = mending.round(&checked, &mut compile)? else {
+                let Some(better) = mending.round(&checked, &compile)? else {
                     break;
                 };
                 (mending, checked) = better;
@@ -63,7 +63,7 @@ impl Mending {
         self.files.values()
     }
 
-    fn compile(&self, root: &Root, flags: &Flags, games: &mut Games) -> Result<Checked> {
+    fn compile(&self, root: &Root, flags: &Flags, games: &Games) -> Result<Checked> {
         let hold = |store: Files, file: &Mended| store.with_text(&file.path, &*file.after.text);
         let flags = Flags {
             store: self.files().fold(flags.store.clone(), hold),
@@ -80,7 +80,7 @@ impl Mending {
     fn round(
         &self,
         checked: &Checked,
-        compile: &mut impl FnMut(&Self) -> Result<Checked>,
+        compile: &impl Fn(&Self) -> Result<Checked>,
     ) -> Result<Option<(Self, Checked)>> {
         let fixes = safe_fixes(checked);
         let alone = fixes.chunks(1).take(MAX_TRIED_ALONE);

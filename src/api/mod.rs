@@ -19,6 +19,6 @@ pub use self::loaded::{DoesNotCompile, Loaded};
 pub use self::mend::{Mended, Mending};
 pub use self::odds::add_odds;
 pub use self::public::{Error, Story};
-pub use self::several::check_all;
+pub use self::several::{check_all, compile_all, search_all};
 pub use crate::monitor::{Monitor, Progress};
 pub use crate::report::Checked;

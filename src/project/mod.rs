@@ -3,6 +3,7 @@
 pub mod assertions;
 pub mod game;
 mod language;
+pub mod names;
 mod neighbours;
 pub mod roots;
 pub mod settings;

@@ -153,6 +153,7 @@ pub struct Explore {
     pub assertions: Vec<Assertion>,
     /// Only with `--odds`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub(crate) odds: Option<super::Odds>,
 }
 

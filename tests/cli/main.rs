@@ -11,6 +11,7 @@ mod game_config;
 mod game_reading;
 #[cfg(target_os = "linux")]
 mod limits;
+mod lsp;
 mod map;
 mod messages;
 mod odds;

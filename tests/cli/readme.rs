@@ -70,6 +70,7 @@ fn each_link_in_the_manual_leads_to_a_file_and_a_heading() {
                     && line
                         .trim_matches(['#', ' '])
                         .to_lowercase()
+                        .replace('`', "")
                         .replace(' ', "-")
                         == anchor
             };

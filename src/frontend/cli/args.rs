@@ -40,4 +40,10 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Serve coding agents over MCP, on standard input and output
     Mcp(CompilerFlag),
+    /// Serve editors as a language server, on standard input and output
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
 }

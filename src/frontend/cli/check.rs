@@ -119,7 +119,7 @@ fn check_once(
     is_outdated: &IsOutdated,
 ) -> Result<(Exit, Vec<Checked>)> {
     vet_outputs(arguments, stories)?;
-let flags = Flags {
+    let flags = Flags {
         released: arguments.released.clone(),
         ..arguments.flags.clone()
     };

@@ -56,6 +56,12 @@ fn run(arguments: &Arguments) -> Result<Exit> {
             clap_complete::generate(*shell, &mut Arguments::command(), "inkcheck", &mut script);
             output::print_verbatim(&String::from_utf8(script)?).map(|()| Exit::Fine)
         }
+        Some(Command::Lsp { .. }) => {
+            crate::frontend::lsp::serve().map(|is_orderly| match is_orderly {
+                true => Exit::Fine,
+                false => Exit::StoryFails,
+            })
+        }
         Some(Command::Mcp(compiler)) => {
             crate::frontend::mcp::serve(compiler.flags()).map(|()| Exit::Fine)
         }

@@ -4,5 +4,5 @@ mod playing;
 mod server;
 mod shown;
 
-pub use self::server::serve;
+pub use self::server::{Server, serve};
 pub use self::shown::Shown;

@@ -77,14 +77,8 @@ fn way_to(shown: &Shown, story: &Story, place: Place) -> Result<Vec<Value>> {
         _ => {}
     }
     // The whole budget may find a way that the check's share of it didn't.
-    let mut games = Games::default();
-    let loaded = Loaded::of_root(
-        &story.root,
-        &shown.flags,
-        Some(&mut games),
-        Instant::now(),
-        &(),
-    )?;
+    let games = Games::default();
+    let loaded = Loaded::of_root(&story.root, &shown.flags, Some(&games), Instant::now(), &())?;
     let explained = loaded.why(&view.story.sources.describe(place), &())?;
     explained.inputs.context(explained.reason)
 }

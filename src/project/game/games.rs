@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
@@ -13,12 +13,12 @@ use crate::project::settings::{GameFolder, Settings};
 use crate::source::identity;
 
 #[derive(Default)]
-pub struct Games(BTreeMap<PathBuf, Arc<Reading>>);
+pub struct Games(Mutex<BTreeMap<PathBuf, Arc<Reading>>>);
 
 impl Games {
     /// `home` is the folder of a file of the story, and `given` the folder that it was found in.
     pub fn around(
-        &mut self,
+        &self,
         home: &Path,
         given: Option<&Path>,
         settings: &Settings,
@@ -38,7 +38,8 @@ impl Games {
             (GameFolder::Auto, None) => return Ok(None),
         };
         let key = identity(&folder);
-        if !self.0.contains_key(&key) {
+        let mut read = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !read.contains_key(&key) {
             let shown = pathdiff::diff_paths(&key, identity(Path::new("."))).unwrap_or(key.clone());
             let shown = Some(shown).filter(|path| *path != Path::new(""));
             let reading = Reading::of(
@@ -47,8 +48,8 @@ impl Games {
                 store,
                 monitor,
             )?;
-            self.0.insert(key.clone(), Arc::new(reading));
+            read.insert(key.clone(), Arc::new(reading));
         }
-        Ok(self.0.get(&key).cloned())
+        Ok(read.get(&key).cloned())
     }
 }

@@ -1,17 +1,20 @@
 //! Finds the stories that a list of files and folders means.
 
+mod homes;
 mod includes;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use self::homes::{Home, Homes};
 pub use self::includes::Includes;
 use self::includes::ink_roots;
 use crate::language::ink::json::is_web_export;
 use crate::monitor::Monitor;
-use crate::project::game::{Foreign, Games};
+use crate::project::game::{Foreign, Games, Reading};
 use crate::project::settings::{Exclusions, Settings};
 use crate::project::story::{Story, is_yarn, yarn_files_of, yarn_folder_of};
 use crate::source::{
@@ -43,17 +46,12 @@ impl Root {
     pub fn load(
         &self,
         settings: &Settings,
-        games: Option<&mut Games>,
+        games: Option<&Games>,
         monitor: &dyn Monitor,
     ) -> Result<Story> {
         let store = &settings.store;
-        let first = match self.scripts.first() {
-            None if store.is_dir(&self.path) => yarn_files_of(&self.path, store).into_iter().next(),
-            first => first.cloned(),
-        };
-        let home = store.folder_of(first.as_ref().unwrap_or(&self.path));
-        let reading = match games.filter(|_| store.exists(&self.path)) {
-            Some(games) => games.around(home, self.found_in.as_deref(), settings, monitor)?,
+        let reading = match games {
+            Some(games) => self.game(settings, games, monitor)?,
             None => None,
         };
         let story = match (self.is_yarn(store), &self.scripts[..]) {
@@ -67,6 +65,25 @@ impl Root {
             (_, scripts) => Story::load_yarn(scripts, settings, reading.as_deref(), monitor)?,
         };
         Ok(Story { reading, ..story })
+    }
+
+    /// The code and scenes around it.
+    pub fn game(
+        &self,
+        settings: &Settings,
+        games: &Games,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Arc<Reading>>> {
+        let store = &settings.store;
+        if !store.exists(&self.path) {
+            return Ok(None);
+        }
+        let first = match self.scripts.first() {
+            None if store.is_dir(&self.path) => yarn_files_of(&self.path, store).into_iter().next(),
+            first => first.cloned(),
+        };
+        let home = store.folder_of(first.as_ref().unwrap_or(&self.path));
+        games.around(home, self.found_in.as_deref(), settings, monitor)
     }
 
     pub fn is_yarn(&self, store: &Files) -> bool {

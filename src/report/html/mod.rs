@@ -14,6 +14,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 pub use self::story::story;
+pub use self::variables::{Values, values};
 use super::{Run, human};
 
 #[derive(Template)]

@@ -56,16 +56,12 @@ pub fn variables(view: &View, running: &Running, paths: &Paths) -> Value {
     };
     let machine = Machine::new(program);
     let variables = program.variables().map(|(slot, info)| {
-        let bounds = facts.and_then(|facts| {
-            let values = facts.set(facts.trace.values[slot as usize]?);
-            values.describe(program, &facts.heap)
-        });
         let seen: Vec<_> = paths.values.get(&slot).into_iter().flatten().collect();
         json!({
             "name": info.name,
             "at": spot(info.place),
             "initial": written(info.initial, &machine),
-            "bounds": bounds,
+            "bounds": bounds(view, slot),
             "seen": seen,
             "isSetByGame": program.game.variables.contains_key(&slot),
             "writes": listed(&writes, slot),
@@ -73,4 +69,40 @@ pub fn variables(view: &View, running: &Running, paths: &Paths) -> Value {
         })
     });
     variables.collect()
+}
+
+/// What is known of one variable's values.
+pub struct Values {
+    /// It never has another.
+    pub bounds: Option<String>,
+    /// Its first, and those that it has between choices on the report's paths.
+    pub seen: Vec<String>,
+    pub is_set_by_game: bool,
+}
+
+/// By name.
+pub fn values(view: &View) -> BTreeMap<String, Values> {
+    let (program, mut paths) = (view.program, Paths::default());
+    paths.add_marks(view);
+    let machine = Machine::new(program);
+    let variables = program.variables().map(|(slot, info)| {
+        let first = written(info.initial, &machine);
+        let later = paths.values.remove(&slot).unwrap_or_default().into_keys();
+        let values = Values {
+            bounds: bounds(view, slot),
+            seen: [first.clone()]
+                .into_iter()
+                .chain(later.filter(|it| *it != first))
+                .collect(),
+            is_set_by_game: program.game.variables.contains_key(&slot),
+        };
+        (info.name.to_string(), values)
+    });
+    variables.collect()
+}
+
+fn bounds(view: &View, slot: Slot) -> Option<String> {
+    let facts = view.outcome.facts.as_ref()?;
+    let values = facts.set(facts.trace.values[slot as usize]?);
+    values.describe(view.program, &facts.heap)
 }

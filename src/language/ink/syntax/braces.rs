@@ -23,7 +23,7 @@ impl Parser<'_> {
 
     fn unknown_braces(&mut self) -> Option<Vec<Part>> {
         let (place, outside) = (self.place(), self.at);
-        self.take("{")?;
+        self.eat_mark("{").then_some(())?;
         self.spaces();
         let Some(kind) = self.attempt(Self::inside_braces) else {
             self.error_with_advice(
@@ -34,7 +34,7 @@ impl Parser<'_> {
             return None;
         };
         self.spaces();
-        if !self.eat("}") {
+        if !self.eat_mark("}") {
             self.missing(&format!("`}}` to close the `{{` of line {}", place.line));
             // The next heading isn't text that follows the block.
             if self.sees_heading() {

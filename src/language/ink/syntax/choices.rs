@@ -2,14 +2,14 @@
 
 use super::ast::{Choice, Expr, Part, PartKind};
 use super::parser::Parser;
-use crate::source::Place;
+use crate::source::{NameKind, Place, Role};
 
 impl Parser<'_> {
     /// The cursor must be at a bullet.
     pub fn choice(&mut self) -> Part {
         let place = self.place();
         let is_sticky = self.sees("+");
-        let depth = self.weave_marks(|parser| parser.eat(if is_sticky { "+" } else { "*" }));
+        let depth = self.weave_marks(|parser| parser.eat_mark(if is_sticky { "+" } else { "*" }));
         let label = self.attempt(Self::label);
         self.spaces();
         // The choice may go on below its label, but an indented `{` there is no condition.
@@ -49,13 +49,13 @@ impl Parser<'_> {
     fn choice_condition(&mut self) -> Option<Expr> {
         const ADVICE: &str = "Braces at the start of a choice are its condition. \
                               To start it with changing text, put `\\ ` before the `{`.";
-        self.take("{")?;
+        self.eat_mark("{").then_some(())?;
         let Some(condition) = self.attempt(Self::expression) else {
             self.missing_with_advice("a condition", ADVICE);
             return None;
         };
         self.refuse_step(&condition);
-        if !self.eat("}") {
+        if !self.eat_mark("}") {
             let advice = if self.sees("|") || self.sees(":") {
                 ADVICE
             } else {
@@ -69,10 +69,12 @@ impl Parser<'_> {
     fn choice_text(&mut self, choice: &mut Choice) {
         choice.start = self.content().unwrap_or_default();
         self.end_tag(&mut choice.start);
-        let has_brackets = self.eat("[");
+        let has_brackets = self.eat_mark("[");
         if has_brackets {
             choice.bracketed = self.content().unwrap_or_default();
+            let end = self.at.offset;
             self.require("]", "to close the `[` of this choice");
+            self.note_since(end, Role::Keyword);
             self.end_tag(&mut choice.bracketed);
             choice.rest = self.content().unwrap_or_default();
             self.end_tag(&mut choice.rest);
@@ -109,7 +111,7 @@ impl Parser<'_> {
     }
 
     pub fn dash(&mut self) -> bool {
-        !self.sees("->") && self.eat("-")
+        !self.sees("->") && self.eat_mark("-")
     }
 
     /// Counts bullets or dashes.
@@ -125,7 +127,7 @@ impl Parser<'_> {
     fn label(&mut self) -> Option<String> {
         self.take("(")?;
         self.spaces();
-        let name = self.name()?;
+        let name = self.name_as(Role::Declares(NameKind::Label))?;
         self.spaces();
         if !self.eat(")") {
             let advice = "A label is one word; to show a bracket here, write `\\(`.";

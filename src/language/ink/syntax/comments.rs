@@ -6,6 +6,8 @@ pub struct Stripped {
     pub text: String,
     /// Where something was cut out of it, and how many bytes are missing from there on.
     cuts: Vec<(usize, usize)>,
+    /// As bytes of the text as it was.
+    pub comments: Vec<Range<usize>>,
 }
 
 impl Stripped {
@@ -23,18 +25,20 @@ impl From<String> for Stripped {
         Self {
             text,
             cuts: Vec::new(),
+            comments: Vec::new(),
         }
     }
 }
 
 /// Removes comments and turns CRLF into LF. Every line keeps its number.
 pub fn strip(text: &str) -> Stripped {
-    let mut cuts = Vec::new();
+    let (mut cuts, mut comments) = (Vec::new(), Vec::new());
     let mut kept = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'/' | b'\r')) {
         kept.push_str(&rest[..at]);
         rest = &rest[at..];
+        let start = text.len() - rest.len();
         if rest.starts_with("//") {
             rest = &rest[rest.find(['\n', '\r']).unwrap_or(rest.len())..];
         } else if let Some((comment, after)) = block_comment(rest) {
@@ -46,11 +50,14 @@ pub fn strip(text: &str) -> Stripped {
             }
             rest = &rest[1..];
         }
+        let passed = start..text.len() - rest.len();
+        comments.extend((passed.len() > 1).then_some(passed));
         cuts.push((kept.len(), text.len() - rest.len() - kept.len()));
     }
     Stripped {
         text: kept + rest,
         cuts,
+        comments,
     }
 }
 

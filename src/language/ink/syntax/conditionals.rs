@@ -137,7 +137,7 @@ impl Parser<'_> {
     fn branch_on_own_line(&mut self) -> Branch {
         let place = self.place();
         let otherwise = self.attempt(|parser| {
-            parser.take("else")?;
+            parser.eat_mark("else").then_some(())?;
             parser.spaces();
             parser.take(":").map(|()| Test::Else)
         });

@@ -2,6 +2,7 @@
 
 use super::ast::{Part, PartKind};
 use super::parser::Parser;
+use crate::source::Role;
 
 impl Parser<'_> {
     /// Reads up to the line end, without it.
@@ -57,9 +58,9 @@ impl Parser<'_> {
         if self.sees("{") {
             return self.braces().map(|inside| parts.extend(inside)).is_some();
         }
-        if self.eat("<>") {
+        if self.eat_mark("<>") {
             parts.push(self.part(PartKind::Glue));
-        } else if self.eat("#") {
+        } else if self.eat_mark("#") {
             self.begin_tag(parts);
         } else {
             return false;
@@ -75,6 +76,9 @@ impl Parser<'_> {
             text.push(self.any_character().unwrap_or('\0'));
             text.push_str(self.unescaped_text());
         }
+        let role =
+            (self.at.in_tag.then_some(Role::Tag)).or(self.at.in_string.then_some(Role::String));
+        self.note_since(start.offset, role);
         let (kind, place) = (PartKind::Text(text), self.place_since(start));
         (self.at.offset > start.offset).then_some(Part { kind, place })
     }

@@ -4,6 +4,7 @@
 use super::ast::{Expr, List, ListItem, Logic, Part, PartKind, Step};
 use super::parser::Parser;
 use crate::language::ink::json::tree::Native;
+use crate::source::{NameKind, Role};
 
 impl Parser<'_> {
     pub fn logic_line(&mut self) -> Option<Part> {
@@ -24,9 +25,10 @@ impl Parser<'_> {
         let is_temporary = self.keyword("temp");
         self.spaces();
         let name = if is_temporary {
-            self.needed("a name for the temporary variable", Self::name)?
+            let name = |parser: &mut Self| parser.name_as(Role::Declares(NameKind::Temporary));
+            self.needed("a name for the temporary variable", name)?
         } else {
-            self.name()?
+            self.name_as(Role::Value)?
         };
         self.spaces();
         let operator = match (self.eat("+"), self.eat("-")) {
@@ -87,7 +89,7 @@ impl Parser<'_> {
 
     pub fn variable(&mut self) -> Option<Part> {
         let place = self.place();
-        let name = self.declared_name("variable")?;
+        let name = self.declared_name("variable", NameKind::Variable)?;
         let value = Box::new(self.value_for(&name)?);
         let may_name_a_value = matches!(*value, Expr::Name(_) | Expr::List(_));
         if !may_name_a_value && !is_literal(&value) {
@@ -104,7 +106,7 @@ impl Parser<'_> {
     }
 
     pub fn constant(&mut self) -> Option<Part> {
-        let name = self.declared_name("constant")?;
+        let name = self.declared_name("constant", NameKind::Constant)?;
         let value = Box::new(self.value_for(&name)?);
         if !is_literal(&value) {
             self.error(format!(
@@ -116,9 +118,10 @@ impl Parser<'_> {
     }
 
     /// Reads `name =`.
-    fn declared_name(&mut self, kind: &str) -> Option<String> {
+    fn declared_name(&mut self, noun: &str, kind: NameKind) -> Option<String> {
         self.spaces();
-        let name = self.needed(&format!("a name for the {kind}"), Self::name)?;
+        let name = self.needed(&format!("a name for the {noun}"), Self::name)?;
+        self.note(name, Role::Declares(kind));
         self.spaces();
         if !self.eat("=") {
             self.missing(&format!("`=` and a first value for `{name}`"));
@@ -129,7 +132,7 @@ impl Parser<'_> {
 
     pub fn list(&mut self) -> Option<Part> {
         let place = self.place();
-        let name = self.declared_name("list")?;
+        let name = self.declared_name("list", NameKind::List)?;
         let mut items = vec![self.needed("the list's first item", |parser| {
             parser.spaces_and_blank_lines();
             parser.list_item(1)
@@ -155,7 +158,7 @@ impl Parser<'_> {
     fn list_item(&mut self, mut value: i32) -> Option<ListItem> {
         let starts_in_list = self.eat("(");
         self.spaces();
-        let name = self.name()?.to_owned();
+        let name = self.name_as(Role::Declares(NameKind::Item))?.to_owned();
         self.spaces();
         let is_open = starts_in_list && !self.eat(")");
         self.spaces();

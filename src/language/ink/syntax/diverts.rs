@@ -2,6 +2,7 @@
 
 use super::ast::{Call, DivertStyle, Part, PartKind};
 use super::parser::Parser;
+use crate::source::Role;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arrow {
@@ -23,7 +24,7 @@ impl<'a> Parser<'a> {
     }
 
     fn thread_or_chain(&mut self) -> Option<Vec<Part>> {
-        if self.eat("<-") {
+        if self.eat_mark("<-") {
             let target = self.needed("the knot to start as a thread", Self::target);
             let thread = target.map(|call| self.part(PartKind::Divert(DivertStyle::Thread, call)));
             return Some(thread.into_iter().collect());
@@ -72,8 +73,8 @@ impl<'a> Parser<'a> {
     }
 
     fn arrow(&mut self) -> Option<Arrow> {
-        self.take("->")?;
-        if !self.eat("->") {
+        self.eat_mark("->").then_some(())?;
+        if !self.eat_mark("->") {
             return Some(Arrow::Single);
         }
         while self.eat("->") {
@@ -97,7 +98,7 @@ impl<'a> Parser<'a> {
 
     fn spaced_name(&mut self) -> Option<&'a str> {
         self.spaces();
-        let name = self.name()?;
+        let name = self.name_as(Role::Target)?;
         self.spaces();
         Some(name)
     }

@@ -4,6 +4,7 @@ use super::ast::{Call, Expr, PartKind, Step};
 use super::parser::Parser;
 use super::{lookalike, names};
 use crate::language::ink::json::tree::Native;
+use crate::source::Role;
 
 /// Each operator with how tightly it binds, longer spellings before those that they start with.
 /// In ink `-` binds tighter than `+`, and `/` than `*`.
@@ -161,13 +162,16 @@ impl Parser<'_> {
             parser.arguments()
         });
         if let Some(arguments) = arguments {
+            self.note(name, Role::Call);
             return Some(Expr::Call(Call { path, arguments }));
         }
         if names::is_reserved(name) {
+            self.note(name, Role::Keyword);
             return name.parse().ok().map(Expr::Bool);
         }
+        self.note(name, Role::Value);
         while self.spaced(".")
-            && let Some(name) = self.name()
+            && let Some(name) = self.name_as(Role::Value)
         {
             path.extend([".", name]);
         }
@@ -221,9 +225,11 @@ impl Parser<'_> {
             return None;
         }
         self.spaces();
-        let mut item = self.name()?.to_owned();
+        let mut item = self.name_as(Role::Value)?.to_owned();
         if self.eat(".") {
-            let name = self.needed("the name of a list item after the dot", Self::name);
+            let name = self.needed("the name of a list item after the dot", |parser| {
+                parser.name_as(Role::Value)
+            });
             item.extend([".", name.unwrap_or_default()]);
         }
         Some(item)

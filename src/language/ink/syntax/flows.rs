@@ -3,6 +3,7 @@
 use super::ast::{Flow, Heading, Parameter, Part, PartKind, Script};
 use super::parser::Parser;
 use super::statements::Level;
+use crate::source::{NameKind, Role};
 
 impl Parser<'_> {
     pub fn script(&mut self) -> Script {
@@ -106,12 +107,13 @@ impl Parser<'_> {
     }
 
     fn knot_marker(&mut self) -> Option<()> {
-        (self.take_while(|byte| byte == b'=').len() >= 2).then_some(())
+        let marker = self.take_while(|byte| byte == b'=');
+        (marker.len() >= 2).then(|| self.note(marker, Role::Keyword))
     }
 
     fn stitch_heading(&mut self) -> Option<Heading> {
         self.spaces();
-        self.take("=")?;
+        self.eat_mark("=").then_some(())?;
         self.spaces();
         // inklecate takes even `= functional` for a function.
         let is_function = self.eat("function");
@@ -122,7 +124,15 @@ impl Parser<'_> {
 
     fn rest_of_heading(&mut self, name: &str, is_knot: bool, is_function: bool) -> Heading {
         self.spaces();
-        let parameters = self.parameters().unwrap_or_default();
+        let kind = match (is_function, is_knot) {
+            (true, _) => NameKind::Function,
+            (false, true) => NameKind::Knot,
+            (false, false) => NameKind::Stitch,
+        };
+        self.note(name, Role::Declares(kind));
+        let parameters = self
+            .parameters(Some(NameKind::Parameter))
+            .unwrap_or_default();
         self.spaces();
         Heading {
             name: name.to_owned(),
@@ -133,10 +143,10 @@ impl Parser<'_> {
         }
     }
 
-    fn parameters(&mut self) -> Option<Vec<Parameter>> {
+    fn parameters(&mut self, kind: Option<NameKind>) -> Option<Vec<Parameter>> {
         self.take("(")?;
         let mut parameters = Vec::new();
-        while let Some(parameter) = self.attempt(Self::parameter) {
+        while let Some(parameter) = self.attempt(|parser| parser.parameter(kind)) {
             parameters.push(parameter);
             if !self.eat(",") {
                 break;
@@ -146,7 +156,7 @@ impl Parser<'_> {
         Some(parameters)
     }
 
-    fn parameter(&mut self) -> Option<Parameter> {
+    fn parameter(&mut self, kind: Option<NameKind>) -> Option<Parameter> {
         self.spaces();
         let first = self.name();
         self.spaces();
@@ -160,6 +170,7 @@ impl Parser<'_> {
         if name.is_none() {
             self.missing("a name for the parameter");
         }
+        self.note(name.unwrap_or_default(), kind.map(Role::Declares));
         Some(Parameter {
             name: name.unwrap_or_default().to_owned(),
             is_ref,
@@ -171,9 +182,10 @@ impl Parser<'_> {
     pub fn external(&mut self) -> Option<Part> {
         self.spaces();
         let name = self.needed("the name of the game's function", Self::name)?;
+        self.note(name, Role::Declares(NameKind::External));
         self.spaces();
         let what = format!("parameters, or just `()`, after `{name}`");
-        let parameters = self.needed(&what, Self::parameters)?.len();
+        let parameters = self.needed(&what, |parser| parser.parameters(None))?.len();
         let name = name.to_owned();
         Some(self.part(PartKind::External { name, parameters }))
     }

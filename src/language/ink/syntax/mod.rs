@@ -24,7 +24,7 @@ pub mod walk;
 
 pub use comments::{line_comments, unclosed_comment};
 
-use crate::source::{Diagnostic, FileId, Severity, name_causes};
+use crate::source::{Diagnostic, FileId, Lexeme, Lexemes, Role, Severity, name_causes};
 
 /// Always gives a tree. After an error, it holds what could be made out.
 pub fn parse(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
@@ -42,6 +42,27 @@ fn parse_plainly(text: &str, file: FileId) -> (ast::Script, Vec<Diagnostic>) {
     let mut parser = parser::Parser::new(&text, file);
     let script = parser.script();
     (script, parser.into_diagnostics())
+}
+
+/// In the order of the text, whatever its errors.
+pub fn lexemes(text: &str) -> Vec<Lexeme> {
+    let stripped = comments::strip(text);
+    let mut parser = parser::Parser::new(&stripped, FileId(0));
+    parser.lexemes = Some(Lexemes::of(&stripped.text));
+    parser.script();
+    let mut found = parser.lexemes.map(Lexemes::finish).unwrap_or_default();
+    for lexeme in &mut found {
+        lexeme.bytes = stripped.original(lexeme.bytes.clone());
+    }
+    let role = Role::Comment;
+    found.extend(
+        stripped
+            .comments
+            .into_iter()
+            .map(|bytes| Lexeme { bytes, role }),
+    );
+    found.sort_by_key(|lexeme| lexeme.bytes.start);
+    found
 }
 
 /// Reads an expression that stands on its own. The error is for a writer.

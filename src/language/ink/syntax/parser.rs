@@ -10,7 +10,7 @@ use super::ast::{Part, PartKind};
 use super::comments::Stripped;
 use super::{lookalike, names};
 use crate::language::ink::json::with_stack;
-use crate::source::{Diagnostic, DiagnosticKind, FileId, Place, Severity};
+use crate::source::{Diagnostic, DiagnosticKind, FileId, Lexemes, Place, Role, Severity};
 
 /// How deep braces, brackets and signs may nest. inklecate crashes long before.
 const MAX_NESTING: usize = 100;
@@ -36,6 +36,8 @@ pub struct Parser<'a> {
     pub at: Cursor,
     /// What came of braces that may be read again, which would take exponential time.
     pub known_braces: FxHashMap<Cursor, Option<(Vec<Part>, Cursor)>>,
+    /// Kept only for an editor.
+    pub lexemes: Option<Lexemes>,
     nesting: usize,
     gave_up: bool,
     diagnostics: Vec<Diagnostic>,
@@ -57,6 +59,7 @@ impl<'a> Parser<'a> {
                 in_tag: false,
             },
             known_braces: FxHashMap::default(),
+            lexemes: None,
             nesting: 0,
             gave_up: false,
             diagnostics: Vec::new(),
@@ -152,9 +155,31 @@ impl<'a> Parser<'a> {
         Some(name)
     }
 
+    pub fn name_as(&mut self, role: Role) -> Option<&'a str> {
+        self.name().inspect(|name| self.note(name, role))
+    }
+
+    pub fn note(&self, piece: &str, role: impl Into<Option<Role>>) {
+        if let Some(lexemes) = &self.lexemes {
+            lexemes.note(piece, role);
+        }
+    }
+
+    /// Notes what has been read since an offset.
+    pub fn note_since(&self, start: usize, role: impl Into<Option<Role>>) {
+        self.note(&self.text[start..self.at.offset], role);
+    }
+
+    /// [`Self::eat`], for a word or sign of ink's own.
+    pub fn eat_mark(&mut self, mark: &str) -> bool {
+        let (start, found) = (self.at.offset, self.eat(mark));
+        self.note_since(start, Role::Keyword);
+        found
+    }
+
     /// Reads this word, unless it is only the start of a longer one.
     pub fn keyword(&mut self, word: &str) -> bool {
-        self.sees(word) && names::leading_name(self.rest()) == Some(word) && self.eat(word)
+        self.sees(word) && names::leading_name(self.rest()) == Some(word) && self.eat_mark(word)
     }
 
     pub fn spaces(&mut self) -> bool {

@@ -75,7 +75,7 @@ impl Parser<'_> {
     fn one_part_statement(&mut self, level: Level) -> Option<Option<Part>> {
         Some(if self.sees("*") || self.sees("+") {
             Some(self.choice())
-        } else if self.eat("~") {
+        } else if self.eat_mark("~") {
             self.logic_line()
                 .inspect(|part| self.check_return(part, level))
         } else if self.keyword("TODO") {
@@ -88,7 +88,7 @@ impl Parser<'_> {
             self.list()
         } else if self.keyword("EXTERNAL") {
             self.external()
-        } else if self.eat("INCLUDE") {
+        } else if self.eat_mark("INCLUDE") {
             self.include()
         } else {
             return None;

@@ -74,11 +74,11 @@ impl Body {
 impl Reader<'_> {
     /// Reads one command, or else the rest of the line.
     pub(super) fn body_piece(&mut self, cursor: &mut Cursor, body: &mut Body) {
-        let token = if cursor.eat("<<") {
+        let token = if cursor.eat_mark("<<") {
             self.command(cursor)
-        } else if cursor.eat("->") {
+        } else if cursor.eat_mark("->") {
             Some(self.arrow(Arrow::Option, cursor, body))
-        } else if cursor.eat("=>") {
+        } else if cursor.eat_mark("=>") {
             self.note_newer_syntax("A line group");
             Some(self.arrow(Arrow::LineGroup, cursor, body))
         } else {

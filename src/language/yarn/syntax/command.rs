@@ -8,6 +8,7 @@ use super::line::hashtags;
 use super::tree::{Case, Destination, ExpressionId, Role, StatementKind, Template, Term};
 use crate::language::yarn::library::Operator;
 use crate::language::yarn::program::Value;
+use crate::source::{self, NameKind, Role::Declares};
 
 const COMPOUND_ASSIGNMENTS: [(&str, Operator); 5] = [
     ("+=", Operator::Add),
@@ -93,7 +94,7 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, cursor: &mut Cursor) -> Parsed<StatementKind> {
-        let name = variable(cursor)?;
+        let name = variable(cursor, source::Role::Value)?;
         let mut terms = Vec::new();
         if let Some(&(_, operator)) = COMPOUND_ASSIGNMENTS
             .iter()
@@ -110,11 +111,11 @@ impl Reader<'_> {
     }
 
     fn declare(&mut self, cursor: &mut Cursor) -> Parsed<StatementKind> {
-        let variable = variable(cursor)?;
+        let variable = variable(cursor, Declares(NameKind::Variable))?;
         let terms = assigned_value(cursor, &variable)?;
         let mut type_name = None;
         if cursor.eat_word("as") {
-            let name = cursor.name();
+            let name = cursor.name_as(source::Role::Value);
             type_name = Some(
                 name.ok_or_else(|| cursor.expected("a type after `as`"))?
                     .to_owned(),
@@ -144,7 +145,7 @@ impl Reader<'_> {
             cursor.expect("}", "to close the `{`")?;
             return Ok(Destination::Computed(name));
         }
-        let name = cursor.name();
+        let name = cursor.name_as(source::Role::Target);
         let name =
             name.ok_or_else(|| cursor.expected("a node's title, or an expression in `{ }`"))?;
         self.script.destinations.push((name.to_owned(), self.place));
@@ -153,13 +154,13 @@ impl Reader<'_> {
 
     fn enum_heading(&mut self, cursor: &mut Cursor) -> Parsed<Token> {
         self.note_newer_syntax("An enum");
-        let name = cursor.name();
+        let name = cursor.name_as(Declares(NameKind::List));
         let name = name.ok_or_else(|| cursor.expected("the enum's name"))?;
         Ok(Token::Enum(name.to_owned()))
     }
 
     fn case(&mut self, cursor: &mut Cursor) -> Parsed<Token> {
-        let name = cursor.name();
+        let name = cursor.name_as(Declares(NameKind::Item));
         let name = name
             .ok_or_else(|| cursor.expected("the case's name"))?
             .to_owned();
@@ -189,7 +190,9 @@ impl Reader<'_> {
         cursor.skip_spaces();
         let mut template = Template::default();
         loop {
-            template.text += cursor.take_while(|c| c != '>' && c != '{');
+            let words = cursor.take_while(|c| c != '>' && c != '{');
+            cursor.note(words, source::Role::String);
+            template.text += words;
             if !cursor.eat_adjacent("{") {
                 break;
             }

@@ -1,5 +1,7 @@
 //! Reading one line from left to right.
 
+use crate::source::{Lexemes, Role};
+
 /// What went wrong, as a message for the writer. The caller knows the line.
 pub type Parsed<T> = Result<T, String>;
 
@@ -9,11 +11,38 @@ const MAX_QUOTED_CHARS: usize = 24;
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub rest: &'a str,
+    /// Kept only for an editor.
+    pub lexemes: Option<&'a Lexemes>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(rest: &'a str) -> Self {
-        Self { rest }
+        Self {
+            rest,
+            lexemes: None,
+        }
+    }
+
+    pub fn note(&self, piece: &str, role: Role) {
+        if let Some(lexemes) = self.lexemes {
+            lexemes.note(piece, role);
+        }
+    }
+
+    /// Notes what has been read since `start` was left.
+    pub fn note_since(&self, start: &str, role: Role) {
+        self.note(start[..start.len() - self.rest.len()].trim(), role);
+    }
+
+    pub fn name_as(&mut self, role: Role) -> Option<&'a str> {
+        self.name().inspect(|name| self.note(name, role))
+    }
+
+    /// [`Self::eat`], for a sign of Yarn's own.
+    pub fn eat_mark(&mut self, mark: &str) -> bool {
+        let (start, found) = (self.rest, self.eat(mark));
+        self.note_since(start, Role::Keyword);
+        found
     }
 
     pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
@@ -47,7 +76,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expect(&mut self, text: &str, purpose: &str) -> Parsed<()> {
-        if self.eat(text) {
+        if self.eat_mark(text) {
             return Ok(());
         }
         Err(self.expected(&format!("`{text}` {purpose}")))
@@ -65,6 +94,7 @@ impl<'a> Cursor<'a> {
         let mut ahead = *self;
         let found = ahead.name() == Some(word);
         if found {
+            ahead.note_since(self.rest, Role::Keyword);
             *self = ahead;
         }
         found
@@ -73,7 +103,11 @@ impl<'a> Cursor<'a> {
     /// Whether only spaces and a comment are left.
     pub fn is_done(&mut self) -> bool {
         self.skip_spaces();
-        self.rest.is_empty() || self.rest.starts_with("//")
+        let is_comment = self.rest.starts_with("//");
+        if is_comment {
+            self.note(self.rest, Role::Comment);
+        }
+        is_comment || self.rest.is_empty()
     }
 
     pub fn expected(&self, what: &str) -> String {
@@ -123,7 +157,7 @@ fn continues_name(c: char) -> bool {
     }
 }
 
-pub(super) const KEYWORDS: [&str; 16] = [
+pub const KEYWORDS: [&str; 16] = [
     "if", "elseif", "else", "endif", "once", "endonce", "set", "declare", "call", "jump", "detour",
     "return", "enum", "case", "endenum", "local",
 ];
@@ -138,6 +172,7 @@ pub(super) fn keyword<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     {
         return None;
     }
+    cursor.note(word, Role::Keyword);
     *cursor = ahead;
     Some(word)
 }

@@ -2,8 +2,9 @@
 
 use super::cursor::{Cursor, Parsed, starts_name};
 use super::tree::Term;
-use crate::language::yarn::library::Operator;
+use crate::language::yarn::library::{Operator, Standard};
 use crate::language::yarn::program::Value;
+use crate::source::Role;
 
 /// How deep brackets, calls and signs may nest.
 const MAX_DEPTH: usize = 100;
@@ -63,13 +64,15 @@ pub fn whole_expression(text: &str) -> Parsed<Vec<Term>> {
     Ok(terms)
 }
 
-pub fn variable(cursor: &mut Cursor) -> Parsed<String> {
-    let mut ahead = *cursor;
+pub fn variable(cursor: &mut Cursor, role: Role) -> Parsed<String> {
+    let (mut ahead, start) = (*cursor, cursor.rest);
     if !(ahead.eat("$") && ahead.rest.starts_with(starts_name)) {
         return Err(cursor.expected("a variable, which is a `$` and a name"));
     }
     *cursor = ahead;
-    Ok(format!("${}", cursor.name().unwrap_or_default()))
+    let name = cursor.name().unwrap_or_default();
+    cursor.note_since(start, role);
+    Ok(format!("${name}"))
 }
 
 struct Parser<'a, 'text> {
@@ -138,7 +141,7 @@ impl Parser<'_, '_> {
             return self.named(name);
         }
         match self.cursor.rest.chars().next() {
-            Some('$') => variable(self.cursor).map(Term::Variable),
+            Some('$') => variable(self.cursor, Role::Value).map(Term::Variable),
             Some('"') => self.string(),
             Some('0'..='9') => Ok(self.number()),
             Some('.') => self.case(None),
@@ -151,12 +154,15 @@ impl Parser<'_, '_> {
 
     fn named(&mut self, name: &str) -> Parsed<Term> {
         if let Ok(value) = name.parse() {
+            self.cursor.note(name, Role::Keyword);
             return Ok(Term::Value(Value::Bool(value)));
         }
         if self.cursor.eat("(") {
+            self.cursor.note(name, Role::Call);
             return self.call(name);
         }
         if self.cursor.rest.starts_with('.') {
+            self.cursor.note(name, Role::Value);
             return self.case(Some(name));
         }
         let lower = name.to_lowercase();
@@ -177,8 +183,17 @@ impl Parser<'_, '_> {
                     .cursor
                     .expected(&format!("`,` or `)` in the call to `{name}`")));
             }
+            let mut node = *self.cursor;
             self.binary(0)?;
             arguments += 1;
+            let takes_node = matches!(
+                Standard::named(name),
+                Some(Standard::Visited | Standard::VisitedCount | Standard::HasAnyContent)
+            );
+            if takes_node && node.eat("\"") {
+                let title = node.take_while(|c| c != '"');
+                node.note(title, Role::Target);
+            }
         }
         let name = name.to_owned();
         Ok(Term::Call { name, arguments })
@@ -189,7 +204,7 @@ impl Parser<'_, '_> {
         if self.cursor.rest.starts_with(|c: char| c.is_ascii_digit()) {
             return Err("A number needs a digit before its point, as in `0.5`.".into());
         }
-        let name = self.cursor.name();
+        let name = self.cursor.name_as(Role::Value);
         let name = name.ok_or_else(|| self.cursor.expected("an enum's case after the `.`"))?;
         Ok(Term::Case {
             of: of.map(str::to_owned),
@@ -225,6 +240,7 @@ impl Parser<'_, '_> {
         }
         // Yarn Spinner keeps the backslashes, and strips every quote from both ends.
         let quoted = &start[..start.len() - self.cursor.rest.len()];
+        self.cursor.note(quoted, Role::String);
         Ok(Term::Value(Value::String(
             quoted.trim_matches('"').to_owned(),
         )))

@@ -36,7 +36,7 @@ impl Reader<'_> {
         }
         self.warn_of_slips(written, follows_command);
         line.template.text = line.template.text.trim().to_owned();
-        if cursor.eat("<<") {
+        if cursor.eat_mark("<<") {
             line.guard = self.guard(cursor)?;
         }
         line.tags = hashtags(cursor)?;
@@ -111,7 +111,7 @@ fn escape(cursor: &mut Cursor, text: &mut String) -> Parsed<()> {
 
 pub(super) fn hashtags(cursor: &mut Cursor) -> Parsed<Vec<String>> {
     let mut tags = Vec::new();
-    while cursor.eat("#") {
+    while cursor.eat_mark("#") {
         cursor.skip_spaces();
         let tag = cursor.take_while(|c| !matches!(c, ' ' | '\t' | '#' | '$' | '<'));
         if tag.is_empty() {
@@ -120,6 +120,7 @@ pub(super) fn hashtags(cursor: &mut Cursor) -> Parsed<Vec<String>> {
                     .into(),
             );
         }
+        cursor.note(tag, crate::source::Role::Tag);
         tags.push(tag.to_owned());
     }
     Ok(tags)

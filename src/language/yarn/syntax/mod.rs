@@ -15,12 +15,13 @@ mod slips;
 pub mod tree;
 
 use cursor::{Cursor, Parsed};
+pub use cursor::{KEYWORDS, is_name};
 pub use expression::whole_expression;
 use tree::{Expression, ExpressionId, Role, Script, Term};
 
 use super::project::Dialect;
 use super::report::Report;
-use crate::source::{Diagnostic, FileId, Place, Severity, name_causes};
+use crate::source::{Diagnostic, FileId, Lexeme, Lexemes, Place, Severity, name_causes};
 
 /// Adds a file's nodes to the script.
 pub(super) fn parse(
@@ -30,12 +31,19 @@ pub(super) fn parse(
     script: &mut Script,
     report: &mut Report,
 ) {
-    let mut diagnostics = parse_plainly(file, text, dialect, script);
+    let mut diagnostics = parse_plainly(file, text, dialect, script, None);
     if (diagnostics.iter()).any(|said| said.severity == Severity::Error) {
-        let again = |text: &str| parse_plainly(file, text, dialect, &mut Script::default());
+        let again = |text: &str| parse_plainly(file, text, dialect, &mut Script::default(), None);
         name_causes(text, &mut diagnostics, &repairs::REPAIRS, again);
     }
     report.extend(diagnostics);
+}
+
+/// In the order of the text, whatever its errors.
+pub fn lexemes(text: &str) -> Vec<Lexeme> {
+    let (lexemes, mut script) = (Lexemes::of(text), Script::default());
+    parse_plainly(FileId(0), text, Dialect::Yarn3, &mut script, Some(&lexemes));
+    lexemes.finish()
 }
 
 /// Its errors say where the parser got stuck, and not what the writer may have meant.
@@ -44,6 +52,7 @@ fn parse_plainly(
     text: &str,
     dialect: Dialect,
     script: &mut Script,
+    lexemes: Option<&Lexemes>,
 ) -> Vec<Diagnostic> {
     let mut report = Report::default();
     let mut reader = Reader {
@@ -52,7 +61,7 @@ fn parse_plainly(
         dialect,
         place: Place::new(file, 1),
     };
-    reader.file(text);
+    reader.file(text, lexemes);
     report.finish()
 }
 

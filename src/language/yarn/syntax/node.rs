@@ -6,7 +6,7 @@ use super::tree::{Guard, Header, Node, Role};
 use super::{Reader, block};
 use crate::language::yarn::project::Dialect;
 use crate::language::yarn::report::did_you_mean;
-use crate::source::Place;
+use crate::source::{self, Lexemes, NameKind, Place};
 
 /// A node whose `===` is still to come.
 #[derive(Default)]
@@ -21,14 +21,17 @@ struct Draft {
 }
 
 impl Reader<'_> {
-    pub(super) fn file(&mut self, text: &str) {
+    pub(super) fn file(&mut self, text: &str, lexemes: Option<&Lexemes>) {
         let mut draft = Draft::default();
         for (number, line) in (1..).zip(text.lines()) {
             self.place.line = number;
             if let Some(body) = &mut draft.body {
                 body.start_line(line, self.place);
             }
-            let mut cursor = Cursor::new(line);
+            let mut cursor = Cursor {
+                rest: line,
+                lexemes,
+            };
             while !cursor.is_done() {
                 self.piece(&mut cursor, &mut draft);
             }
@@ -37,11 +40,11 @@ impl Reader<'_> {
     }
 
     fn piece(&mut self, cursor: &mut Cursor, draft: &mut Draft) {
-        if cursor.eat("===") {
+        if cursor.eat_mark("===") {
             self.end_node(std::mem::take(draft));
         } else if let Some(body) = &mut draft.body {
             self.body_piece(cursor, body);
-        } else if cursor.eat("---") {
+        } else if cursor.eat_mark("---") {
             draft.start.get_or_insert(self.place);
             draft.body = Some(Body::default());
         } else if draft.start.is_none() && cursor.eat("#") {
@@ -56,8 +59,15 @@ impl Reader<'_> {
 
     fn header(&mut self, cursor: &mut Cursor, draft: &mut Draft) -> Parsed<()> {
         let start = *cursor;
-        match cursor.name().filter(|_| cursor.eat(":")) {
-            Some("title") => self.title(value(cursor).trim(), draft),
+        match cursor
+            .name_as(source::Role::Keyword)
+            .filter(|_| cursor.eat(":"))
+        {
+            Some("title") => {
+                let title = value(cursor).trim();
+                cursor.note(title, source::Role::Declares(NameKind::Knot));
+                self.title(title, draft)
+            }
             Some("when") => {
                 self.note_newer_syntax("A `when` header");
                 // It stays a group's member even if its condition has a slip.

@@ -90,7 +90,7 @@ fn is_bare_command(text: &str) -> bool {
         }
         Some("set" | "declare") => {
             let signs = ["=", "to ", "+=", "-=", "*=", "/=", "%="];
-            variable(&mut cursor).is_ok()
+            variable(&mut cursor, crate::source::Role::Value).is_ok()
                 && signs.iter().any(|sign| cursor.eat(sign))
                 && whole_expression(cursor.rest.split(" as ").next().unwrap_or_default()).is_ok()
         }
