@@ -1,8 +1,10 @@
 // Finds the program to run.
 
+import { execFile } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
+import { promisify } from "node:util";
 import { workspace } from "vscode";
 
 const NAME = process.platform === "win32" ? "inkcheck.exe" : "inkcheck";
@@ -20,6 +22,16 @@ export function findBinary(extensionFolder: string): string {
     "The inkcheck program wasn't found. Install the .vsix for your platform, which holds it, " +
       "or run `cargo install --locked --path .` in a clone of inkcheck. If you have it, set inkcheck.path.",
   );
+}
+
+/** Left to itself, the client would try a wrong program five times, and blame a broken pipe. */
+export async function checkBinary(path: string): Promise<void> {
+  const help = await promisify(execFile)(path, ["lsp", "--help"], { timeout: 60_000 }).catch((error: unknown) => {
+    throw new Error(`${path} doesn't run. ${error instanceof Error ? error.message : ""}`, { cause: error });
+  });
+  if (!/^Usage: \S+ lsp\b/m.test(help.stdout)) {
+    throw new Error(`${path} has no language server. Update it, or set inkcheck.path to a newer inkcheck.`);
+  }
 }
 
 function fromSetting(setting: string): string {

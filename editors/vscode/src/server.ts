@@ -2,7 +2,7 @@
 
 import { commands, type LogOutputChannel, window } from "vscode";
 import { ExecuteCommandRequest, LanguageClient, type Middleware, State } from "vscode-languageclient/node";
-import { findBinary } from "./binary";
+import { checkBinary, findBinary } from "./binary";
 import { isPage, type Page } from "./page";
 import type { Status, StatusBar } from "./status";
 import { hasGrammar, STORIES } from "./stories";
@@ -46,6 +46,7 @@ export class Server {
   private async start(): Promise<void> {
     const command = findBinary(this.extensionFolder);
     this.log.info(`Starting ${command}`);
+    await checkBinary(command);
     const client = new LanguageClient(
       "inkcheck",
       { command, args: ["lsp"] },
@@ -55,14 +56,13 @@ export class Server {
       this.status.update(status);
     });
     client.onDidChangeState(({ newState }) => {
-      this.status.setRunning(newState !== State.Stopped);
+      const isRunning = newState === State.Starting || newState === State.Running;
+      this.status.setRunning(isRunning);
       // The server served it.
-      if (newState === State.Stopped) this.page.dispose();
+      if (!isRunning) this.page.dispose();
     });
     this.client = client;
-    await client.start().catch((error: unknown) => {
-      throw new Error(`\`${command} lsp\` didn't start. It may be too old to have that command.`, { cause: error });
-    });
+    await client.start();
   }
 
   private middleware(): Middleware {
