@@ -3,19 +3,17 @@
 //! One thread compiles the newest text. Each group of stories is then searched on another, until an
 //! edit makes that search moot.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use lsp_types::notification::{Notification, PublishDiagnostics};
-use lsp_types::{Diagnostic, PublishDiagnosticsParams, Url};
-use serde::{Deserialize, Serialize};
 
 use super::client;
 use super::diagnostics::Mark;
 use super::document::Document;
 use super::group::{Group, Job, Searched, Status};
+use super::state::{Key, State};
 use super::threads::{guarded, locked, spawn};
 use super::workspace::Workspace;
 use crate::api::{self, Checked, Monitor};
@@ -27,36 +25,13 @@ use crate::source::Files;
 pub struct Checker {
     state: Mutex<State>,
     has_news: Condvar,
+    has_results: Condvar,
 }
 
-/// The paths of a group's roots.
-type Key = Vec<PathBuf>;
-
-#[derive(Default)]
-struct State {
-    workspace: Workspace,
-    is_changed: bool,
-    groups: BTreeMap<Key, Group>,
-    /// By open file.
-    keys: BTreeMap<PathBuf, Key>,
-    /// What the editor was last told of each file.
-    diagnostics: BTreeMap<PathBuf, PublishDiagnosticsParams>,
-    statuses: BTreeMap<PathBuf, FileStatus>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct FileStatus {
-    uri: Url,
-    version: Option<i32>,
-    story: Option<Url>,
-    #[serde(flatten)]
-    status: Status,
-}
-
-impl Notification for FileStatus {
-    type Params = Self;
-    const METHOD: &'static str = "inkcheck/status";
-}
+/// How long a request waits for the compiler to catch up with an edit.
+const COMPILE_PATIENCE: Duration = Duration::from_secs(20);
+/// A hover that comes later than this is no longer wanted.
+const SEARCH_PATIENCE: Duration = Duration::from_millis(500);
 
 impl Checker {
     pub fn start() -> Arc<Self> {
@@ -68,6 +43,8 @@ impl Checker {
                 if let Err(bug) = guarded(|| own.compile(&workspace)) {
                     client::log(&bug.to_string());
                 }
+                locked(&own.state).is_compiling = false;
+                own.has_results.notify_all();
             }
         });
         checker
@@ -91,8 +68,11 @@ impl Checker {
 
     /// The search of a file's text as it is now, if that is done.
     pub fn searched(&self, document: &Document) -> Option<Arc<Searched>> {
-        let last = locked(&self.state).group(&document.path)?.last.clone();
-        last.filter(|it| !it.job.should_stop() && holds(&it.job, document))
+        let current = |state: &State| {
+            let last = state.group(&document.path)?.last.clone();
+            last.filter(|it| !it.job.should_stop() && it.job.holds(document))
+        };
+        current(&self.wait(SEARCH_PATIENCE, |it| current(it).is_some()))
     }
 
     /// The last search for which a file's stories compiled.
@@ -102,11 +82,11 @@ impl Checker {
 
     /// Nothing if they are of an earlier text.
     pub fn marks(&self, document: &Document) -> Vec<Mark> {
-        let state = locked(&self.state);
-        let is_current = state
+        let state = self.compiled(document);
+        if state
             .group(&document.path)
-            .is_some_and(|it| holds(&it.job, document));
-        if is_current {
+            .is_some_and(|it| it.job.holds(document))
+        {
             state.marks(&document.path)
         } else {
             Vec::new()
@@ -115,9 +95,10 @@ impl Checker {
 
     /// The address of the page of a file's stories, which is served from now on.
     pub fn page(&self, document: &Document) -> Result<String> {
-        let mut state = locked(&self.state);
+        let mut state = self.compiled(document);
         let key = state.keys.get(&document.path).cloned().unwrap_or_default();
-        let group = (state.groups.get_mut(&key)).context("that file isn't being checked yet")?;
+        let group = (state.groups.get_mut(&key))
+            .context("that file isn't checked: it isn't open, or the config excludes it")?;
         if let Some((_, server)) = &group.page {
             return Ok(format!("http://{}/", server.address));
         }
@@ -144,12 +125,28 @@ impl Checker {
         Ok(address)
     }
 
+    fn compiled(&self, document: &Document) -> MutexGuard<'_, State> {
+        self.wait(COMPILE_PATIENCE, |state| {
+            let is_idle = !state.is_changed && !state.is_compiling;
+            is_idle
+                || state
+                    .group(&document.path)
+                    .is_some_and(|it| it.job.holds(document))
+        })
+    }
+
+    fn wait(&self, patience: Duration, is_ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
+        let waited = (self.has_results)
+            .wait_timeout_while(locked(&self.state), patience, |it| !is_ready(it));
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+
     fn next_change(&self) -> Workspace {
         let waited = self
             .has_news
             .wait_while(locked(&self.state), |it| !it.is_changed);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
-        state.is_changed = false;
+        (state.is_changed, state.is_compiling) = (false, true);
         state.workspace.clone()
     }
 
@@ -239,6 +236,7 @@ impl Checker {
         }
         state.publish();
         drop(state);
+        self.has_results.notify_all();
         match (page, done) {
             (Some(shown), Ok((_, searched))) => show(&shown, &searched),
             (Some(shown), Err(bug)) => shown.fail(&bug),
@@ -247,107 +245,9 @@ impl Checker {
     }
 }
 
-fn holds(job: &Job, document: &Document) -> bool {
-    job.files
-        .get(&document.path)
-        .is_some_and(|it| it.hash == document.hash)
-}
-
 fn show(shown: &Shown, searched: &Searched) {
     if let Err(error) = guarded(|| shown.publish(&searched.job.roots, &searched.stories)).flatten()
     {
         shown.fail(&error);
-    }
-}
-
-impl State {
-    fn group(&self, open: &Path) -> Option<&Group> {
-        self.groups.get(self.keys.get(open)?)
-    }
-
-    /// An open file's own group has every story that includes it.
-    fn marks(&self, path: &Path) -> Vec<Mark> {
-        if let Some(group) = self.group(path) {
-            return group.marks(path).cloned().collect();
-        }
-        let mut marks: Vec<Mark> = Vec::new();
-        for group in self.groups.values() {
-            let news = group
-                .marks(path)
-                .filter(|new| !marks.iter().any(|it| it.is_same(new)));
-            marks.extend(news.cloned().collect::<Vec<_>>());
-        }
-        marks
-    }
-
-    fn publish(&mut self) {
-        let marked = self
-            .groups
-            .values()
-            .flat_map(|it| it.early.iter().chain(&it.late));
-        let mut files: BTreeMap<&PathBuf, &Url> =
-            marked.map(|(path, it)| (path, &it.0.uri)).collect();
-        files.extend(self.diagnostics.iter().map(|(path, it)| (path, &it.uri)));
-        files.extend(self.workspace.open.iter().map(|(path, it)| (path, &it.uri)));
-        let mut behind = BTreeSet::new();
-        let mut news = Vec::new();
-        for (path, uri) in files {
-            let open = self.workspace.open.get(path);
-            let is_behind = |it: &Arc<Document>| match self.keys.get(path) {
-                Some(key) => !self
-                    .groups
-                    .get(key)
-                    .is_some_and(|group| holds(&group.job, it)),
-                None => false,
-            };
-            if open.is_some_and(is_behind) {
-                behind.insert(path.clone());
-                continue;
-            }
-            let diagnostics: Vec<Diagnostic> = self
-                .marks(path)
-                .into_iter()
-                .map(|it| it.diagnostic)
-                .collect();
-            let version = open.and_then(|it| it.version);
-            news.push((
-                path.clone(),
-                PublishDiagnosticsParams::new(uri.clone(), diagnostics, version),
-            ));
-        }
-        for (path, params) in news {
-            if self.diagnostics.get(&path) != Some(&params) {
-                client::notify::<PublishDiagnostics>(params.clone());
-            }
-            match params.diagnostics.is_empty() && params.version.is_none() {
-                true => self.diagnostics.remove(&path),
-                false => self.diagnostics.insert(path, params),
-            };
-        }
-        self.publish_statuses(&behind);
-    }
-
-    fn publish_statuses(&mut self, behind: &BTreeSet<PathBuf>) {
-        self.statuses
-            .retain(|path, _| self.workspace.open.contains_key(path));
-        for (path, document) in self
-            .workspace
-            .open
-            .iter()
-            .filter(|it| !behind.contains(it.0))
-        {
-            let Some(group) = self.group(path).filter(|it| !it.job.should_stop()) else {
-                continue;
-            };
-            let status = FileStatus {
-                uri: document.uri.clone(),
-                version: document.version,
-                story: (group.job.roots.first()).and_then(|it| Url::from_file_path(&it.path).ok()),
-                status: group.status.clone(),
-            };
-            if self.statuses.insert(path.clone(), status.clone()).as_ref() != Some(&status) {
-                client::notify::<FileStatus>(status);
-            }
-        }
     }
 }

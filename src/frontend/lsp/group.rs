@@ -67,6 +67,13 @@ impl Job {
                 .eq(other.files.values().map(text))
     }
 
+    /// Whether it has a file with this very text.
+    pub fn holds(&self, document: &Document) -> bool {
+        self.files
+            .get(&document.path)
+            .is_some_and(|it| it.hash == document.hash)
+    }
+
     pub fn cancel(&self) {
         self.is_outdated.store(true, Ordering::Relaxed);
     }

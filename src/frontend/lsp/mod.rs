@@ -19,6 +19,7 @@ mod outline;
 mod page;
 mod rename;
 mod requests;
+mod state;
 mod threads;
 mod workspace;
 

@@ -10,6 +10,7 @@ use super::shown::{Shown, Story};
 use crate::api::Loaded;
 use crate::machine::{Event, Program};
 use crate::project::game::Games;
+use crate::project::settings::Flags;
 use crate::report::html::playthrough::{self, Move};
 use crate::report::write_inputs;
 use crate::rules::Causes;
@@ -78,7 +79,11 @@ fn way_to(shown: &Shown, story: &Story, place: Place) -> Result<Vec<Value>> {
     }
     // The whole budget may find a way that the check's share of it didn't.
     let games = Games::default();
-    let loaded = Loaded::of_root(&story.root, &shown.flags, Some(&games), Instant::now(), &())?;
+    let flags = Flags {
+        store: story.checked.settings.store.clone(),
+        ..shown.flags.clone()
+    };
+    let loaded = Loaded::of_root(&story.root, &flags, Some(&games), Instant::now(), &())?;
     let explained = loaded.why(&view.story.sources.describe(place), &())?;
     explained.inputs.context(explained.reason)
 }

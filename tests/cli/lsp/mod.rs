@@ -246,7 +246,8 @@ fn yarn_files_are_one_story() {
 
 #[test]
 fn the_lens_opens_the_page_at_its_knot() {
-    let mut editor = Editor::new(&[("my story.ink", "-> inn\n== inn\nAle. -> END\n")]);
+    let mut editor = Editor::new(&[("other.ink", "Hi.\n")]);
+    editor.type_text("my story.ink", "-> inn\n== inn\nAle. -> END\n");
     let lenses = editor
         .ask_at("codeLens", "my story.ink", "inn", json!({}))
         .unwrap();
@@ -258,6 +259,9 @@ fn the_lens_opens_the_page_at_its_knot() {
         .split_once('/')
         .unwrap();
     assert_eq!(place, "#play/my%20story.ink:2");
+    editor.wait_for(|it| {
+        it.status["uri"] == it.uri("my story.ink") && it.status["state"] == "proven"
+    });
     let mut page = std::net::TcpStream::connect(host).unwrap();
     let request = format!("GET /data HTTP/1.0\r\nHost: {host}\r\n\r\n");
     std::io::Write::write_all(&mut page, request.as_bytes()).unwrap();
