@@ -41,8 +41,13 @@ test("with the binary inside", async (t) => {
     await code.sees(PROBLEM, /slip-tilde.*Ln 6,/);
     await code.verdict(/1 (warning|error)/);
     await code.sees(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix");
-    await keyboard.press("Control+Period");
-    await code.sees(".action-widget .monaco-list-row.focused");
+    // The editor drops the request if it happens to refresh the bulb just then.
+    const menu = code.page.locator(".action-widget .monaco-list-row.focused");
+    for (let tries = 0; tries < 10 && !(await menu.isVisible()); tries++) {
+      await keyboard.press("Control+Period");
+      await menu.waitFor({ timeout: 5000 }).catch(() => undefined);
+    }
+    await code.sees(".action-widget .monaco-list-row.focused", "~ gold = 5");
     await keyboard.press("Enter");
     await code.line("~ gold = 5");
     await code.seesNo(PROBLEM, "slip-tilde");

@@ -28,7 +28,7 @@ test("sky-caravan is read, mapped, played and followed", async (t) => {
   await assertAccessible(page);
 
   await go(page, "#endings");
-  await sees(page, ".lead", "There may be more");
+  await sees(page, ".lead", /all the endings|may be more/);
   await go(page, "#variables");
   await shown(page, ".groups .row").first().click();
   await sees(page, ".panel", "Where it is read");

@@ -1,6 +1,6 @@
 // Starts, stops and talks to `inkcheck lsp`.
 
-import { commands, type LogOutputChannel, window } from "vscode";
+import { commands, type LogOutputChannel, window, workspace } from "vscode";
 import { ExecuteCommandRequest, LanguageClient, type Middleware, State } from "vscode-languageclient/node";
 import { checkBinary, findBinary } from "./binary";
 import { isPage, type Page } from "./page";
@@ -50,7 +50,12 @@ export class Server {
     const client = new LanguageClient(
       "inkcheck",
       { command, args: ["lsp"] },
-      { documentSelector: STORIES, outputChannel: this.log, middleware: this.middleware() },
+      {
+        documentSelector: STORIES,
+        outputChannel: this.log,
+        middleware: this.middleware(),
+        initializationOptions: { trusted: workspace.isTrusted },
+      },
     );
     client.onNotification("inkcheck/status", (status: Status) => {
       this.status.update(status);

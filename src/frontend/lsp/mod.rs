@@ -95,8 +95,10 @@ impl Server {
             })
             .ok()?;
         client::answer(request.id, capabilities::of_server());
+        let options = given.initialization_options.as_ref();
+        let is_untrusted = options.is_some_and(|it| it["trusted"] == false);
         Some(Self(Context {
-            workspace: Workspace::new(capabilities::folders(&given)),
+            workspace: Workspace::new(capabilities::folders(&given), is_untrusted),
             checker: Checker::start(),
             abilities: Abilities::of(&given.capabilities),
         }))

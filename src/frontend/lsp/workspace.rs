@@ -22,6 +22,8 @@ type Saved = ((SystemTime, u64), Arc<Document>);
 #[derive(Clone, Default)]
 pub struct Workspace {
     folders: Vec<PathBuf>,
+    /// A repository's own settings can make git run any program.
+    is_untrusted: bool,
     pub open: BTreeMap<PathBuf, Arc<Document>>,
     closed: Arc<Mutex<BTreeMap<PathBuf, Saved>>>,
     /// By folder, or by a file that is in no folder's stories.
@@ -41,8 +43,9 @@ pub fn is_story_text(path: &Path) -> bool {
 }
 
 impl Workspace {
-    pub fn new(folders: Vec<Url>) -> Self {
+    pub fn new(folders: Vec<Url>, is_untrusted: bool) -> Self {
         Self {
+            is_untrusted,
             folders: folders.iter().filter_map(path_of).collect(),
             ..Self::default()
         }
@@ -104,6 +107,7 @@ impl Workspace {
         Flags {
             store: self.open.values().fold(Files::disk(), held),
             compiler: Some(Compiler::Builtin),
+            no_released: self.is_untrusted,
             ..Flags::default()
         }
     }

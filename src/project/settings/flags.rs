@@ -53,6 +53,9 @@ pub struct Flags {
     /// The released versions of the story, in place of those of the config.
     #[arg(skip)]
     pub released: Vec<String>,
+    /// No released version is checked, whatever the config says.
+    #[arg(skip)]
+    pub no_released: bool,
     /// Begin at this ink save, and not at the top
     #[arg(long, value_name = "FILE", help_heading = "Saves")]
     pub load: Option<std::path::PathBuf>,

@@ -8,7 +8,7 @@ pub const REVISION_PREFIX: &str = "git:";
 
 /// A check from one save is about that save alone.
 pub(super) fn of(config: &Config, flags: &Flags) -> Vec<String> {
-    if !flags.released.is_empty() || flags.load.is_some() {
+    if !flags.released.is_empty() || flags.load.is_some() || flags.no_released {
         return flags.released.clone();
     }
     let placed =

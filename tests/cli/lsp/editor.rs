@@ -34,6 +34,10 @@ impl Drop for Editor {
 impl Editor {
     /// Opens the first file, and waits for its check.
     pub fn new(files: &[(&str, &str)]) -> Self {
+        Self::with_options(files, Value::Null)
+    }
+
+    pub fn with_options(files: &[(&str, &str)], options: Value) -> Self {
         let project = Project::new(files);
         let mut command = project.command("lsp");
         let mut server = command
@@ -59,7 +63,7 @@ impl Editor {
             heard: Vec::new(),
         };
         let abilities = json!({ "window": { "showDocument": { "support": true } } });
-        let given = json!({ "rootUri": editor.uri(""), "capabilities": abilities });
+        let given = json!({ "rootUri": editor.uri(""), "capabilities": abilities, "initializationOptions": options });
         editor.ask("initialize", given).unwrap();
         editor.tell("initialized", json!({}));
         editor.edit(files[0].0, files[0].1);

@@ -224,6 +224,18 @@ fn rename_warns_of_released_saves() {
 }
 
 #[test]
+fn git_is_not_run_in_a_folder_that_is_not_trusted() {
+    let files = [
+        ("a.ink", "Hi.\n"),
+        ("inkcheck.toml", "released = [\"git:v1\"]\n"),
+    ];
+    for (trusted, state) in [(true, "failed"), (false, "proven")] {
+        let editor = Editor::with_options(&files, json!({ "trusted": trusted }));
+        assert_eq!(editor.status["state"], state);
+    }
+}
+
+#[test]
 fn yarn_files_are_one_story() {
     let mut editor = Editor::new(&[
         (
