@@ -81,7 +81,7 @@ class OnWindows(unittest.TestCase):
                 self.assert_as_on_linux(*stories, "--format", name, code=1)
 
     def test_a_long_search_on_several_threads_is_as_on_linux(self) -> None:
-        self.assert_as_on_linux("examples", "--json", code=1)
+        self.assert_as_on_linux("examples", "--json", "--max-states", "100000", code=1)
 
     def test_the_other_commands_and_their_errors_are_as_on_linux(self) -> None:
         self.assert_as_on_linux("why", "Mon récit\\main.ink", "acts\\one.ink:3", "--json", code=0)

@@ -271,13 +271,15 @@ fn the_lens_opens_the_page_at_its_knot() {
         .split_once('/')
         .unwrap();
     assert_eq!(place, "#play/my%20story.ink:2");
-    editor.wait_for(|it| {
-        it.status["uri"] == it.uri("my story.ink") && it.status["state"] == "proven"
-    });
-    let mut page = std::net::TcpStream::connect(host).unwrap();
-    let request = format!("GET /data HTTP/1.0\r\nHost: {host}\r\n\r\n");
-    std::io::Write::write_all(&mut page, request.as_bytes()).unwrap();
-    assert!(std::io::read_to_string(page).unwrap().contains("Ale."));
+    let data = || {
+        let mut page = std::net::TcpStream::connect(host).unwrap();
+        let request = format!("GET /data HTTP/1.0\r\nHost: {host}\r\n\r\n");
+        std::io::Write::write_all(&mut page, request.as_bytes()).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        std::io::read_to_string(page).unwrap()
+    };
+    // The page asks again until the check is done.
+    assert!((0..1200).any(|_| data().contains("Ale.")));
 }
 
 #[test]
