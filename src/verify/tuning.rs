@@ -184,6 +184,10 @@ pub const MAX_PLAYS_UNWIDENED: u32 = 50;
 pub const POINT_COST: u64 = 400;
 /// The most paths that one value is split into.
 pub const MAX_PIECES: usize = 128;
+/// A recursion that counts down from no more than this is unrolled.
+pub const MAX_COUNTDOWN: u32 = 8;
+/// The most recursive calls that are unrolled, since each copies its function.
+pub const MAX_UNROLLED: usize = 300;
 /// Deeper threads share a context, or their stacks would multiply.
 pub const MAX_OPEN_THREADS: usize = 4;
 /// Only a story that leaks values in a loop stacks more than this.

@@ -4,6 +4,7 @@
 use super::state::Search;
 use super::task::{Kind, Task};
 use crate::machine::{Event, Op};
+use crate::verify::search::exhaustive::Extent;
 use crate::verify::search::knowledge::{Claim, is_goal};
 use crate::verify::search::novelty::Gait;
 use crate::verify::search::player::Budget;
@@ -15,6 +16,7 @@ impl Search<'_> {
         if !self.is_complete && self.request.only.is_none() && self.request.methods.proofs {
             self.confirm_suspects();
             self.complete_lists();
+            self.play_out();
         }
         self.knowledge.paths.retain(|find, _| {
             !matches!(
@@ -98,6 +100,29 @@ impl Search<'_> {
         });
         if self.request.max_depth.is_none() && !self.monitor.should_stop() {
             self.run(&tasks.collect::<Vec<_>>());
+        }
+    }
+
+    /// Playing every state also completes the lists, but takes longer and runs on one thread.
+    fn play_out(&mut self) {
+        let is_open = |claim| !self.knowledge.is_proven(claim);
+        let is_needed = is_open(Claim::AllEndings) || is_open(Claim::AllSoftlocks);
+        if let Some(work) = self
+            .put_off
+            .filter(|_| is_needed && !self.monitor.should_stop())
+        {
+            self.slice_for(&[]);
+            let states = self
+                .request
+                .max_states
+                .saturating_sub(self.knowledge.states);
+            let task = Task {
+                kind: Kind::Exhaustive,
+                budget: Budget { work, states },
+                seed: 0,
+                leads: Vec::new(),
+            };
+            self.is_complete = self.run(&[task]) == Some(Extent::Complete);
         }
     }
 

@@ -75,6 +75,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         branches: None,
         novelty_has_paid: false,
         pool: None,
+        put_off: None,
     };
     if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
         search.max_work -=
@@ -140,6 +141,7 @@ impl Search<'_> {
             if guesses || self.has_guesses() {
                 let mut planner = Planner::new(self);
                 while self.play_round(&mut planner) {}
+                self.put_off = planner.put_off;
             }
         }
     }

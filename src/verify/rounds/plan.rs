@@ -31,6 +31,8 @@ pub struct Planner {
     idle_novelty: u32,
     random: fastrand::Rng,
     is_done: bool,
+    /// The work of a last exhaustive search, which is only needed if the lists have no proof.
+    pub put_off: Option<u64>,
 }
 
 impl Planner {
@@ -54,6 +56,7 @@ impl Planner {
             idle_novelty: 0,
             random: fastrand::Rng::with_seed(u64::from(search.guesses)),
             is_done: false,
+            put_off: None,
         }
     }
 
@@ -120,6 +123,11 @@ impl Planner {
             true => budget <= search.max_work / SHARE_FOR_TIDYING,
             false => self.is_exhaustive_due(search) || is_alone && self.round > 1,
         });
+        let is_last = |work: &u64| work * EXHAUSTIVE_GROWTH > search.max_work / SHARE_FOR_TIDYING;
+        if is_tidying && !is_alone && search.guesses && exhaustive.as_ref().is_some_and(is_last) {
+            self.put_off = exhaustive.map(|work| work.min(left / 2));
+            return Vec::new();
+        }
         tasks.extend(exhaustive.map(|work| {
             self.task(
                 Kind::Exhaustive,
@@ -137,6 +145,13 @@ impl Planner {
                 .max(exhaustive.unwrap_or(0))
                 .min(left / 3 + FIRST_EXHAUSTIVE_WORK);
             self.add_searches(search, goals, pace, &mut tasks);
+            if self.round == 1 && search.branches.is_none() {
+                tasks.push(self.task(
+                    Kind::ReadThrough,
+                    FIRST_ATTEMPT + FIRST_WORK_PER_OP * search.program.size(),
+                    Vec::new(),
+                ));
+            }
         }
         let states = search.request.max_states - search.knowledge.states;
         tasks.truncate(states.min(usize::MAX as u64) as usize);

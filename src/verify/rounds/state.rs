@@ -30,6 +30,8 @@ pub struct Search<'a> {
     pub(super) novelty_has_paid: bool,
     /// Once the lines are decided, the goals are these branches within them.
     pub(super) branches: Option<Vec<Event>>,
+    /// The work for a last exhaustive search, should sets of states not settle the lists.
+    pub(super) put_off: Option<u64>,
     /// Started by the first round that can use it.
     pub(super) pool: Option<rayon::ThreadPool>,
 }

@@ -8,6 +8,7 @@ use crate::verify::search::exhaustive::{ExhaustiveSearch, Extent, Order};
 use crate::verify::search::knowledge::{Claim, Finds};
 use crate::verify::search::novelty::{Gait, NoveltySearch};
 use crate::verify::search::player::{Budget, Player, Setting};
+use crate::verify::search::read_through::read_through;
 use crate::verify::search::shorten::cut_detours;
 use crate::verify::tuning::*;
 use crate::verify::{Cursor, Find, Step};
@@ -22,6 +23,7 @@ pub struct Task {
 
 pub enum Kind {
     Exhaustive,
+    ReadThrough,
     Novelty(Gait),
     Decide(Attempt),
     /// Decide it on sets of states.
@@ -65,6 +67,7 @@ impl Task {
             (Kind::Exhaustive, _) => {
                 extent = Some(ExhaustiveSearch::new(&mut player, Order::Depth, Vec::new()).run())
             }
+            (Kind::ReadThrough, _) => read_through(&mut player),
             (Kind::Novelty(gait), _) => {
                 NoveltySearch::new(&mut player, self.seed, *gait).run(&leads)
             }

@@ -11,6 +11,7 @@ pub mod novelty;
 pub mod options;
 pub mod path;
 pub mod player;
+pub mod read_through;
 pub mod replay;
 pub mod scribe;
 pub mod shorten;

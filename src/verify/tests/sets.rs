@@ -71,6 +71,40 @@ fn a_shuffle_leads_out_of_a_loop_that_redraws() {
 }
 
 #[test]
+fn each_level_of_a_short_recursion_has_its_own_result() {
+    let explore = proven(
+        "VAR days = 0\n- (day)\n~ days++\n{stack(4) != 4: Toppled.}\n{days == TURNS() + 7: Odd.}\n+ [Stay] -> day\n+ [Go] -> END\n\
+         === function stack(n)\n{n == 0:\n~ return 0\n}\n~ return stack(n - 1) + 1\n",
+    );
+    assert_eq!(dead(&explore), [4, 5]);
+}
+
+#[test]
+fn an_item_is_only_taken_from_a_list_that_has_one() {
+    let explore = proven(
+        "LIST post = card, bill, parcel\nVAR days = 0\n- (day)\n~ days++\n~ temp had = LIST_COUNT(post)\n~ temp got = take(post)\n\
+         {got:\n{had == 0: From nowhere.}\n}\n{days == TURNS() + 7: Odd.}\n\
+         + [Wait]\n  ~ post += (card, parcel)\n  -> day\n+ [Stay] -> day\n+ [Go] -> END\n\
+         === function take(ref items)\n~ temp least = LIST_MIN(items)\n{least:\n~ items -= least\n~ return least\n}\n",
+    );
+    assert_eq!(dead(&explore), [8, 10]);
+}
+
+#[test]
+fn a_long_chain_that_is_written_in_order_is_played_to_its_end() {
+    let scenes = (0..150).map(|scene| {
+        format!(
+            "+ [Press on]\n  ~ nerve = nerve * 3 mod 1009\n+ [Waver]\n  ~ nerve = RANDOM(0, 99) * 1009\n\
+             + [Rest]\n  ~ nerve = 0\n- Scene {scene}.\n"
+        )
+    });
+    let scenes = String::from_iter(scenes);
+    let source = format!("VAR nerve = 1\n{scenes}{{nerve mod 1009 > 0: Unbroken.}}\n-> END\n");
+    assert_eq!(dead(&check(&source).explore.unwrap()), [0; 0]);
+    assert!(check(&source).explore.unwrap().complete.lines);
+}
+
+#[test]
 fn a_softlock_behind_one_set_of_choices_is_found() {
     let wanted =
         (0..30).map(|topic| format!("{}t{topic}", if topic % 2 == 0 { "not " } else { "" }));

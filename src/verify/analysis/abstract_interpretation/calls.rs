@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::AbstractInterpreter;
 use super::contexts::{Context, Contexts};
 use super::points::PointId;
+use super::unroll::preamble;
 use crate::machine::{CallStack, Construct, FrameKind, Op, Parked, Pc, Program, Value, Variable};
 use crate::verify::analysis::automaton::{Action, Callee, Holder};
 use crate::verify::tuning::*;
@@ -70,7 +71,7 @@ impl AbstractInterpreter<'_> {
 
     /// The machine has just made the call at `site`.
     pub(super) fn enter_call(&mut self, site: Pc) {
-        if !self.shape.shares_call(site) {
+        if !self.shape.shares_call(site) || self.unrolls(site) {
             return;
         }
         self.forget_terms();
@@ -159,7 +160,7 @@ impl AbstractInterpreter<'_> {
             }
             _ => (site, outer_site, cells),
         };
-        let Contexts { all, by_sites } = &mut self.contexts;
+        let Contexts { all, by_sites, .. } = &mut self.contexts;
         let index = *by_sites.entry(key).or_insert_with(|| {
             all.push(Context {
                 site,
@@ -273,22 +274,15 @@ impl AbstractInterpreter<'_> {
 }
 
 /// How many arguments the code at `pc` takes off the stack.
-fn parameter_count(program: &Program, mut pc: Pc) -> usize {
-    const MAX_PREAMBLE: usize = 1000;
+fn parameter_count(program: &Program, pc: Pc) -> usize {
     let (mut height, mut lowest) = (0_isize, 0);
-    for _ in 0..MAX_PREAMBLE {
+    for pc in preamble(program, pc) {
         match program.op(pc) {
-            Op::Jump(to) => {
-                pc = to;
-                continue;
-            }
             Op::Push(_) => height += 1,
             Op::Store(_) | Op::DeclareTemp(_) => height -= 1,
-            Op::Count(_) | Op::Reach(_) => {}
-            _ => break,
+            _ => {}
         }
         lowest = lowest.min(height);
-        pc += 1;
     }
     lowest.unsigned_abs()
 }

@@ -2,7 +2,7 @@
 //! without end, so it puts its caller aside in a context, and leaving that returns to every caller
 //! there. A context's number, past the last instruction, serves as the return address.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shape;
 use super::points::PointId;
@@ -13,6 +13,8 @@ pub struct Contexts {
     pub all: Vec<Context>,
     /// By the call, the call around it, the cells of the globals that a proof splits by, and the targets given.
     pub by_sites: FxHashMap<(Pc, Option<Pc>, Vec<u64>), usize>,
+    /// Hashes of the stacks on which a recursive call may stay.
+    pub unrolled: FxHashSet<u64>,
 }
 
 pub struct Context {

@@ -28,6 +28,7 @@ impl AbstractInterpreter<'_> {
             return Ok(self.fail(pc));
         }
         Ok(match op {
+            Op::Unary(Unary::ListMin | Unary::ListMax) => self.take_end(pc, op),
             Op::Unary(_) | Op::Binary(_) => self.operate(pc, op),
             Op::Duplicate => {
                 let Shadow { source, expr, .. } = self.path.shadows[height - 1];
@@ -232,6 +233,25 @@ impl AbstractInterpreter<'_> {
             expr,
         });
         self.skip()
+    }
+
+    /// Stories take an item first and then ask whether there was one, so an empty list gets a path of its own.
+    fn take_end(&mut self, pc: Pc, op: Op) -> bool {
+        let (list, truth) = (self.top(), Operation::Unary(Unary::Truth));
+        let (has_items, may_fail) =
+            (self.abstracts).apply(truth, list, Value::Void, &mut self.machine.heap);
+        if may_fail
+            || !has_items.is_some_and(Value::is_abstract)
+            || self.abstracts.get(list).anything
+        {
+            return self.operate(pc, op);
+        }
+        self.fork_each([false, true], |interpreter, holds| {
+            let list = interpreter.expr_below_top(0);
+            interpreter.transcribe(|recorder| recorder.assume(list, holds));
+            interpreter.assume_top(holds) && interpreter.operate(pc, op)
+        });
+        false
     }
 
     fn operate(&mut self, pc: Pc, op: Op) -> bool {

@@ -154,7 +154,10 @@ impl AbstractInterpreter<'_> {
 
     fn merge(&mut self, id: PointId, new: &Fork) -> bool {
         let point = &mut self.points.all[id as usize];
-        let is_head = self.shape.begins_loop(point.fork.state.control.pc);
+        let control = &point.fork.state.control;
+        let is_head = self
+            .shape
+            .begins_loop(control.pc, control.calls.top().return_to);
         let mut merger = Merger {
             program: self.program,
             shape: self.shape,

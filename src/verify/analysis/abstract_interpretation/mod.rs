@@ -22,6 +22,7 @@ mod record;
 mod shape;
 mod split;
 mod transcribe;
+mod unroll;
 mod variables;
 
 use rustc_hash::FxHashMap;

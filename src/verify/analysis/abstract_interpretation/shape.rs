@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::unroll::preamble;
 use crate::machine::{
     Cfg, Edge, Link, Op, Pc, Program, SectionId, SlotKind, TempId, Value, stack_ops, text_ops,
 };
@@ -28,6 +29,8 @@ pub struct Shape {
     heads: FixedBitSet,
     turn_heads: FixedBitSet,
     recursive: FixedBitSet,
+    /// The heads at which a recursion comes in.
+    entrances: FixedBitSet,
     shares_every_call: bool,
     stops: Vec<Vec<i32>>,
     /// The temps that each section reads.
@@ -56,6 +59,17 @@ impl Shape {
                 points.insert(pc as usize + 1);
             }
         }
+        let recursive = flow.recursive_calls();
+        let mut entrances = FixedBitSet::with_capacity(program.ops.len());
+        for site in recursive.ones() {
+            if let Op::Call(_, to) = program.op(site as Pc) {
+                entrances.extend(
+                    preamble(program, to)
+                        .map(|pc| pc as usize)
+                        .find(|&pc| heads[pc]),
+                );
+            }
+        }
         Self {
             driver: program.driver,
             nests_contexts: true,
@@ -70,7 +84,8 @@ impl Shape {
             points,
             heads,
             turn_heads,
-            recursive: flow.recursive_calls(),
+            recursive,
+            entrances,
             shares_every_call: false,
             stops: stops(program),
             temps_read: (program.numbered_ops())
@@ -108,8 +123,10 @@ impl Shape {
         pc >= self.driver || self.points.contains(pc as usize)
     }
 
-    pub fn begins_loop(&self, pc: Pc) -> bool {
-        pc >= self.driver || self.heads.contains(pc as usize)
+    /// A recursion only loops once it runs in a context, which `return_to` tells.
+    pub fn begins_loop(&self, pc: Pc, return_to: Pc) -> bool {
+        let is_unrolled = return_to < self.driver && self.entrances.contains(pc as usize);
+        pc >= self.driver || self.heads.contains(pc as usize) && !is_unrolled
     }
 
     pub fn begins_loop_in_turn(&self, pc: Pc) -> bool {

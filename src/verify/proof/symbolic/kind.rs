@@ -60,13 +60,19 @@ impl Kind {
             };
         }
         // A temp that isn't declared is never read as such.
-        let exact: Vec<Value> = (set.exact.iter().copied())
+        let mut exact: Vec<Value> = (set.exact.iter().copied())
             .filter(|&value| value != Value::Unset)
             .collect();
+        // No operator takes nothing, and a condition counts it as false. So it can pass for 0 or an empty list.
+        let is_plain = |value: &Value| {
+            value.number().is_some() || matches!(value, Value::List(_) | Value::Void)
+        };
+        let has_void = exact.contains(&Value::Void) && !set.any_text && exact.iter().all(is_plain);
+        exact.retain(|&value| !has_void || value != Value::Void);
         let all = |is: fn(&Value) -> bool| exact.iter().all(is);
         let has_numbers = set.ints.is_some() || set.has_float_range();
         if !has_numbers && !set.any_text && all(|value| matches!(value, Value::List(_))) {
-            return Self::of_lists(set, heap);
+            return Self::of_lists(set, has_void, heap);
         }
         let codes = exact.iter().filter_map(|&value| code(value));
         let (coded, listed) = (codes.clone().count(), codes.map(|code| (code, code)));
@@ -81,6 +87,7 @@ impl Kind {
                 let whole = listed
                     .chain(ints)
                     .chain(floats)
+                    .chain(has_void.then_some((0, 0)))
                     .reduce(hull)
                     .unwrap_or((0, 0));
                 let clip = |end: i64| end.clamp(EXACT_FLOATS.0, EXACT_FLOATS.1);
@@ -110,7 +117,7 @@ impl Kind {
         }
     }
 
-    fn of_lists(set: &AbstractValue, heap: &Heap) -> Self {
+    fn of_lists(set: &AbstractValue, has_void: bool, heap: &Heap) -> Self {
         let listed = set.exact.iter().filter_map(|value| match *value {
             Value::List(id) => Some(heap.list(id).items.to_vec()),
             _ => None,
@@ -120,6 +127,7 @@ impl Kind {
         let joined = listed
             .map(|items| (items.clone(), items))
             .chain(summed)
+            .chain(has_void.then(Default::default))
             .reduce(|(mut must, mut may): (Vec<_>, Vec<_>), other| {
                 must.retain(|item| other.0.contains(item));
                 may.extend(other.1);

@@ -93,6 +93,15 @@ const FEATURES: &[Feature] = &[
         ("step", &["~ bump(@variable, @atom)", "~ swap(a, b)", "~ c = countdown(@atom, @variable)"]),
         ("test", &["big(@atom)", "recent(-> @knot)"]),
     ] },
+    Feature { name: "recursions", rules: &[
+        ("step", &["~ c = countdown(@atom, @variable)", "~ @variable = digits(`9;70;600` * @atom)", "@words"]),
+        ("test", &["(digits(@atom * `5;90`) @compares @digit)"]),
+    ] },
+    Feature { name: "no result", rules: &[
+        ("step", &["~ temp got = maybe(@atom)\n@step\n{`got;not got;got == 0`: @words}", "@words"]),
+        ("test", &["maybe(@atom)", "(maybe(@atom) @compares @digit)"]),
+        ("weave", &[FORK, HUB]),
+    ] },
     Feature { name: "text", rules: &[
         ("step", &["~ word = \"`y;{name()};{a}`\""]),
         ("test", &["(word == \"y\")", "(word ? \"1\")"]),
@@ -134,7 +143,10 @@ const FEATURES: &[Feature] = &[
             "@items", "@items", "LIST_`MIN;MAX;RANDOM`(@items)", "(bag + 1)", "fruit(a)",
             "LIST_RANGE(bag, 2, b)", "(@items `+;-;^` @items)",
         ]),
-        ("step", &["~ bag `+=;+=;-=;=` @list"]),
+        ("step", &[
+            "~ bag `+=;+=;-=;=` @list", "~ bag `+=;+=;-=;=` @list",
+            "~ temp first = `take(bag);LIST_MIN(bag);LIST_MAX(bag)`\n{`first;first;first == plum`: @words}\n{bag: @words}",
+        ]),
         ("term", &["LIST_`COUNT;VALUE`(@list)", "@atom"]),
         ("test", &["(@list `?;?;!?;==;>;<=` @items)"]),
         ("thread", &["<- each(bag)"]),
@@ -269,6 +281,9 @@ const SECTIONS: &[(&str, &str)] = &[
     ("swap", "=== function swap(ref x, ref y) ===\n~ temp kept = x\n~ x = y\n~ y = kept"),
     ("countdown", "=== function countdown(n, ref sum) ===\n{n <= 0 || n > 3:\n~ return n\n}\n~ sum += 1\n\
         ~ return countdown(n - 1, sum)"),
+    ("digits", "=== function digits(n) ===\n{n < 8:\n~ return n > 0\n}\n{n == `18;70`: @words}\n~ return digits(n / 8) + 1"),
+    ("maybe", "=== function maybe(x) ===\n{x `>;<;!=` 1:\n~ return x\n}"),
+    ("take", "=== function take(ref things) ===\n~ temp least = LIST_MIN(things)\n{least:\n~ things -= least\n~ return least\n}"),
     ("big", "=== function big(x) ===\n{x > 1:\nBig.\n~ return true\n}\n~ return false"),
     ("recent", "=== function recent(-> place) ===\n~ return TURNS_SINCE(place) == 0"),
     ("tell", "=== function tell(x) ===\n~ c = x"),
