@@ -162,6 +162,8 @@ interface Beat {
   text: string;
   tags?: string[];
   at?: Spot;
+  /** Other lines that it has a tag or words from. */
+  also?: Spot[];
   /** In live play, the index of the move that brought it about. */
   input?: number;
 }

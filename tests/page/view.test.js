@@ -64,6 +64,15 @@ test("play from a line has the variables that a player would", async (t) => {
   await sees(page, ".stage .beat.crash", "Division by zero");
 });
 
+test("play from a tag or from glued words marks the line that they are part of", async (t) => {
+  const text = "Dawn.\n# fog\nA bell <>\nrings twice.\nThen nothing.\n-> END\n";
+  for (const line of [2, 4]) {
+    const { page } = await start(t, `#play/harbour.ink:${line}`, text);
+    await sees(page, ".beat.target", "A bell rings twice.");
+    await counts(page, ".beat.target", 1);
+  }
+});
+
 test("the save that is downloaded plays on from there", async (t) => {
   const { page, folder } = await start(t, "#play/harbour.ink:23");
   await sees(page, ".offer.target", "Take a room");

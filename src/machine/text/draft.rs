@@ -276,6 +276,12 @@ fn line_of<'t, 'a: 't>(tokens: impl Iterator<Item = &'t Token<'a>>) -> Shown {
                 }
             }
         }
+        if let Token::Words(_, Some(line)) = *token
+            && shown.line != Some(line)
+            && shown.also.last() != Some(&line)
+        {
+            shown.also.push(line);
+        }
     }
     shown.text = tidy(shown.text);
     shown

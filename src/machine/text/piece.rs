@@ -33,6 +33,8 @@ pub struct Shown {
     pub tags: Vec<String>,
     /// The source line where its text begins.
     pub line: Option<MarkId>,
+    /// Other source lines that give it a tag, or words by glue.
+    pub also: Vec<MarkId>,
 }
 
 /// A command among the lines, or a choice that can't be taken among those that can.

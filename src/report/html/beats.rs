@@ -15,6 +15,9 @@ pub struct Beat {
     pub tags: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Spot>,
+    /// Other lines that it has a tag or words from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    also: Vec<Spot>,
     /// In live play, the index of the input that brought it about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<usize>,
@@ -57,15 +60,17 @@ impl Beat {
             text: text.into(),
             tags: Vec::new(),
             at,
+            also: Vec::new(),
             input: None,
         }
     }
 
     pub fn shown(kind: Kind, shown: &Shown, program: &Program) -> Self {
-        let place = shown.line.and_then(|it| program.marks[it as usize].place);
+        let at = |mark: MarkId| spot(program.marks[mark as usize].place);
         Self {
             tags: shown.tags.clone(),
-            ..Self::new(kind, shown.text.trim_end(), spot(place))
+            also: shown.also.iter().copied().filter_map(at).collect(),
+            ..Self::new(kind, shown.text.trim_end(), shown.line.and_then(at))
         }
     }
 

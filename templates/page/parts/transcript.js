@@ -20,8 +20,8 @@ const PREFIXES = {
 };
 
 /** @type {(story: Story, beat: Beat, target?: Spot, ...extra: Child[]) => HTMLElement} */
-export function beatItem(story, { kind, text, tags, at }, target, ...extra) {
-  const isTarget = at && target && at[0] === target[0] && at[1] === target[1] && kind !== "chance";
+export function beatItem(story, { kind, text, tags, at, also = [] }, target, ...extra) {
+  const isTarget = target && kind !== "chance" && [at, ...also].some((it) => `${it}` === `${target}`);
   /** @type {Record<string, Child>} */
   const special = {
     crash: [sign("crash"), "The story crashes. ", prose(text)],
