@@ -9,9 +9,10 @@ use std::rc::Rc;
 
 pub use ask::Ask;
 
+use super::control::Frame;
 use super::{
-    CallStack, Control, Fault, Heap, LineEnd, MAX_TURN_STEPS, MarkId, Parked, Pc, Piece, Program,
-    Slots, Snapshot, TempId, Value, Variable,
+    CallStack, Construct, Control, Fault, FrameKind, Heap, LineEnd, MAX_TURN_STEPS, MarkId, Parked,
+    Pc, Piece, Program, Slots, Snapshot, TempId, Value, Variable,
 };
 
 pub struct Machine<'p> {
@@ -138,6 +139,20 @@ impl<'p> Machine<'p> {
     pub fn enter(&mut self, pc: Pc) {
         self.control.stack.clear();
         self.control.begin_turn(pc, self.no_calls.clone());
+    }
+
+    /// What is written then goes to the game, so no ending is known by it.
+    #[inline]
+    pub fn is_called_by_game(&self) -> bool {
+        let program = self.program;
+        let is_games = |frame: &Frame| {
+            let site = program
+                .origins
+                .get(frame.return_to.wrapping_sub(1) as usize);
+            frame.kind == FrameKind::Function
+                && site.is_some_and(|it| it.construct == Construct::Game)
+        };
+        !program.game.calls.is_empty() && self.control.calls.frames.iter().any(is_games)
     }
 
     /// The choices that the player sees.

@@ -171,10 +171,12 @@ impl<'p> Machine<'p> {
 
             Op::Show(line) => {
                 observer.event(Event::Reached(line));
-                if self.program.closings.has_text(line) {
-                    self.control.last_text = Some(line);
+                if !self.is_called_by_game() {
+                    if self.program.closings.has_text(line) {
+                        self.control.last_text = Some(line);
+                    }
+                    self.control.last_line = Some(line);
                 }
-                self.control.last_line = Some(line);
                 if O::READS {
                     observer.piece(Piece::Line(line));
                 }

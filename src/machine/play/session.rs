@@ -8,7 +8,7 @@ use super::feed::{Feed, Reader};
 use super::{Input, Literal};
 use crate::machine::{
     Aside, Composed, Control, Fault, FaultKind, FrameKind, Limit, Machine, MarkId, Pc, Piece,
-    Program, Runaway, Section, SectionId, Shown, Stop, Value, compose,
+    Program, Runaway, Section, SectionId, Shown, SlotKind, Stop, Value, compose,
 };
 use crate::source::{SectionKind, closest_name, did_you_mean};
 
@@ -162,8 +162,12 @@ impl<'p> Session<'p> {
     fn start_afresh(&mut self) {
         let program = self.machine.program;
         for slot in program.forgotten_slots() {
-            self.machine
-                .set_variable(slot, program.slots[slot as usize].initial);
+            let info = &program.slots[slot as usize];
+            // Yarn would turn a count into its own kind of number.
+            match info.kind {
+                SlotKind::Variable => self.machine.set_variable(slot, info.initial),
+                _ => self.machine.slots.set(slot, info.initial),
+            }
         }
         (self.stop, self.flow, self.flows) = Default::default();
     }

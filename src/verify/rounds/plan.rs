@@ -141,7 +141,8 @@ impl Planner {
         }));
         if !is_tidying && (self.round > 0 || exhaustive.is_none()) {
             let pace = (search.knowledge.work - self.start)
-                .clamp(FIRST_EXHAUSTIVE_WORK, search.max_work / SHARE_FOR_A_ROUND)
+                .min(search.max_work / SHARE_FOR_A_ROUND)
+                .max(FIRST_EXHAUSTIVE_WORK)
                 .max(exhaustive.unwrap_or(0))
                 .min(left / 3 + FIRST_EXHAUSTIVE_WORK);
             self.add_searches(search, goals, pace, &mut tasks);

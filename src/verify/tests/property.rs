@@ -14,6 +14,7 @@ use anyhow::{Result, ensure};
 use super::generate::{self, Case, Known};
 use super::{agreement, runtime, watched};
 use crate::machine::{Event, Program};
+use crate::project::story::Language;
 use crate::verify::{Outcome, Status};
 
 const MAX_STORIES_PRINTED: usize = 3;
@@ -126,6 +127,54 @@ fn shrink(mut case: Case, mut failure: String) -> (Case, String) {
         }
     }
     (case, failure)
+}
+
+/// Each kind is too rare among the random stories for a short run to meet.
+#[test]
+fn rare_stories_agree_with_their_reports() {
+    let left_over_temp = "VAR lit = false\n=== k1 ===\n~ temp t = 1\n-> END\n=== k2 ===\n{lit:\n~ temp t = 2\n}\n\
+        * [Line 1.]\n{k1 > 0 && not lit: Line 2.}\n- ~ lit = not lit\n-> END\n";
+    let fallback_from_thread = "+ [Line 1.] -> k2\n* [Line 2.]\n<- idle\nLine 3.\n=== k2 ===\n<- idle\n-> DONE\n\
+        === idle ===\n* ->\n{RANDOM(1, 2) >= 2: Line 4.}\n";
+    let small_budget = "VAR a = 0\nVAR fuel = 0\nEXTERNAL ask()\n=== k0 ===\n~ a = ask()\n* Line 1. {&one|two}[!] More.\n\
+        - Line 2.\n{fuel < 2:\n~ fuel++\n-> k0\n}\n* {ask() > a} Line 3. {&one|two}[!] More.\n";
+    let text_for_game = "=== function glance() ===\nLine 1.\n";
+    let count_after_fresh = "title: Start\n---\nLine 3.\n===\ntitle: Gate\n---\n<<jump Yard>>\n===\ntitle: Yard\n---\n\
+        <<if visited(\"Yard\")>>\nLine 1.\n<<endif>>\n-> Line 2.\n    <<jump Gate>>\n===\n";
+    let leap_beside_count = "title: Start\n---\n<<declare $most = 16777214>>\n<<declare $fuel = 0>>\n\
+        <<set $most *= 1000000000000>>\n<<if $fuel < 2>>\n<<jump Yard>>\n<<endif>>\n===\n\
+        title: Gate\n---\n<<set $most += 2>>\n<<if $fuel < 2>>\n<<set $fuel += 1>>\n<<jump Gate>>\n<<endif>>\n<<jump Yard>>\n===\n\
+        title: Yard\n---\n-> Line 1. <<if $most % 2 == 0>>\n===\n";
+    for (language, source, config) in [
+        (
+            Language::Yarn,
+            leap_beside_count,
+            "[[game.jumps]]\nto = 'Gate'\nonce = true\nfresh = true",
+        ),
+        (Language::Ink, left_over_temp, ""),
+        (Language::Ink, fallback_from_thread, ""),
+        (Language::Ink, small_budget, ""),
+        (
+            Language::Ink,
+            text_for_game,
+            "[game.functions]\nglance = []",
+        ),
+        (
+            Language::Yarn,
+            count_after_fresh,
+            "[[game.jumps]]\nto = 'Yard'\nfrom = 'Start'\nfresh = true",
+        ),
+    ] {
+        let case = Case {
+            language,
+            features: Vec::new(),
+            source: source.into(),
+            config: config.into(),
+            is_portable: false,
+            known: None,
+        };
+        assert!(verdict(&case).unwrap() != Tested::NotLoaded, "{case}");
+    }
 }
 
 #[test]

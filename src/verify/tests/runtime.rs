@@ -79,7 +79,7 @@ impl Runtime {
         let line = self.story.get_current_text().unwrap();
         self.text += &line;
         self.log.push(line.trim().to_owned());
-        Ok(!line.trim().is_empty())
+        Ok(!line.is_empty())
     }
 
     fn choices(&self) -> Vec<String> {

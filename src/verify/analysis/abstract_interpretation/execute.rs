@@ -107,7 +107,9 @@ impl AbstractInterpreter<'_> {
             Op::Show(line) => {
                 let goes_on = self.note(Event::Reached(line)) && self.skip();
                 let text = self.program.closings.has_text(line).then_some(line);
-                self.transcribe(|recorder| recorder.show(line, text));
+                if !self.machine.is_called_by_game() {
+                    self.transcribe(|recorder| recorder.show(line, text));
+                }
                 goes_on
             }
             Op::Newline => {

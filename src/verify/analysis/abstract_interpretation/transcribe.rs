@@ -203,21 +203,22 @@ impl AbstractInterpreter<'_> {
             0,
             |read| matches!(read, Location::Temp(_, _, holder) if holder == to),
         );
-        let calls = self.machine.control.calls.clone();
-        self.transcribe(|recorder| {
-            let mut pairs = Vec::new();
-            for depth in 0..=calls.depth() {
-                let temps = calls.temps[calls.temps_of(depth)].iter();
-                for &(temp, value) in temps.filter(|temp| !temp.1.is_reference()) {
-                    let copy = recorder.location(Location::Temp(temp, depth, to));
-                    pairs.push((
-                        copy,
-                        recorder.read(Location::Temp(temp, depth, from), value),
-                    ));
-                }
+        let (calls, mut pairs) = (self.machine.control.calls.clone(), Vec::new());
+        for depth in 0..=calls.depth() {
+            let temps = calls.temps[calls.temps_of(depth)].iter();
+            for &(temp, value) in temps.filter(|temp| !temp.1.is_reference()) {
+                // An undeclared temp's location holds what an earlier one left there, which needn't fit.
+                let is_stale = self.abstracts.get(value).exact.contains(&Value::Unset);
+                pairs.push(self.transcribe(|recorder| {
+                    let held = match is_stale {
+                        true => recorder.expr(Form::Known, value),
+                        false => recorder.read(Location::Temp(temp, depth, from), value),
+                    };
+                    (recorder.location(Location::Temp(temp, depth, to)), held)
+                }));
             }
-            recorder.assign(pairs);
-        });
+        }
+        self.transcribe(|recorder| recorder.assign(pairs));
     }
 
     /// Sets aside the values on the stack that read what is about to change, but for the top few.

@@ -155,7 +155,15 @@ impl AbstractValue {
                 };
                 hull(&mut self.ints, low, high);
             }
-            Part::Floats(low, high) => hull(&mut self.floats, low, high),
+            Part::Floats(low, high) => {
+                let ends = self.floats.into_iter().chain([(low, high)]);
+                let mut ends = ends.flat_map(<[i32; 2]>::from);
+                // A count without bound mustn't swallow a number that is really that large.
+                let swallows = ends.clone().any(scale::has_leapt)
+                    && ends.any(|end| scale::float_at(end).is_infinite());
+                let high = if swallows { scale::NAN_POSITION } else { high };
+                hull(&mut self.floats, low, high)
+            }
             Part::AnyText => self.any_text = true,
             Part::Lists(more) => match &mut self.lists {
                 Some(lists) => lists.join(more),

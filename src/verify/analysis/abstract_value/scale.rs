@@ -30,10 +30,14 @@ pub fn float_at(position: i32) -> f32 {
     } as u32)
 }
 
+/// Whether a float is finite, and further out than counting is assumed to get.
+pub fn has_leapt(at: i32) -> bool {
+    (i32::MAX as f32..f32::INFINITY).contains(&float_at(at).abs())
+}
+
 pub fn widen(kind: Type, before: (i32, i32), now: (i32, i32), stops: &[i32]) -> (i32, i32) {
     let is_int = kind == Type::Int;
     // A missing bound is taken to come from counting. One that may be NaN isn't.
-    let has_leapt = |at: i32| (i32::MAX as f32..f32::INFINITY).contains(&float_at(at).abs());
     let now = match !is_int && now != before && (has_leapt(now.0) || has_leapt(now.1)) {
         true => (now.0, NAN_POSITION),
         false => now,

@@ -2,7 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::machine::{Event, Link, Op, Pc, Role};
+use crate::machine::{Event, Link, Op, Pc, Program, Role};
+use crate::source::SectionKind;
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::analysis::dependence::Vertex;
 
@@ -41,6 +42,11 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
         .chain((0..program.driver).filter(|&pc| program.role(pc).closes()))
         .map(|pc| (pc, false))
         .collect();
+    // A fallback is taken where flow stops, which may be outside the thread or tunnel that offered it.
+    let stops = program
+        .numbered_ops()
+        .filter(|&(pc, op)| matches!(op, Op::Done | Op::RunOut) && !is_in_function(program, pc));
+    let mut stops: Vec<(Pc, bool)> = stops.map(|(pc, _)| (pc, false)).collect();
     let mut seen_inside = seen.clone();
     let mut lines = Vec::new();
     while let Some((pc, is_inside)) = waiting.pop() {
@@ -70,6 +76,9 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
                 .filter(|edge| edge.link == Link::Choice);
             lines.extend(choices.map(|edge| edge.from).filter(turns_page));
             for edge in flow.before(pc).iter().filter(|edge| edge.is_within_turn()) {
+                if edge.link == Link::Fallback {
+                    waiting.append(&mut stops);
+                }
                 let skips = edge.link == Link::Resume || edge.link == Link::Fallback;
                 let skipped = flow
                     .after(edge.from)
@@ -85,6 +94,11 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
         }
     }
     lines
+}
+
+fn is_in_function(program: &Program, pc: Pc) -> bool {
+    let section = program.origins[pc as usize].section;
+    section.is_some_and(|id| program.sections[id as usize].kind == SectionKind::Function)
 }
 
 /// Whether running out of content may be excused, which depends on the lines before.

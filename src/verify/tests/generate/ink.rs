@@ -6,8 +6,10 @@ use crate::project::story::Language;
 
 /// Where `bladeink` differs from the official runtime: its `END` keeps the choices so far, it has
 /// other origins for empty lists, it breaks ties between items by a hash, and it counts no visit
-/// when a knot diverts to itself through a variable. The test drives it by plain jumps only.
-const NOT_PORTABLE: [&str; 5] = [
+/// when a knot diverts to itself through a variable. It fails where a function's missing result is
+/// stored or tested. The test drives it by plain jumps only.
+const NOT_PORTABLE: [&str; 6] = [
+    "no result",
     "dropped choices",
     "origins",
     "targets",
@@ -98,7 +100,10 @@ const FEATURES: &[Feature] = &[
         ("test", &["(digits(@atom * `5;90`) @compares @digit)"]),
     ] },
     Feature { name: "no result", rules: &[
-        ("step", &["~ temp got = maybe(@atom)\n@step\n{`got;not got;got == 0`: @words}", "@words"]),
+        ("step", &[
+            "~ temp got = maybe(@atom)\n@step\n{`got;not got;got == 0`: @words}", "@words", "~ bag += `fig;plum`",
+            "~ temp first = take(bag)\n{`first;first;first == plum`: @words}\n{bag: @words}",
+        ]),
         ("test", &["maybe(@atom)", "(maybe(@atom) @compares @digit)"]),
         ("weave", &[FORK, HUB]),
     ] },
@@ -145,7 +150,7 @@ const FEATURES: &[Feature] = &[
         ]),
         ("step", &[
             "~ bag `+=;+=;-=;=` @list", "~ bag `+=;+=;-=;=` @list",
-            "~ temp first = `take(bag);LIST_MIN(bag);LIST_MAX(bag)`\n{`first;first;first == plum`: @words}\n{bag: @words}",
+            "~ temp first = LIST_`MIN;MAX`(bag)\n{`first;first;first == plum`: @words}\n{bag: @words}",
         ]),
         ("term", &["LIST_`COUNT;VALUE`(@list)", "@atom"]),
         ("test", &["(@list `?;?;!?;==;>;<=` @items)"]),
@@ -283,7 +288,7 @@ const SECTIONS: &[(&str, &str)] = &[
         ~ return countdown(n - 1, sum)"),
     ("digits", "=== function digits(n) ===\n{n < 8:\n~ return n > 0\n}\n{n == `18;70`: @words}\n~ return digits(n / 8) + 1"),
     ("maybe", "=== function maybe(x) ===\n{x `>;<;!=` 1:\n~ return x\n}"),
-    ("take", "=== function take(ref things) ===\n~ temp least = LIST_MIN(things)\n{least:\n~ things -= least\n~ return least\n}"),
+    ("take", "=== function take(ref things) ===\n~ temp head = LIST_MIN(things)\n{head:\n~ things -= head\n~ return head\n}"),
     ("big", "=== function big(x) ===\n{x > 1:\nBig.\n~ return true\n}\n~ return false"),
     ("recent", "=== function recent(-> place) ===\n~ return TURNS_SINCE(place) == 0"),
     ("tell", "=== function tell(x) ===\n~ c = x"),
