@@ -145,7 +145,10 @@ fn rare_stories_agree_with_their_reports() {
         <<set $most *= 1000000000000>>\n<<if $fuel < 2>>\n<<jump Yard>>\n<<endif>>\n===\n\
         title: Gate\n---\n<<set $most += 2>>\n<<if $fuel < 2>>\n<<set $fuel += 1>>\n<<jump Gate>>\n<<endif>>\n<<jump Yard>>\n===\n\
         title: Yard\n---\n-> Line 1. <<if $most % 2 == 0>>\n===\n";
+    let doubling = "title: Start\n---\n<<declare $a = 3>>\n-> Line 1.\n    <<set $a = $a + $a>>\n    <<jump Start>>\n\
+        -> Line 2. <<if 7 % $a != 1>>\n===\n";
     for (language, source, config) in [
+        (Language::Yarn, doubling, ""),
         (
             Language::Yarn,
             leap_beside_count,

@@ -137,6 +137,8 @@ pub fn binary(op: Binary, a: Range, b: Range) -> Option<AbstractValue> {
     let is_counting =
         !is_float && (a.is_step() && b.is_unbounded() || b.is_step() && a.is_unbounded());
     let infinite = is_float && (a.is_unbounded() || b.is_unbounded());
+    // A sum that can double is no count, and NaN sets it apart from one.
+    let leaps = infinite && !a.is_step() && !b.is_step();
     Some(match op {
         Binary::Equal => either(overlap, differ),
         Binary::NotEqual => either(differ, overlap),
@@ -156,8 +158,8 @@ pub fn binary(op: Binary, a: Range, b: Range) -> Option<AbstractValue> {
         Binary::Max => make(is_float, [a_low.max(b_low), a_high.max(b_high)], nan),
         Binary::Add if is_counting => counted(a.low + b.low, a.high + b.high),
         Binary::Subtract if is_counting => counted(a.low - b.high, a.high - b.low),
-        Binary::Add => make(is_float, corners(|a, b| a + b, whole), nan),
-        Binary::Subtract => make(is_float, corners(|a, b| a - b, whole), nan),
+        Binary::Add => make(is_float, corners(|a, b| a + b, whole), nan || leaps),
+        Binary::Subtract => make(is_float, corners(|a, b| a - b, whole), nan || leaps),
         Binary::Multiply => {
             // Also sets a product without bound apart from a count without bound.
             let nan = nan || infinite;
