@@ -100,8 +100,9 @@ fn a_long_chain_that_is_written_in_order_is_played_to_its_end() {
     });
     let scenes = String::from_iter(scenes);
     let source = format!("VAR nerve = 1\n{scenes}{{nerve mod 1009 > 0: Unbroken.}}\n-> END\n");
-    assert_eq!(dead(&check(&source).explore.unwrap()), [0; 0]);
-    assert!(check(&source).explore.unwrap().complete.lines);
+    let explore = check(&source).explore.unwrap();
+    assert_eq!(dead(&explore), [0; 0]);
+    assert!(explore.complete.lines);
 }
 
 #[test]

@@ -271,6 +271,9 @@ fn the_lens_opens_the_page_at_its_knot() {
         .split_once('/')
         .unwrap();
     assert_eq!(place, "#play/my%20story.ink:2");
+    editor.wait_for(|it| {
+        it.status["uri"] == it.uri("my story.ink") && it.status["state"] == "proven"
+    });
     let data = || {
         let mut page = std::net::TcpStream::connect(host).unwrap();
         let request = format!("GET /data HTTP/1.0\r\nHost: {host}\r\n\r\n");
