@@ -192,6 +192,10 @@ impl Program {
         self.owner(pc).map(|id| &self.sections[id as usize])
     }
 
+    pub fn is_in_function(&self, pc: Pc) -> bool {
+        (self.section_at(pc)).is_some_and(|section| section.kind == SectionKind::Function)
+    }
+
     /// The knot of a stitch, or else the section itself.
     pub fn knot_of(&self, section: SectionId) -> SectionId {
         self.sections[section as usize].parent.unwrap_or(section)

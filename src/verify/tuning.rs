@@ -186,6 +186,8 @@ pub const POINT_COST: u64 = 400;
 pub const MAX_PIECES: usize = 128;
 /// A recursion that counts down from no more than this is unrolled.
 pub const MAX_COUNTDOWN: u32 = 8;
+/// So is one that divides by at least this, since it has few levels.
+pub const MIN_DIVISOR: u32 = 8;
 /// The most recursive calls that are unrolled, since each copies its function.
 pub const MAX_UNROLLED: usize = 300;
 /// Deeper threads share a context, or their stacks would multiply.

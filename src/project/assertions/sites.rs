@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::{Moment, Routine};
 use crate::machine::{Construct, Op, Pc, Program, SectionId, Slot, Value};
-use crate::source::SectionKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Site {
@@ -96,13 +95,8 @@ fn choices(program: &Program) -> impl Iterator<Item = Site> {
 fn endings(program: &Program) -> Vec<Site> {
     // Running out of content is an ending only just after a fallback choice.
     let may_be_excused = program.offers.iter().any(|offer| offer.is_fallback);
-    let in_function = |pc| {
-        program
-            .section_at(pc)
-            .is_some_and(|section| section.kind == SectionKind::Function)
-    };
     let ends = program.numbered_ops().filter(|&(pc, op)| match op {
-        Op::RunOut => may_be_excused && !in_function(pc),
+        Op::RunOut => may_be_excused && !program.is_in_function(pc),
         _ => matches!(op, Op::Done | Op::End),
     });
     let replays = program.numbered_ops().filter_map(|(pc, op)| match op {

@@ -1,7 +1,6 @@
 //! The branches within a line: the sides of `{a: this|that}`, and the elements of a sequence.
 
 use crate::machine::{Cfg, Event, Link, MarkId, Op, Pc, Program};
-use crate::source::SectionKind;
 
 #[derive(Clone, Debug)]
 pub struct Branch {
@@ -14,10 +13,10 @@ pub struct Branch {
 
 /// A function's are left out, since it is written for more than the calls that it gets.
 pub fn branches(program: &Program, flow: &Cfg) -> Vec<Branch> {
-    let is_in_function =
-        |pc| (program.section_at(pc)).is_some_and(|it| it.kind == SectionKind::Function);
     let branch = |from: Pc, first: Pc, holds| {
-        let place = program.place(from).filter(|_| !is_in_function(from))?;
+        let place = program
+            .place(from)
+            .filter(|_| !program.is_in_function(from))?;
         let onward = |&pc: &Pc| {
             let mut edges = flow.after(pc).iter();
             edges

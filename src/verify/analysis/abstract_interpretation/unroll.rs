@@ -25,17 +25,21 @@ impl AbstractInterpreter<'_> {
             .any(|(temp, &new)| {
                 let old = self.machine.read(Variable::Temp(temp, caller));
                 let sizes = old.and_then(|old| self.size(old).zip(self.size(new)));
-                sizes
-                    .is_some_and(|(old, new)| new < old && (new <= MAX_COUNTDOWN || new <= old / 8))
+                sizes.is_some_and(|(old, new)| {
+                    new < old && (new <= MAX_COUNTDOWN || new <= old / MIN_DIVISOR)
+                })
             });
+        if !runs_out {
+            return false;
+        }
         let returns: Vec<Pc> = control.calls.frames.iter().map(|it| it.return_to).collect();
         let stack = FxBuildHasher.hash_one(returns);
         // A stack is refused for good, so that the last pass decides as the others did.
         let unrolled = &mut self.contexts.unrolled;
-        if runs_out && unrolled.len() < MAX_UNROLLED {
+        if unrolled.len() < MAX_UNROLLED {
             unrolled.insert(stack);
         }
-        runs_out && unrolled.contains(&stack)
+        unrolled.contains(&stack)
     }
 
     /// The greatest magnitude, if all the values are whole numbers.

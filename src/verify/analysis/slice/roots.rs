@@ -2,8 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::machine::{Event, Link, Op, Pc, Program, Role};
-use crate::source::SectionKind;
+use crate::machine::{Event, Link, Op, Pc, Role};
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::analysis::dependence::Vertex;
 
@@ -45,7 +44,7 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
     // A fallback is taken where flow stops, which may be outside the thread or tunnel that offered it.
     let stops = program
         .numbered_ops()
-        .filter(|&(pc, op)| matches!(op, Op::Done | Op::RunOut) && !is_in_function(program, pc));
+        .filter(|&(pc, op)| matches!(op, Op::Done | Op::RunOut) && !program.is_in_function(pc));
     let mut stops: Vec<(Pc, bool)> = stops.map(|(pc, _)| (pc, false)).collect();
     let mut seen_inside = seen.clone();
     let mut lines = Vec::new();
@@ -94,11 +93,6 @@ pub(super) fn last_lines(graph: &DependenceGraph) -> Vec<Pc> {
         }
     }
     lines
-}
-
-fn is_in_function(program: &Program, pc: Pc) -> bool {
-    let section = program.origins[pc as usize].section;
-    section.is_some_and(|id| program.sections[id as usize].kind == SectionKind::Function)
 }
 
 /// Whether running out of content may be excused, which depends on the lines before.
