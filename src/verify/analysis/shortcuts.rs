@@ -26,6 +26,7 @@ pub fn shortcuts(
         seen,
         goal_sites: goals.iter().flat_map(|&goal| graph.sites(goal)).collect(),
         functions: FxHashMap::default(),
+        ends: FxHashMap::default(),
     };
     let mut ops = program.ops.clone();
     for block in 0..graph.blocks.count() as u32 - 1 {
@@ -55,14 +56,21 @@ struct Finder<'a> {
     goal_sites: FxHashSet<Pc>,
     /// For each function that has been looked at, what a call does to the stack if it has no effect.
     functions: FxHashMap<Pc, Option<isize>>,
+    /// For each statement inside a stretch, where that ends. Finding it anew from each would be quadratic.
+    ends: FxHashMap<Pc, Pc>,
 }
 
 impl Finder<'_> {
     /// The furthest place that flow is sure to come to from here with nothing changed.
     fn stretch(&mut self, start: Pc) -> Option<Pc> {
         let blocks = &self.graph.blocks;
-        let (mut pc, mut height, mut end, mut since_end) = (start, 0, None, 0);
+        let (mut pc, mut height, mut since_end) = (start, 0, 0);
+        let mut statements = vec![start];
         for _ in 0..MAX_SHORTCUT_OPS {
+            if let Some(&end) = self.ends.get(&pc).filter(|_| height == 0) {
+                statements.push(end);
+                break;
+            }
             let next = match self.graph.program.op(pc) {
                 Op::JumpIf(_) => {
                     let join = self.graph.sure_successors[blocks.of(pc) as usize]
@@ -77,13 +85,12 @@ impl Finder<'_> {
                 break;
             };
             (pc, height) = next;
-            (end, since_end) = if height == 0 {
-                (Some(pc), 0)
-            } else {
-                (end, since_end + 1)
-            };
+            since_end = if height == 0 { 0 } else { since_end + 1 };
+            statements.extend((height == 0).then_some(pc));
         }
-        end
+        let end = statements.pop().filter(|_| !statements.is_empty())?;
+        self.ends.extend(statements.into_iter().map(|pc| (pc, end)));
+        Some(end)
     }
 
     fn onward(&self, pc: Pc) -> impl Iterator<Item = Pc> + '_ {

@@ -314,9 +314,11 @@ impl Search<'_> {
             // How far the others got depends on timing.
             results.truncate(1);
         }
+        let seen = &self.knowledge.seen;
+        let is_new = |find: &Find| matches!(*find, Find::Event(event) if !seen.contains(event));
         self.novelty_has_paid = results.iter().any(|(index, (finds, _))| {
-let is_new = |find: &Find| matches!(*find, Find::Event(event) if !self.knowledge.seen.contains(event));
-matches!(tasks[*index].kind, Kind::Novelty(_)) && finds.paths.keys().any(is_new) });
+            matches!(tasks[*index].kind, Kind::Novelty(_)) && finds.paths.keys().any(is_new)
+        });
         let extent = results.first().and_then(|(_, result)| result.1);
         results
             .into_iter()
