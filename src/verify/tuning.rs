@@ -132,6 +132,8 @@ pub const WORK_FOR_NEWS: u64 = 3000;
 
 // Novelty search.
 
+/// How often the second read-through takes each choice. Most counters and decks run out within this.
+pub const READ_THROUGH_REPEATS: u32 = 16;
 /// How many turns an outing may go on without anything new. One of these is drawn for each.
 pub const PATIENCE: [u32; 6] = [3, 6, 10, 20, 50, 300];
 /// A variable with more values than this is noise or a clock.

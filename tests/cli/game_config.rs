@@ -143,3 +143,22 @@ fn why_finds_a_line_by_its_text() {
             .contains("2 lines have the text")
     );
 }
+
+#[test]
+fn a_softlock_is_shown_without_the_jumps_that_it_does_not_need() {
+    let chats: String = (0..30)
+        .map(|n| {
+            format!(
+                "=== chat{n} ===\n{{chat{n} mod 2 == chat{} mod 3: Hm.}}\n+ [Bye] -> DONE\n",
+                (n + 1) % 30
+            )
+        })
+        .collect();
+    let story = format!("-> DONE\n{chats}=== well ===\n+ [Climb] -> well\n");
+    let config = "entries = ['chat*', 'well']\n[game]\nflows = true";
+    let report = Project::new(&[("story.ink", &story), ("inkcheck.toml", config)])
+        .json("story.ink --json --max-states 300000");
+    let mut findings = report["findings"].as_array().unwrap().iter();
+    let softlock = findings.find(|it| it["rule"] == "softlock").unwrap();
+    assert_eq!(softlock["inputs"], json!([{"enter": "well"}]));
+}

@@ -3,7 +3,7 @@
 //! Every state after a doomed one is doomed, so a binary search finds the first on its path.
 
 use super::Tools;
-use crate::machine::{MAX_TURN_STEPS, Machine, Pc, Quiet, Stop};
+use crate::machine::{MAX_TURN_STEPS, Machine, Op, Pc, Quiet, Stop};
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::analysis::abstract_interpretation::{self, Focus};
 use crate::verify::search::knowledge::Find;
@@ -32,9 +32,15 @@ pub fn confirm(
         player.finds.work += work;
         is_trap
     };
-    if !is_trap(lead) {
+    // Where the game has jumped in several times, its last jump often does alone.
+    let last_jump = lead
+        .iter()
+        .rposition(|step| program.op(step.at) == Op::Enter);
+    let alone = last_jump.filter(|&at| at > 0).map(|at| &lead[at..]);
+    let mut leads = (alone.filter(|steps| offers(graph, steps, pc)).into_iter()).chain([lead]);
+    let Some(lead) = leads.find(|steps| is_trap(steps)) else {
         return;
-    }
+    };
     let ends: Vec<usize> = turns(program, lead)
         .scan(0, |end, turn| {
             Some(*end + turn.len()).inspect(|&new| *end = new)
@@ -48,4 +54,11 @@ pub fn confirm(
         .unwrap_or(lead.len())];
     let cursor = player.finds.trail.add(doomed, program);
     player.finds.note(Find::Softlock(pc), cursor);
+}
+
+/// Whether a path plays, and ends with the choice at `pc` on offer.
+fn offers(graph: &DependenceGraph, steps: &[Step], pc: Pc) -> bool {
+    let mut machine = Machine::with_heap(graph.program, graph.facts.heap.clone());
+    replay(&mut machine, steps, MAX_TURN_STEPS, &mut Quiet) == Some(Stop::Choices)
+        && machine.choices().any(|choice| choice.pc == pc)
 }

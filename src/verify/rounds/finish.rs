@@ -196,7 +196,21 @@ impl Search<'_> {
                 tasks.extend(share(cuts.collect(), self.max_work / SHARE_FOR_DETOURS));
                 self.run(&tasks);
             }
+            self.drop_acts();
         }
+    }
+
+    fn drop_acts(&mut self) {
+        if self.program.game.decisions.is_empty() {
+            return;
+        }
+        let has_acts = |&(find, cursor): &(Find, Cursor)| {
+            let steps = self.knowledge.trail.steps(cursor);
+            !matches!(find, Find::Softlock(_)) && steps.iter().any(|it| it.is_act(self.program))
+        };
+        let paths = self.reported().into_iter().filter(has_acts);
+        let jobs = paths.map(|(find, cursor)| (Kind::DropActs(find), cursor));
+        self.run(&share(jobs.collect(), self.max_work / SHARE_FOR_DETOURS));
     }
 }
 

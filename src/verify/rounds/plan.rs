@@ -147,11 +147,14 @@ impl Planner {
                 .min(left / 3 + FIRST_EXHAUSTIVE_WORK);
             self.add_searches(search, goals, pace, &mut tasks);
             if self.round == 1 && search.branches.is_none() {
-                tasks.push(self.task(
-                    Kind::ReadThrough,
-                    FIRST_ATTEMPT + FIRST_WORK_PER_OP * search.program.size(),
-                    Vec::new(),
-                ));
+                let work = FIRST_ATTEMPT + FIRST_WORK_PER_OP * search.program.size();
+                let walk = self.task(Kind::ReadThrough(1), work, Vec::new());
+                let repeating = Task {
+                    kind: Kind::ReadThrough(READ_THROUGH_REPEATS),
+                    leads: Vec::new(),
+                    ..walk
+                };
+                tasks.extend([walk, repeating]);
             }
         }
         let states = search.request.max_states - search.knowledge.states;

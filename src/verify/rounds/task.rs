@@ -9,7 +9,7 @@ use crate::verify::search::knowledge::{Claim, Finds};
 use crate::verify::search::novelty::{Gait, NoveltySearch};
 use crate::verify::search::player::{Budget, Player, Setting};
 use crate::verify::search::read_through::read_through;
-use crate::verify::search::shorten::cut_detours;
+use crate::verify::search::shorten::{cut_detours, drop_acts};
 use crate::verify::tuning::*;
 use crate::verify::{Cursor, Find, Step};
 
@@ -23,7 +23,8 @@ pub struct Task {
 
 pub enum Kind {
     Exhaustive,
-    ReadThrough,
+    /// With so many repeats of each choice.
+    ReadThrough(u32),
     Novelty(Gait),
     Decide(Attempt),
     /// Decide it on sets of states.
@@ -31,6 +32,7 @@ pub enum Kind {
     /// Find the shortest paths to these.
     Shortest(Vec<Find>),
     CutDetours(Find),
+    DropActs(Find),
     /// Prove that the lead ends in a softlock, and find where that began.
     Confirm(Pc),
 }
@@ -52,7 +54,10 @@ impl Task {
             .map(|&lead| tools.knowledge.trail.steps(lead))
             .collect();
         let nothing = Events::none(tools.setting.program);
-        let wants_all = matches!(self.kind, Kind::Shortest(_) | Kind::CutDetours(_));
+        let wants_all = matches!(
+            self.kind,
+            Kind::Shortest(_) | Kind::CutDetours(_) | Kind::DropActs(_)
+        );
         let setting = Setting {
             known: if wants_all {
                 &nothing
@@ -67,7 +72,7 @@ impl Task {
             (Kind::Exhaustive, _) => {
                 extent = Some(ExhaustiveSearch::new(&mut player, Order::Depth, Vec::new()).run())
             }
-            (Kind::ReadThrough, _) => read_through(&mut player),
+            (&Kind::ReadThrough(repeats), _) => read_through(&mut player, repeats),
             (Kind::Novelty(gait), _) => {
                 NoveltySearch::new(&mut player, self.seed, *gait).run(&leads)
             }
@@ -75,6 +80,7 @@ impl Task {
                 _ = ExhaustiveSearch::new(&mut player, Order::Breadth, wanted.clone()).run()
             }
             (Kind::CutDetours(find), _) => cut_detours(&mut player, *find, &leads[0]),
+            (Kind::DropActs(find), _) => drop_acts(&mut player, *find, &leads[0]),
             (&Kind::Decide(attempt), Some(graph)) => {
                 self.decide(&mut player, tools, graph, attempt, &leads)
             }
@@ -89,6 +95,7 @@ impl Task {
         }
         let mut finds = player.finish();
         finds.are_shortest = matches!(self.kind, Kind::Shortest(_));
+        finds.win_ties = matches!(self.kind, Kind::DropActs(_));
         if wants_all {
             // States that are played again aren't counted again.
             finds.states = 0;

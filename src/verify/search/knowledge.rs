@@ -56,6 +56,8 @@ pub struct Finds {
     pub possible: Option<Events>,
     /// The paths came from a breadth-first search.
     pub are_shortest: bool,
+    /// The paths are plainer than known ones of the same length.
+    pub win_ties: bool,
     /// What an exhaustive search kept for the states that it had left behind.
     pub search_bytes: usize,
     pub states: u64,
@@ -115,11 +117,11 @@ impl Knowledge {
         let mut copied = FxHashMap::default();
         for (find, cursor) in paths {
             self.shortest.extend(finds.are_shortest.then_some(find));
-            if self
-                .paths
-                .get(&find)
-                .is_some_and(|&known| !cursor.is_better_than(known))
-            {
+            let stays = |&known: &Cursor| match finds.win_ties {
+                true => known.is_better_than(cursor),
+                false => !cursor.is_better_than(known),
+            };
+            if self.paths.get(&find).is_some_and(stays) {
                 continue;
             }
             self.paths

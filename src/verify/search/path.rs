@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Ask, Machine, Op, Parked, Pc, Program, Stop, Value};
+use crate::machine::{Ask, Decision, Machine, Op, Parked, Pc, Program, Stop, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
@@ -24,6 +24,13 @@ impl Step {
     /// Whether a turn begins with it.
     pub fn begins_turn(self, program: &Program) -> bool {
         matches!(program.op(self.at), Op::Offer(_) | Op::Enter)
+    }
+
+    /// Whether the game calls a function or breaks in, where it needn't.
+    pub fn is_act(self, program: &Program) -> bool {
+        let decision = |id| program.game.decisions.get(&id);
+        self.answer == Value::Bool(true)
+            && matches!(program.op(self.at), Op::External(id) if matches!(decision(id), Some(Decision::Act(..))))
     }
 
     pub fn is_guess(self, program: &Program) -> bool {

@@ -1,9 +1,9 @@
-//! Cuts the detours out of a path, where no breadth-first search has reached its end.
+//! Cuts out of a path what it doesn't need: detours, and acts of the game.
 
 use super::path::turns;
 use super::player::{Halt, Player, Position};
 use super::{Find, Step};
-use crate::machine::Program;
+use crate::machine::{Program, Value};
 
 /// Leaves the best path that it finds among the player's finds.
 pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
@@ -51,6 +51,36 @@ pub fn cut_detours(player: &mut Player, find: Find, steps: &[Step]) {
             1 => {}
             _ => size /= 2,
         }
+    }
+}
+
+/// A call that a fault doesn't need would be blamed for it. Leaves only the last path that worked.
+pub fn drop_acts(player: &mut Player, find: Find, steps: &[Step]) {
+    let program = player.setting.program;
+    let start = player.position();
+    let acts: Vec<usize> = (0..steps.len())
+        .filter(|&at| steps[at].is_act(program))
+        .collect();
+    let (mut path, mut best) = (steps.to_vec(), None);
+    for dropped in std::iter::once(&acts[..]).chain(acts.chunks(1)) {
+        let mut trial = path.clone();
+        dropped
+            .iter()
+            .for_each(|&at| trial[at].answer = Value::Bool(false));
+        if trial == path || player.is_spent() {
+            continue;
+        }
+        player.finds.paths.clear();
+        let turns: Vec<&[Step]> = turns(program, &trial).collect();
+        if reaches(player, &start, &turns, find).is_some() {
+            best = Some((player.finds.paths[&find], player.finds.faults.clone()));
+            path = trial;
+        }
+    }
+    player.finds.paths.clear();
+    if let Some((cursor, faults)) = best {
+        player.finds.paths.insert(find, cursor);
+        player.finds.faults = faults;
     }
 }
 

@@ -106,6 +106,26 @@ fn a_long_chain_that_is_written_in_order_is_played_to_its_end() {
 }
 
 #[test]
+fn choices_that_must_each_be_repeated_are_played_to_their_end() {
+    let lamps = 0..300;
+    let names = lamps.clone().map(|n| format!("VAR oil{n} = 0\n"));
+    let rooms = lamps.clone().map(|n| {
+        format!("- (lamp{n})\n+ {{oil{n} < 9}} [Pour]\n~ oil{n}++\n-> lamp{n}\n+ [Next]\n")
+    });
+    let all = lamps.map(|n| format!("{{oil{n} < 9: -> END}}\n"));
+    let [names, rooms, all] = [
+        String::from_iter(names),
+        String::from_iter(rooms),
+        String::from_iter(all),
+    ];
+    let explore = check(&format!("{names}{rooms}-\n{all}All burn.\n-> END\n"))
+        .explore
+        .unwrap();
+    assert_eq!(dead(&explore), [0; 0]);
+    assert!(explore.complete.lines);
+}
+
+#[test]
 fn a_softlock_behind_one_set_of_choices_is_found() {
     let wanted =
         (0..30).map(|topic| format!("{}t{topic}", if topic % 2 == 0 { "not " } else { "" }));
