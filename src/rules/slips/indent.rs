@@ -51,6 +51,15 @@ fn indented_choice(
     {
         return None;
     }
+    // Left of the lines above it, it is only a sibling that isn't lined up.
+    let body = between.iter().filter(|it| it.place.line > above.place.line);
+    let mut margins = body.filter_map(|it| Some(ink.spot(it.place)?.indentation(INK_TAB)));
+    if margins
+        .next()
+        .is_some_and(|first| first > at.indentation(INK_TAB))
+    {
+        return None;
+    }
     let bullet = if inner.is_sticky { "+ " } else { "* " };
     let message = format!(
         "ink counts bullets and ignores indentation, so this choice is offered beside the one at \

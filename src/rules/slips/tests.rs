@@ -199,6 +199,7 @@ fn ink_that_only_looks_like_a_slip() {
         "{!Stop: wet paint.}", "{gold|silver}", "{has_key:\nGuard: Halt.\nname: unknown\n}",
         "{gold:\n- 3: At\n10:30 sharp.\n}", "{true:\n- gold > 3: Rich.\n}", "{-gold > 3:\nNo.\n}",
         "Well?\n{has_key:\n* A -> hall\n}\n* B", "* A -> hall\n    * B",
+        "  * A\n        So.\n    * B\n        Well.",
         "* A\nVAR met = false\n~ met = true\n- {met: Hi.}", "* A\nVAR cost = 5\n{cost}",
         "{not (gold > 3): A} {not has_key == true: B} {not gold == 0: C}",
         "{(has_key or hall) and gold: A} {has_key and hall or gold: B}",
