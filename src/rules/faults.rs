@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::{Finding, Repro, View};
 use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{
-    Binary, Construct, Event, Fault, FaultKind, Ground, Limit, MAX_TURN_STEPS, Op, Pc, Unary, Value,
+    Binary, Construct, Domain, Event, Fault, FaultKind, Ground, Limit, MAX_TURN_STEPS, Op, Pc,
+    Unary, Value,
 };
 use crate::project::settings::{Level, Rule};
 use crate::source::Place;
@@ -82,6 +83,9 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
     let patience = runaway.map_or(MAX_TURN_STEPS, |_| STEPS_INTO_RUNAWAY);
     let (repro, session) = view.replay_with(cursor, patience)?;
     let failure = session.failure.as_ref()?;
+    if rests_on_unfit_argument(view, pc, &repro) {
+        return None;
+    }
     let message = match runaway.filter(|_| failure.fault.kind.is_runaway()) {
         Some(&kind) => Fault { pc, kind }.message(view.program, &view.program.heap),
         None => failure.message.clone(),
@@ -121,6 +125,24 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
         None => Finding::new(Rule::RuntimeError, Level::Error, place, message),
     };
     Some(finding.shown_by(repro))
+}
+
+/// Where the game's code doesn't show an argument, search makes one up, and its type may not fit.
+/// The analysis takes only those that do, so a fault that it rules out is the search's own doing.
+fn rests_on_unfit_argument(view: &View, pc: Pc, repro: &Repro) -> bool {
+    let (program, game) = (view.program, &view.program.game);
+    let has_unknown_arguments = |name: &str| {
+        game.jumps.iter().chain(&game.calls).any(|it| {
+            program.sections[it.section as usize].name == name
+                && it.ground == Ground::Assumed
+                && it.arguments.contains(&Domain::Anything)
+        })
+    };
+    let facts = view.outcome.facts.as_ref();
+    facts.is_some_and(|facts| !facts.possible.contains(Event::Failed(pc)))
+        && repro.inputs.iter().any(|input| {
+            matches!(input.deed(), Input::Enter(name, _) | Input::Call(name, _) if has_unknown_arguments(name))
+        })
 }
 
 /// Whether the fault is that of Yarn options which the game chose not to skip.

@@ -222,6 +222,72 @@ fn mismatches_stand_in_the_code() {
 }
 
 #[test]
+fn a_method_of_the_game_that_sounds_like_the_runtimes_is_no_mismatch() {
+    let found = |class: &str| {
+        let code = format!(
+            "class Box {{ void A({class} inked) {{ inked.GetVariable(\"SPEED\"); story.ChoosePathString(\"pier\"); }} }}"
+        );
+        let own = "class InkLine { public Cue GetVariable(string name) { return cues[name]; } }";
+        let project = game(&[UNITY, ("Assets/Box.cs", &code), ("Assets/InkLine.cs", own)]);
+        mismatches(&project.json(". --json")).len()
+    };
+    assert_eq!([found("InkLine"), found("InkStory")], [0, 1]);
+}
+
+#[test]
+fn the_examples_of_a_copied_plugin_are_left_out() {
+    let files = [
+        GODOT,
+        ("addons/inkgd/runtime.gd", ""),
+        ("examples/ink/demo/demo.ink", "-> nowhere\n"),
+    ];
+    let ran = game(&files).run(".");
+    assert!(ran.err.contains("left out: examples"), "{}", ran.err);
+    assert_eq!(ran.code, 0);
+}
+
+/// The rule and line of each fault in a story whose function `price` the game calls so.
+fn faults_with_call(story: &str, arguments: &str) -> Vec<(String, u64)> {
+    let code =
+        format!("class Till {{ void A() {{ story.EvaluateFunction(\"price\", {arguments}); }} }}");
+    let project = Project::new(&[
+        UNITY,
+        ("Assets/Till.cs", &code),
+        ("Assets/story.ink", story),
+    ]);
+    let report = project.json(". --json");
+    let findings = report["findings"].as_array().unwrap().iter();
+    let faults = findings.filter(|it| it["inputs"].is_array());
+    faults
+        .map(|it| {
+            (
+                it["rule"].as_str().unwrap().into(),
+                it["line"].as_u64().unwrap(),
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn a_made_up_argument_of_the_wrong_type_is_no_fault() {
+    let story =
+        "LIST wares = tea, salt\nHello.\n-> END\n=== function price(ware)\n{ware == tea: Dear.}\n";
+    assert_eq!(faults_with_call(story, "chosen"), []);
+    let broken = format!("{story}{{1 / LIST_COUNT(wares)}}\n");
+    assert_eq!(
+        faults_with_call(&broken, "chosen"),
+        [("assumed-fault".into(), 6)]
+    );
+}
+
+#[test]
+fn a_call_that_a_fault_does_not_need_is_not_blamed() {
+    let story = "VAR asked = 0\n-> shop\n=== shop ===\nThe shop.\n{asked > 1: Again?}\n* [Tea] -> shop\n* [Salt] -> shop\n\
+        === function price(n)\n~ asked = MIN(asked + 1, 2)\n~ return n\n";
+    assert_eq!(faults_with_call(story, "3"), [("runtime-error".into(), 6)]);
+}
+
+#[test]
 fn a_yarn_function_has_the_types_of_its_code() {
     let story = "title: Start\n---\n<<set $tide to tide()>>\nThe tide is {$tide}.\n===\n";
     let code = "class Sea { [YarnFunction(\"tide\")] public static float Tide() => 1; }";

@@ -27,6 +27,8 @@ const GODOT_ADDONS: [&str; 5] = [
     "YarnSpinner-Godot",
     "yarn_spinner",
 ];
+/// What a copy of all inkgd brings beside `addons`, each with a folder that it is known by.
+const INKGD_EXTRAS: [(&str, &str); 2] = [("examples", "ink"), ("test", "fixture")];
 
 pub struct Foreign(BTreeSet<PathBuf>);
 
@@ -49,8 +51,10 @@ impl Foreign {
                 }
                 "inkgd" if parent == "addons" => {
                     let top = folder.ancestors().nth(2).unwrap_or(folder);
-                    if folders.contains(&*top.join("test/fixture")) {
-                        beside(&top.join("addons"), &["examples", "test"]);
+                    for (name, inner) in INKGD_EXTRAS {
+                        if folders.contains(&*top.join(name).join(inner)) {
+                            beside(&top.join("addons"), &[name]);
+                        }
                     }
                     false
                 }

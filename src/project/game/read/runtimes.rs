@@ -120,6 +120,8 @@ pub const APIS: &[Api] = &[
     ),
 ];
 
+/// The runtimes' own classes, of which a game may keep a copy.
+pub const STORY_CLASSES: &str = "Story InkStory InkPlayer VariablesState";
 /// A function that calls one of these has looked whether the name is there.
 pub const GUARDS: &str = "HasFunction has_function KnotContainerWithName knot_container_with_name ContentAtPath NodeExists node_exists GlobalVariableExistsWithName global_variable_exists_with_name";
 /// These make a story that has nothing of the last one.

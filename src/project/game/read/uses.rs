@@ -7,7 +7,7 @@ use super::facts::{Call, Expr, Facts, Function, Role, WriteKind};
 use super::files::{FileNumber, Format, GameFiles};
 use super::flow::{Flow, declared_type};
 use super::names::{Doubt, Names, Site};
-use super::runtimes::{APIS, Api, CREATORS, Deed, GUARDS};
+use super::runtimes::{APIS, Api, CREATORS, Deed, GUARDS, STORY_CLASSES};
 use super::unreal::without_tag_prefix;
 use crate::machine::play::Literal;
 use crate::project::language::Language;
@@ -176,6 +176,11 @@ fn of_call(
         && !["runner", "story", "ink", "storage"]
             .iter()
             .any(|word| receiver.contains(word));
+    // The game's `InkLine.GetVariable` only sounds like the runtime's.
+    let is_namesake = api.language == Language::Ink
+        && !api.receivers.is_empty()
+        && declared.is_some_and(|class| !STORY_CLASSES.split(' ').any(|it| it == class))
+        && !flow.callees(file, call).is_empty();
     let mut names = flow
         .trace(file, argument)
         .changed(|name| without_tag_prefix(name).to_owned());
@@ -196,7 +201,7 @@ fn of_call(
     };
     let is_among = |list: &str, other: &Call| list.split(' ').any(|name| name == other.name);
     Some(Use {
-        is_strict: !is_wrapper && !siblings().any(|other| is_among(GUARDS, other)),
+        is_strict: !is_wrapper && !is_namesake && !siblings().any(|other| is_among(GUARDS, other)),
         is_fresh: siblings().any(|other| {
             is_among(CREATORS, other) && !other.is_conditional && other.line <= call.line
         }),
