@@ -11,7 +11,7 @@ use bladeink::value_type::ValueType;
 use super::generate::{Case, numbered};
 use super::property::{catch_panic, is_line_dead};
 use crate::machine::play::{Input, Literal, Session};
-use crate::machine::{Event, MAX_TURN_STEPS, Op, Program};
+use crate::machine::{Event, FaultKind, MAX_TURN_STEPS, Op, Pc, Program};
 use crate::project::settings::{Settings, Supply};
 use crate::project::story::Story;
 use crate::verify::{Find, Outcome, Status, to_inputs};
@@ -211,6 +211,13 @@ pub fn compare(case: &Case, story: &Story, settings: &Settings, outcome: &Outcom
     let opens_with_fallback =
         |pair: &[&str]| pair[0].starts_with('=') && matches!(pair[1], "* ->" | "+ ->");
     if case.source.contains("->-> ") || lines.windows(2).any(opens_with_fallback) {
+        return Ok(());
+    }
+    // The official runtime fails where an undeclared temp is passed by `ref`, and the port goes on.
+    let refers_too_early = |(&pc, &kind): (&Pc, &FaultKind)| {
+        kind == FaultKind::UndeclaredTemp && matches!(program.op(pc), Op::ReferTemp(_))
+    };
+    if outcome.faults.iter().any(refers_too_early) {
         return Ok(());
     }
     let json = crate::language::ink::json::write(story.tree.as_ref().unwrap());
