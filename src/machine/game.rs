@@ -136,6 +136,11 @@ impl Game {
         }
     }
 
+    /// Its jumps, and then its calls.
+    pub fn specs(&self) -> impl Iterator<Item = &Jump> {
+        self.jumps.iter().chain(&self.calls)
+    }
+
     /// Whether it may change a slot.
     pub fn writes(&self, slot: Slot) -> bool {
         let sets = |jump: &Jump| jump.settings.iter().flatten().any(|set| set.0 == slot);

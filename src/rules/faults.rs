@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::{Finding, Repro, View};
 use crate::machine::play::{Input, Literal, Session};
 use crate::machine::{
-    Binary, Construct, Domain, Event, Fault, FaultKind, Ground, Limit, MAX_TURN_STEPS, Op, Pc,
-    Unary, Value,
+    Binary, Construct, Domain, Event, Fault, FaultKind, Ground, Jump, Limit, MAX_TURN_STEPS, Op,
+    Pc, Program, Unary, Value,
 };
 use crate::project::settings::{Level, Rule};
 use crate::source::Place;
@@ -130,19 +130,26 @@ fn fault(view: &View, pc: Pc, cursor: Cursor) -> Option<Finding> {
 /// Where the game's code doesn't show an argument, search makes one up, and its type may not fit.
 /// The analysis takes only those that do, so a fault that it rules out is the search's own doing.
 fn rests_on_unfit_argument(view: &View, pc: Pc, repro: &Repro) -> bool {
-    let (program, game) = (view.program, &view.program.game);
-    let has_unknown_arguments = |name: &str| {
-        game.jumps.iter().chain(&game.calls).any(|it| {
-            program.sections[it.section as usize].name == name
-                && it.ground == Ground::Assumed
-                && it.arguments.contains(&Domain::Anything)
-        })
-    };
+    let has_unknown_arguments =
+        |it: &Jump| it.ground == Ground::Assumed && it.arguments.contains(&Domain::Anything);
     let facts = view.outcome.facts.as_ref();
     facts.is_some_and(|facts| !facts.possible.contains(Event::Failed(pc)))
-        && repro.inputs.iter().any(|input| {
-            matches!(input.deed(), Input::Enter(name, _) | Input::Call(name, _) if has_unknown_arguments(name))
-        })
+        && moves(repro).any(|(_, name)| specs_for(view.program, name).any(has_unknown_arguments))
+}
+
+/// Each jump and call of the game on a path, as a verb and the name that it goes to.
+fn moves(repro: &Repro) -> impl Iterator<Item = (&'static str, &String)> {
+    repro.inputs.iter().filter_map(|input| match input.deed() {
+        Input::Enter(name, _) => Some(("jumps to", name)),
+        Input::Call(name, _) => Some(("calls", name)),
+        _ => None,
+    })
+}
+
+/// The ways in which the game may go to a section.
+fn specs_for<'a>(program: &'a Program, name: &'a str) -> impl Iterator<Item = &'a Jump> {
+    let specs = program.game.specs();
+    specs.filter(move |it| program.sections[it.section as usize].name == name)
 }
 
 /// Whether the fault is that of Yarn options which the game chose not to skip.
@@ -227,19 +234,8 @@ fn guessed_move(view: &View, repro: &Repro) -> Option<(String, Level)> {
         Level::Warning
     };
     let (program, game) = (view.program, &view.program.game);
-    let moves = repro.inputs.iter().filter_map(|input| match input.deed() {
-        Input::Enter(name, _) => Some(("jumps to", name)),
-        Input::Call(name, _) => Some(("calls", name)),
-        _ => None,
-    });
-    let moves: Vec<_> = moves.collect();
-    let ground = |name: &str| {
-        let specs = game.jumps.iter().chain(&game.calls);
-        specs
-            .filter(|it| program.sections[it.section as usize].name == name)
-            .map(|it| it.ground)
-            .min()
-    };
+    let moves: Vec<_> = moves(repro).collect();
+    let ground = |name: &str| specs_for(program, name).map(|it| it.ground).min();
     let is_unsure = |&&(_, name): &&(&str, &String)| {
         ground(name) >= Some(Ground::Assumed) || view.story.game.start.is_some()
     };

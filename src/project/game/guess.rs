@@ -36,7 +36,7 @@ pub struct Reach {
 impl Reach {
     pub fn of(program: &Program) -> Self {
         let flow = Cfg::of(program);
-        let jumps = program.game.jumps.iter().chain(&program.game.calls);
+        let jumps = program.game.specs();
         let entries = jumps.map(|jump| program.sections[jump.section as usize].entry);
         let reached = referred_from(
             program,

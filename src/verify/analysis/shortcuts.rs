@@ -65,7 +65,7 @@ impl Finder<'_> {
     fn stretch(&mut self, start: Pc) -> Option<Pc> {
         let blocks = &self.graph.blocks;
         let (mut pc, mut height, mut since_end) = (start, 0, 0);
-        let mut statements = vec![start];
+        let mut statements = Vec::new();
         for _ in 0..MAX_SHORTCUT_OPS {
             if let Some(&end) = self.ends.get(&pc).filter(|_| height == 0) {
                 statements.push(end);
@@ -88,7 +88,8 @@ impl Finder<'_> {
             since_end = if height == 0 { 0 } else { since_end + 1 };
             statements.extend((height == 0).then_some(pc));
         }
-        let end = statements.pop().filter(|_| !statements.is_empty())?;
+        let end = statements.pop()?;
+        self.ends.insert(start, end);
         self.ends.extend(statements.into_iter().map(|pc| (pc, end)));
         Some(end)
     }

@@ -152,12 +152,7 @@ impl Search<'_> {
             matches!(op, Op::External(id) if !program.game.results.contains_key(&id))
                 && (slice.matters(pc) || slice.fallback_matters(pc))
         };
-        program
-            .game
-            .jumps
-            .iter()
-            .chain(&program.game.calls)
-            .any(|jump| jump.is_guess())
+        program.game.specs().any(|jump| jump.is_guess())
             || program.game.guessed.iter().any(|&slot| slice.follows(slot))
             || program.numbered_ops().any(is_guessed)
     }

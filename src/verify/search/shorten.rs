@@ -73,15 +73,12 @@ pub fn drop_acts(player: &mut Player, find: Find, steps: &[Step]) {
         player.finds.paths.clear();
         let turns: Vec<&[Step]> = turns(program, &trial).collect();
         if reaches(player, &start, &turns, find).is_some() {
-            best = Some((player.finds.paths[&find], player.finds.faults.clone()));
+            best = Some(player.finds.paths[&find]);
             path = trial;
         }
     }
     player.finds.paths.clear();
-    if let Some((cursor, faults)) = best {
-        player.finds.paths.insert(find, cursor);
-        player.finds.faults = faults;
-    }
+    player.finds.paths.extend(best.map(|cursor| (find, cursor)));
 }
 
 /// Where the game jumps in many times, the likeliest ways to do without most of them: the last

@@ -170,17 +170,17 @@ fn of_call(
     } else {
         api.deed
     };
+    let is_own_method = !call.name.starts_with('[') && !flow.callees(file, call).is_empty();
     // A wrapper of the same name is followed from the call inside it.
-    let is_wrapper = !call.name.starts_with('[')
-        && !flow.callees(file, call).is_empty()
+    let is_wrapper = is_own_method
         && !["runner", "story", "ink", "storage"]
             .iter()
             .any(|word| receiver.contains(word));
     // The game's `InkLine.GetVariable` only sounds like the runtime's.
-    let is_namesake = api.language == Language::Ink
+    let is_namesake = is_own_method
+        && api.language == Language::Ink
         && !api.receivers.is_empty()
-        && declared.is_some_and(|class| !STORY_CLASSES.split(' ').any(|it| it == class))
-        && !flow.callees(file, call).is_empty();
+        && declared.is_some_and(|class| !STORY_CLASSES.split(' ').any(|it| it == class));
     let mut names = flow
         .trace(file, argument)
         .changed(|name| without_tag_prefix(name).to_owned());
