@@ -98,3 +98,30 @@ fn unsaved_text_hides_the_disk_and_a_revision_hides_later_edits() {
         .to_string();
     assert!(said.contains("--v9"), "{said}");
 }
+
+#[test]
+fn the_library_and_the_command_line_give_the_same() {
+    const PATH: &str = "examples/lighthouse.ink";
+    let run = |arguments: &[&str]| -> serde_json::Value {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_inkcheck"));
+        serde_json::from_slice(
+            &command
+                .args(arguments)
+                .arg("--json")
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
+    };
+    let story = Story::load(PATH, &Files::disk()).unwrap();
+    assert_eq!(json!(story.check().unwrap()), run(&[PATH]));
+    assert_eq!(
+        json!(story.why("boathouse").unwrap()),
+        run(&["why", PATH, "boathouse"])
+    );
+    assert_eq!(
+        json!(story.play(&[json!(0)], 0).unwrap()),
+        run(&["play", PATH, "--inputs", "[0]"])
+    );
+}

@@ -15,7 +15,7 @@ use crate::project::roots::{self, Root};
 use crate::project::settings::{Flags, Rule, Settings};
 use crate::project::story::{SaveFile, Story};
 use crate::released::Survival;
-use crate::report::{self, Played, StopReason};
+use crate::report::{self, Played, Report, StopReason};
 use crate::rules::vet_assertions;
 use crate::source::Severity;
 use crate::verify::{self, Methods, Outcome, Request};
@@ -110,6 +110,10 @@ impl Loaded {
             search: None,
             error: None,
         }
+    }
+
+    pub fn check(self, monitor: &dyn Monitor) -> Result<Report> {
+        Ok(self.search(monitor)?.judge().report)
     }
 
     pub fn search(mut self, monitor: &dyn Monitor) -> Result<Searched> {

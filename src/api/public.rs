@@ -38,7 +38,7 @@ impl Story {
     ///
     /// If the config or an assertion doesn't fit the story.
     pub fn check(&self) -> Result<Report, Error> {
-        run(|| Ok(self.afresh().search(&())?.judge().report))
+        run(|| self.afresh().check(&()))
     }
 
     /// Plays the `inputs` of a finding or an ending. `seed` decides the draws that they don't give.

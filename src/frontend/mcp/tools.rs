@@ -132,7 +132,7 @@ impl Server {
             flags.load.as_deref().map(vet_file).transpose()?;
             let loaded = given.story.load(&flags, monitor)?;
             let rule = given.rule()?;
-            let report = loaded.search(monitor)?.judge().report;
+            let report = loaded.check(monitor)?;
             given.paging.cut(&Explored::new(report, rule)).map(Json)
         })
         .await
@@ -166,7 +166,7 @@ impl Server {
                 !loaded.settings.released.is_empty(),
                 "give `released`, since no inkcheck.toml names a released version"
             );
-            let report = loaded.search(monitor)?.judge().report;
+            let report = loaded.check(monitor)?;
             given.paging.cut(&Patched::new(report)).map(Json)
         })
         .await
