@@ -248,11 +248,14 @@ impl Cfg {
         (ranks, heads)
     }
 
-    /// The calls that can be made again before they have returned.
-    pub fn recursive_calls(&self) -> FixedBitSet {
+    /// The calls that can be made again before they have returned, by way of the vertices that it `passes`.
+    pub fn recursive_calls(&self, passes: impl Fn(Pc) -> bool) -> FixedBitSet {
         let mut recursive = FixedBitSet::with_capacity(self.vertex_count());
         if self.edges().iter().any(|edge| edge.link == Link::Call) {
-            let pairs = self.edges().iter().filter(|edge| edge.is_within_run());
+            let pairs = self
+                .edges()
+                .iter()
+                .filter(|edge| edge.is_within_run() && passes(edge.from));
             let component = components(self.vertex_count(), pairs.map(|edge| (edge.from, edge.to)));
             let calls = self.edges().iter().filter(|edge| edge.link == Link::Call);
             let cyclic =

@@ -8,7 +8,7 @@
 /// A few seconds on a laptop.
 pub const DEFAULT_STATES: u64 = 20_000_000;
 /// A story of twice this size gets twice the states.
-pub const USUAL_STORY_OPS: u64 = 25_000;
+pub const USUAL_STORY_OPS: u64 = 100_000;
 /// Past this, a check no longer fits between two saves.
 pub const MAX_STATES_FACTOR: u64 = 3;
 /// The work allowed for each state of the budget, in steps of the machine.
@@ -39,12 +39,12 @@ pub const FIRST_ATTEMPT: u64 = 150_000;
 /// A proof within this is worth trying at the first attempt.
 pub const CHEAP_PROOF: u64 = 1_500_000;
 /// What a round learns often settles other gates, so it is better to plan again.
-pub const MAX_GATES_IN_ROUND: usize = 48;
+pub const MAX_TASKS_IN_ROUND: usize = 64;
 /// Each lead must be replayed before it is of use.
 pub const LEADS_FOR_NOVELTY: usize = 24;
 
 /// Writers act on lines, so those come first.
-pub const LEVELS_THAT_FAULTS_WAIT: u32 = 2;
+pub const LEVELS_THAT_FAULTS_WAIT: u32 = 1;
 /// A new slice pays once no more than so many quarters of its goals are open.
 pub const RESLICE_QUARTERS: usize = 3;
 /// Most of a story that needs guesses lies behind them.
@@ -54,7 +54,7 @@ pub const SHARE_FOR_EXHAUSTIVE: u64 = 6;
 /// With every line decided, only endings and softlocks are left to find.
 pub const SHARE_FOR_TIDYING: u64 = 8;
 /// Leaves enough rounds to build on each other.
-pub const SHARE_FOR_A_ROUND: u64 = 24;
+pub const SHARE_FOR_A_ROUND: u64 = 48;
 /// Possible faults that a short search doesn't settle seldom yield.
 pub const SHARE_FOR_FAULTS: u64 = 4;
 
@@ -68,6 +68,12 @@ pub const SHARE_PAST_A_LIMIT: u64 = 32;
 pub const SHARE_FOR_A_PROOF: u64 = 16;
 /// Several short searches find more than one long one.
 pub const SHARE_FOR_A_SEARCH: u64 = 32;
+/// So many attempts at a gate cost little, and are always made.
+pub const SHORT_ATTEMPTS: u32 = 2;
+/// What each dear method may spend without deciding anything.
+pub const SHARE_IN_VAIN: u64 = 8;
+/// A method that succeeds once in so many tries keeps going.
+pub const TRIES_EARNED: u64 = 4;
 /// Variables that lie further from a goal hardly bear on it.
 pub const MAX_FEATURES: usize = 150;
 
@@ -144,6 +150,8 @@ pub const FEW_VALUES: u32 = 16;
 pub const MAX_GOODS: usize = 12;
 /// A number counts toward that up to this, so that a clock does not.
 pub const MAX_WORTH: i64 = 64;
+/// One outing in so many sets out from where the player is best off, which may also be a dead end.
+pub const OUTINGS_PER_RICHEST: u8 = 4;
 /// So many turns without a stop make a state suspect of being a softlock.
 pub const SUSPICIOUS_TURNS: u32 = 250;
 /// A lead's last choice may be the wrong one, so the states before it serve too.
@@ -194,6 +202,17 @@ pub const MIN_DIVISOR: u32 = 8;
 pub const MAX_UNROLLED: usize = 300;
 /// Deeper threads share a context, or their stacks would multiply.
 pub const MAX_OPEN_THREADS: usize = 4;
+/// A thread that starts itself for each item is unrolled for no longer lists, at a cost of their square.
+pub const MAX_THREAD_LEVELS: usize = 6;
+/// A temp that is live at more instructions is kept everywhere, so that finding out stays linear.
+pub const MAX_LIVE_RANGE: usize = 3000;
+/// Each takes a walk over the knots.
+pub const MAX_FORESEEN_DIVERTS: usize = 200;
+/// A recursive function is played for each combination of its arguments, if there are no more than this.
+pub const MAX_COMBINATIONS: usize = 256;
+/// For each of those. One that takes longer joins the others again.
+pub const MAX_ENUMERATED_STEPS: u32 = 3000;
+pub const MAX_ENUMERATED_DEPTH: u32 = 24;
 /// Only a story that leaks values in a loop stacks more than this.
 pub const MAX_STACK: usize = 200;
 /// A larger term is cut off, since terms are walked recursively and often.
@@ -257,19 +276,21 @@ pub const LEVELS: [Reach; 8] = [
 /// A larger automaton takes too much memory, and too long to ask about.
 pub const MAX_AUTOMATON_EDGES: usize = 3_000_000;
 /// Each try starts its fixed point afresh, so those that fail must cost little beside the next.
-pub const CHECK_GROWTH: u64 = 6;
+pub const CHECK_GROWTH: u64 = 4;
 /// For one try. Most that succeed at all take far less.
 pub const SHARE_FOR_A_CHECK: u64 = 8;
 /// After so many attempts at a possible fault, only sets of states are still tried on it.
 pub const MAX_SEARCHES_FOR_A_FAULT: u32 = 4;
-/// The most branches of functions that one round tries to rule out.
-pub const MAX_LEMMAS_IN_ROUND: usize = 24;
 /// Enough to settle a small story at the first try.
 pub const MIN_CHECK: u64 = 5_000_000;
 /// Enough for a few abstractions.
 pub const MIN_CHECK_PER_EDGE: u64 = 150;
 /// For each of the lists of endings and of softlocks. It comes on top of the budget.
 pub const SHARE_FOR_LISTS: u64 = 16;
+/// Where a proof about one line has failed, one about the whole story seldom succeeds.
+pub const SHARE_FOR_LISTS_WHILE_UNDECIDED: u64 = 64;
+/// Of the last exhaustive search, which then takes about as long as the check beside it.
+pub const SHARE_FOR_SOFTLOCKS_ALONE: u64 = 3;
 /// For the branches within lines, which are only notes. It comes on top of the budget.
 pub const SHARE_FOR_BRANCHES: u64 = 40;
 /// The work of cutting the automaton down to one question.
@@ -292,9 +313,9 @@ pub const MAX_FOLLOWED: usize = 400;
 pub const MAX_BITS: usize = 4000;
 /// A larger shuffle is not relied on to lead out of a loop.
 pub const MAX_FAIR_SHUFFLE: u32 = 12;
-/// Of the last so many assumptions that fail on a path, the cheapest are mended.
-pub const MAX_CULPRITS_WEIGHED: usize = 8;
+/// A path is led by its exact values past one place so often, and then by the shortest way.
+pub const MAX_EXACT_PASSES: u32 = 2;
 /// Refinement adds one location at first, and then a share of those that it has.
-pub const FOLLOWED_PER_CULPRIT: usize = 3;
+pub const FOLLOWED_PER_CULPRIT: usize = 5;
 /// A way out that takes more rounds of a loop may well pass a limit first.
 pub const MAX_ESCAPE_SWEEPS: u32 = 2000;

@@ -19,7 +19,7 @@ mod shortcuts;
 mod slice;
 mod term;
 
-pub use abstract_value::{AbstractValue, Operation};
+pub use abstract_value::{AbstractValue, AbstractValues, COUNTING_STEP, Operation};
 pub use blame::Blame;
 pub use branches::{Branch, branches};
 pub use dependence::DependenceGraph;

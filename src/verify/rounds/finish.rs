@@ -16,7 +16,6 @@ impl Search<'_> {
         if !self.is_complete && self.request.only.is_none() && self.request.methods.proofs {
             self.confirm_suspects();
             self.complete_lists();
-            self.play_out();
         }
         self.knowledge.paths.retain(|find, _| {
             !matches!(
@@ -83,47 +82,61 @@ impl Search<'_> {
 
     /// Looks for the endings and softlocks that search has missed, until it is proven that there are none.
     fn complete_lists(&mut self) {
-        let claims = [Claim::AllEndings, Claim::AllSoftlocks].into_iter();
-        let tasks = claims.filter_map(|claim| {
-            let work = self
-                .least_work_to_check(claim)?
-                .max(self.max_work / SHARE_FOR_LISTS);
-            Some(Task {
-                kind: Kind::Check(claim),
-                budget: Budget {
-                    work,
-                    states: u64::MAX,
-                },
-                seed: 0,
-                leads: Vec::new(),
-            })
+        // Endings mostly take little, and tell how much the rest is worth.
+        self.check_lists(&[Claim::AllEndings], 0, None);
+        let has_endings = self.knowledge.is_proven(Claim::AllEndings);
+        // Playing every state also completes the lists.
+        let playing = self.put_off.map(|work| {
+            work / if has_endings {
+                SHARE_FOR_SOFTLOCKS_ALONE
+            } else {
+                1
+            }
         });
-        if self.request.max_depth.is_none() && !self.monitor.should_stop() {
-            self.run(&tasks.collect::<Vec<_>>());
-        }
+        let is_decided = self.knowledge.open_goals(self.program).is_empty();
+        let work = self.max_work
+            / if is_decided {
+                SHARE_FOR_LISTS
+            } else {
+                SHARE_FOR_LISTS_WHILE_UNDECIDED
+            };
+        self.check_lists(&[Claim::AllEndings, Claim::AllSoftlocks], work, playing);
     }
 
-    /// Playing every state also completes the lists, but takes longer and runs on one thread.
-    fn play_out(&mut self) {
-        let is_open = |claim| !self.knowledge.is_proven(claim);
-        let is_needed = is_open(Claim::AllEndings) || is_open(Claim::AllSoftlocks);
-        if let Some(work) = self
-            .put_off
-            .filter(|_| is_needed && !self.monitor.should_stop())
-        {
+    fn check_lists(&mut self, claims: &[Claim], work: u64, playing: Option<u64>) {
+        if self.monitor.should_stop() {
+            return;
+        }
+        let task = |kind, work, states| Task {
+            kind,
+            budget: Budget { work, states },
+            seed: 0,
+            leads: Vec::new(),
+        };
+        let checks = claims.iter().filter(|_| self.request.max_depth.is_none());
+        let checks = checks.filter_map(|&claim| {
+            Some(task(
+                Kind::Check(claim),
+                self.least_work_to_check(claim)?.max(work),
+                u64::MAX,
+            ))
+        });
+        let mut tasks: Vec<Task> = checks.collect();
+        if let Some(work) = playing {
             self.slice_for(&[]);
             let states = self
                 .request
                 .max_states
                 .saturating_sub(self.knowledge.states);
-            let task = Task {
-                kind: Kind::Exhaustive,
-                budget: Budget { work, states },
-                seed: 0,
-                leads: Vec::new(),
+            // Whichever is first can spare the rest, and the check of softlocks can't stand in for that of endings.
+            let at = if self.knowledge.is_proven(Claim::AllEndings) {
+                tasks.len()
+            } else {
+                0
             };
-            self.is_complete = self.run(&[task]) == Some(Extent::Complete);
+            tasks.insert(at, task(Kind::Exhaustive, work, states));
         }
+        self.is_complete = self.run(&tasks) == Some(Extent::Complete);
     }
 
     fn is_reported(&self, find: Find) -> bool {

@@ -1,6 +1,7 @@
 //! Runs the search in rounds: plan some tasks from what is known, run them, learn, and plan again.
 
 mod branches;
+mod credit;
 mod finish;
 mod plan;
 mod state;
@@ -15,7 +16,7 @@ use self::state::Search;
 use self::task::{Kind, Task};
 use super::proof::{Tools, allow_for_flows};
 use super::search::exhaustive::Extent;
-use super::search::knowledge::{Claim, Knowledge, all_events};
+use super::search::knowledge::{Claim, Knowledge, Standing, all_events};
 use super::search::player::Setting;
 use super::{Find, Outcome, Request};
 use crate::machine::{Cfg, Event, Op, Program};
@@ -26,7 +27,10 @@ use crate::verify::tuning::*;
 
 /// Enough for a few seconds, and more for a story that is far larger than most.
 pub fn default_max_states(program: &Program) -> u64 {
-    DEFAULT_STATES * (program.size() / USUAL_STORY_OPS).clamp(1, MAX_STATES_FACTOR)
+    DEFAULT_STATES / USUAL_STORY_OPS
+        * program
+            .size()
+            .clamp(USUAL_STORY_OPS, MAX_STATES_FACTOR * USUAL_STORY_OPS)
 }
 
 pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> Outcome {
@@ -36,7 +40,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
     let is_plain = !request.methods.proofs && !request.methods.reductions.liveness;
     let facts = (!is_plain)
         .then(|| {
-            abstract_interpretation::analyse(program, &mut shape, analysis_work, &|| {
+            abstract_interpretation::analyse(program, &flow, &mut shape, analysis_work, &|| {
                 monitor.should_stop()
             })
         })
@@ -120,7 +124,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
     }
 }
 
-/// Also stops the tasks of a round whose exhaustive search has settled everything.
+/// Also stops the tasks of a round whose first task has settled everything.
 struct Relay<'a> {
     monitor: &'a dyn Monitor,
     is_settled: AtomicBool,
@@ -267,7 +271,7 @@ impl Search<'_> {
         self.knowledge.work += 4 * self.program.size();
     }
 
-    /// Gives how far the round's exhaustive search got, if it has one. That is its first task.
+    /// Gives how far the round's exhaustive search got, if it has one.
     fn run(&mut self, tasks: &[Task]) -> Option<Extent> {
         if tasks.len() > 1 && self.request.jobs > 1 && self.pool.is_none() {
             self.pool = rayon::ThreadPoolBuilder::new()
@@ -289,15 +293,18 @@ impl Search<'_> {
         };
         let run = |(index, task): (usize, &Task)| {
             let result = task.run(&tools);
-            relay.is_settled.fetch_or(
-                index == 0 && result.1 == Some(Extent::Complete),
-                Ordering::Relaxed,
-            );
+            let settles = matches!(result.1, Some(Extent::Complete | Extent::AllUnguessed))
+                || result.0.claim == Some((Claim::AllSoftlocks, Standing::Proven));
+            relay
+                .is_settled
+                .fetch_or(index == 0 && settles, Ordering::Relaxed);
             (index, result)
         };
         // The longest go first, so that no thread is left to finish one alone.
         let mut queue: Vec<(usize, &Task)> = tasks.iter().enumerate().collect();
-        queue.sort_by_key(|(_, task)| std::cmp::Reverse(task.most_work()));
+        queue.sort_by_key(|&(index, task)| {
+            std::cmp::Reverse((index == 0 && task.may_settle(), task.most_work()))
+        });
         let mut results: Vec<_> = match &self.pool {
             Some(pool) if tasks.len() > 1 => {
                 pool.install(|| queue.into_iter().par_bridge().map(run).collect())
@@ -314,7 +321,7 @@ impl Search<'_> {
         self.novelty_has_paid = results.iter().any(|(index, (finds, _))| {
             matches!(tasks[*index].kind, Kind::Novelty(_)) && finds.paths.keys().any(is_new)
         });
-        let extent = results.first().and_then(|(_, result)| result.1);
+        let extent = results.iter().find_map(|(_, result)| result.1);
         results
             .into_iter()
             .for_each(|(_, (finds, _))| self.knowledge.learn(finds));

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use super::credit::{Credit, Method};
 use super::state::Search;
 use super::task::{Kind, Task};
-use crate::machine::{Construct, Event, FaultKind, Op};
+use crate::machine::{Event, FaultKind};
 use crate::verify::Cursor;
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::proof::Attempt;
 use crate::verify::search::exhaustive::Extent;
 use crate::verify::search::frontier::{Gate, gates, path_to};
-use crate::verify::search::knowledge::{Claim, Standing};
+use crate::verify::search::knowledge::Claim;
 use crate::verify::search::novelty::Gait;
 use crate::verify::search::player::Budget;
 use crate::verify::tuning::*;
@@ -29,6 +30,7 @@ pub struct Planner {
     checks: BTreeMap<Claim, u64>,
     /// Goes up with each round in which novelty search shows nothing new, and halves its work.
     idle_novelty: u32,
+    credit: Credit,
     random: fastrand::Rng,
     is_done: bool,
     /// The work of a last exhaustive search, which is only needed if the lists have no proof.
@@ -54,6 +56,10 @@ impl Planner {
             attempts: BTreeMap::new(),
             checks: BTreeMap::new(),
             idle_novelty: 0,
+            credit: Credit::new(match search.request.only {
+                Some(_) => search.max_work,
+                None => search.max_work / SHARE_IN_VAIN,
+            }),
             random: fastrand::Rng::with_seed(u64::from(search.guesses)),
             is_done: false,
             put_off: None,
@@ -84,6 +90,7 @@ impl Planner {
             true => self.idle_novelty.saturating_sub(2),
             false => (self.idle_novelty + 1).min(MAX_IDLE_NOVELTY),
         };
+        self.credit.settle(&search.knowledge);
         self.round += 1;
         self.is_done |= extent == Some(Extent::AllUnguessed);
         if extent.is_some() {
@@ -175,10 +182,11 @@ impl Planner {
             let gates = gates(graph, &search.knowledge, goals);
             leads = self.draw_leads(search, graph, &gates);
 
-            let only_faults = gates.iter().all(|gate| !gate.leads_to_line) && !gates.is_empty();
+            let has_gates = !gates.is_empty();
+            let only_faults = gates.iter().all(|gate| !gate.leads_to_line);
             tasks.extend(self.attempt(search, graph, gates, pace));
-            self.add_lemmas(search, graph, tasks);
-            if only_faults && tasks.is_empty() {
+            let is_idle = self.idle_novelty == MAX_IDLE_NOVELTY;
+            if has_gates && (only_faults || is_idle) && tasks.is_empty() {
                 return;
             }
         }
@@ -269,30 +277,45 @@ impl Planner {
             .max(first);
         let most_for_proof = (search.max_work / SHARE_FOR_A_PROOF).min(self.work_left(search) / 2);
         let (mut tasks, mut planned) = (Vec::new(), 0);
-        for gate in gates.iter().take(MAX_GATES_IN_ROUND) {
-            if planned > pace {
+        for gate in &gates {
+            if planned > pace || tasks.len() >= MAX_TASKS_IN_ROUND {
                 break;
             }
             let level = self.attempts.get(&gate.event).copied().unwrap_or(0);
             self.attempts.insert(gate.event, level + 1);
             // A line is more often reached than ruled out, and a possible fault the other way round.
-            let claim = (level > 0 || !gate.leads_to_line).then_some(Claim::Never(gate.event));
-            if let Some(task) = claim.and_then(|claim| self.check(search, claim)) {
+            let claim = Claim::Never(gate.event);
+            let is_unchecked =
+                self.work_to_check(search, claim).is_some() && !self.checks.contains_key(&claim);
+            let check = (level > 0 || !gate.leads_to_line).then(|| self.check(search, claim));
+            if let Some(task) = check.flatten() {
                 // Most take a small part of their budget.
                 planned += task.budget.work / 4;
                 tasks.push(task);
+                // The first check settles most gates, and then a search beside it would be wasted.
+                if is_unchecked {
+                    continue;
+                }
             }
             if is_given_up(gate, level) {
                 continue;
             }
+            let level = level - u32::from(self.checks.contains_key(&claim));
             let wanted = first << (level * 3 / 2).min(20);
             let work = wanted.min(most_for_search);
-            let work_for_proof = if gate.leads_to_line {
-                wanted.min(most_for_proof.max(work))
-            } else {
-                work
+            let work_for_proof = match gate.leads_to_line {
+                _ if is_unchecked => 0,
+                true => wanted.min(most_for_proof.max(work)),
+                false => work,
             };
 
+            if level >= SHORT_ATTEMPTS {
+                if !self.credit.allows(Method::LongAttempt) {
+                    continue;
+                }
+                self.credit
+                    .lend(Method::LongAttempt, gate.event, work + work_for_proof);
+            }
             let kind = Kind::Decide(Attempt {
                 goal: gate.event,
                 level,
@@ -306,34 +329,13 @@ impl Planner {
         tasks
     }
 
-    /// A function that falls off its end gives nothing, which fails wherever it is used. That is only
-    /// ruled out by ruling out the branch that leads there.
-    fn add_lemmas(&mut self, search: &Search, graph: &DependenceGraph, tasks: &mut Vec<Task>) {
-        let (program, knowledge) = (search.program, &search.knowledge);
-        let is_stuck = |(claim, standing): (&Claim, &Standing)| {
-            matches!(*claim, Claim::Never(event @ Event::Failed(pc)) if knowledge.is_open(event) && program.op(pc) != Op::RunOut)
-                && *standing == Standing::Hopeless
-        };
-        if !knowledge.claims.iter().any(is_stuck) {
-            return;
-        }
-        let played = graph.blocks.flow.running(&knowledge.seen);
-        let is_lemma = |&event: &Event| {
-            matches!(event, Event::Tested(pc, false) if played[pc as usize] && program.construct(pc) == Construct::Case)
-                && knowledge.is_open(event)
-        };
-        let lemmas = knowledge.possible.iter().filter(is_lemma);
-        tasks.extend(
-            lemmas
-                .filter_map(|event| self.check(search, Claim::Never(event)))
-                .take(MAX_LEMMAS_IN_ROUND),
-        );
-    }
-
     /// Each try at a claim gets more than the last, until it has had the most.
     fn work_to_check(&self, search: &Search, claim: Claim) -> Option<u64> {
         let least = search.least_work_to_check(claim)?;
 
+        if self.recheck(claim).is_some() && !self.credit.allows(Method::Recheck) {
+            return None;
+        }
         let most = (search.max_work / SHARE_FOR_A_CHECK)
             .max(least)
             .min(self.work_left(search));
@@ -341,8 +343,20 @@ impl Planner {
         Some((last * CHECK_GROWTH).max(least).min(most)).filter(|&work| work >= least.max(2 * last))
     }
 
+    /// The branch, if the claim is about one and has been tried. Most such can be taken, and then no check succeeds.
+    fn recheck(&self, claim: Claim) -> Option<Event> {
+        match claim {
+            Claim::Never(Event::Failed(_) | Event::Looped(_)) => None,
+            Claim::Never(event) if self.checks.contains_key(&claim) => Some(event),
+            _ => None,
+        }
+    }
+
     fn check(&mut self, search: &Search, claim: Claim) -> Option<Task> {
         let work = self.work_to_check(search, claim)?;
+        if let Some(gate) = self.recheck(claim) {
+            self.credit.lend(Method::Recheck, gate, work);
+        }
         self.checks.insert(claim, work);
         Some(self.task(Kind::Check(claim), work, Vec::new()))
     }

@@ -38,10 +38,16 @@ pub enum Kind {
 }
 
 impl Task {
-    /// An exhaustive search counts as longest, since it may spare the other tasks.
+    /// Whether it may make the other tasks of its round needless, as the first of them.
+    pub fn may_settle(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Exhaustive | Kind::Check(Claim::AllSoftlocks)
+        )
+    }
+
     pub fn most_work(&self) -> u64 {
         match self.kind {
-            Kind::Exhaustive => u64::MAX,
             Kind::Decide(attempt) => self.budget.work + attempt.work_for_proof,
             _ => self.budget.work,
         }
@@ -157,7 +163,7 @@ impl Task {
             self.seed,
         )
         .run(&leads, direct + attempt.reach().told);
-        if player.has_seen(goal) || !tools.proves {
+        if player.has_seen(goal) || !tools.proves || attempt.work_for_proof == 0 {
             return;
         }
         prove(player, tools, graph, attempt, &features, direct);

@@ -47,7 +47,10 @@ fn nearness(distance: f64) -> f64 {
 fn distance(term: &Term, holds: bool, machine: &mut Machine) -> Option<f64> {
     let Term::Binary(op, operands) = term else {
         let value = term.evaluate(machine)?;
-        return size(value, machine).map(f64::abs);
+        return match value {
+            Value::List(id) => Some(machine.heap.list(id).items.len() as f64),
+            _ => value.number().map(f64::abs),
+        };
     };
     let (left, right) = (operands.0.evaluate(machine)?, operands.1.evaluate(machine)?);
     if let (Value::List(a), Value::List(b)) = (left, right) {

@@ -93,6 +93,12 @@ impl<'p, 'a> NoveltySearch<'p, 'a> {
         } else {
             least_used.unwrap_or(0)
         };
+        let richest = self
+            .richest
+            .values()
+            .max()
+            .filter(|_| self.random.u8(..OUTINGS_PER_RICHEST) == 0);
+        let camp = richest.map_or(camp, |richest| richest.1);
         self.camps[camp].1 += 1;
         self.player.restore(&self.camps[camp].0);
         self.player.finds.work += 100;

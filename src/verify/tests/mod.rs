@@ -3,6 +3,7 @@
 mod agreement;
 mod findings;
 pub mod generate;
+mod idioms;
 mod property;
 mod reductions;
 mod runtime;

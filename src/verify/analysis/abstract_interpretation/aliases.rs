@@ -3,9 +3,46 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::AbstractInterpreter;
-use crate::machine::{Identity, Pc, Value, Variable};
+use crate::machine::{Cfg, Identity, Op, Pc, Program, Slot, Value, Variable};
 use crate::verify::analysis::Term;
+
+/// A variable keeps its list to itself if nothing sets it, and each read goes straight into an operator.
+pub fn sharing(program: &Program, flow: &Cfg) -> Vec<Slot> {
+    let game = &program.game;
+    let mut shared: FxHashSet<Slot> = game.variables.keys().copied().collect();
+    // The declarations have run before play begins.
+    let running = flow.reach(&flow.roots, |_| true);
+    for (pc, op) in program.numbered_ops().filter(|it| running[it.0 as usize]) {
+        match op {
+            Op::Load(_) if matches!(program.op(pc + 1), Op::Unary(_) | Op::Binary(_)) => {}
+            Op::Load(slot) | Op::Store(slot) | Op::Push(Value::Global(slot)) => {
+                _ = shared.insert(slot)
+            }
+            _ => {}
+        }
+    }
+    let home = |slot: Slot| {
+        Some(
+            program
+                .heap
+                .empty_list(program.slots[slot as usize].initial)?
+                .identity?
+                .home,
+        )
+    };
+    let homes: FxHashSet<_> = shared.iter().filter_map(|&slot| home(slot)).collect();
+    let may_share =
+        |&slot: &Slot| shared.contains(&slot) || home(slot).is_some_and(|it| homes.contains(&it));
+    program
+        .list_holders
+        .iter()
+        .copied()
+        .filter(may_share)
+        .collect()
+}
 
 impl AbstractInterpreter<'_> {
     /// The interpreter tells objects apart only by their homes.
@@ -33,7 +70,7 @@ impl AbstractInterpreter<'_> {
             return;
         }
         self.record_read(pc, variable, old);
-        for &slot in &self.program.list_holders {
+        for &slot in &self.shape.sharing {
             if let Some(value) = self.with_origins(self.machine.slots.get(slot), Some(stored), old)
             {
                 self.release(|other| other == Variable::Slot(slot));
@@ -41,7 +78,7 @@ impl AbstractInterpreter<'_> {
                 self.record_write(pc, Variable::Slot(slot), value);
             }
         }
-        self.work += self.program.list_holders.len() as u64;
+        self.work += self.shape.sharing.len() as u64;
         self.give_origins_to_temps(pc, Some(stored), old);
         let all = (self.abstracts).join(self.machine.slots.get(given), old, &mut self.machine.heap);
         self.machine.slots.set(given, all);

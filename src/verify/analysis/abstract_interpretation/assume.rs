@@ -69,6 +69,9 @@ impl AbstractInterpreter<'_> {
 
     /// Cuts the terms on the stack loose from variables that are about to change or go.
     pub(super) fn release(&mut self, is_going: impl Fn(Variable) -> bool) {
+        self.path
+            .remainder
+            .take_if(|it| is_going(it.held_in) || is_going(it.of));
         let machine = &self.machine;
         for Shadow { term, .. } in &mut self.path.shadows {
             let released = term.replace(&mut |leaf| match leaf {

@@ -20,6 +20,9 @@ impl AbstractInterpreter<'_> {
         if matches!(op, Op::Call(_, to) if Some(to) == self.program.game.harmless_calls) {
             return self.call_aside(pc);
         }
+        if self.enumerates(pc) {
+            return false;
+        }
         if op == Op::Return && frame.return_to == self.program.driver {
             return false;
         }
@@ -34,6 +37,8 @@ impl AbstractInterpreter<'_> {
         let to = self.machine.control.pc;
         if is_computed {
             self.record_computed(pc, to);
+            // Real play only takes those that the first analysis has checked.
+            self.is_unforeseen |= self.focus.is_none() && !self.shape.liveness.allows(pc, to);
         }
         if !matches!(op, Op::Call(..) | Op::Thread(_)) && !self.landed(to) {
             return false;
@@ -71,7 +76,16 @@ impl AbstractInterpreter<'_> {
 
     /// The machine has just made the call at `site`.
     pub(super) fn enter_call(&mut self, site: Pc) {
-        if !self.shape.shares_call(site) || self.unrolls(site) {
+        let (_, older) = self.machine.control.calls.frames.split_last().unzip();
+        let is_open = older
+            .into_iter()
+            .flatten()
+            .any(|frame| frame.return_to == site + 1);
+        if self.path.enumeration.is_some()
+            || !self.shape.shares_call(site, is_open)
+            || self.unrolls(site)
+            || self.takes_callers_frame(site)
+        {
             return;
         }
         self.forget_terms();
@@ -107,17 +121,17 @@ impl AbstractInterpreter<'_> {
 
     /// The machine has just started the thread at `site`.
     fn enter_thread(&mut self, site: Pc) {
-        let control = &mut self.machine.control;
-        let Some((newest, older)) = control.threads.split_last() else {
+        let Some((newest, older)) = self.machine.control.threads.split_last() else {
             return;
         };
         let repeats = |thread: &Parked| {
             thread.pc == newest.pc || self.contexts.site(thread.pc, self.shape) == Some(site)
         };
-        if older.len() < MAX_OPEN_THREADS && !older.iter().any(repeats) {
+        if older.len() < MAX_OPEN_THREADS && !older.iter().any(repeats) || self.unrolls_thread() {
             return;
         }
         let (resume, outer) = (newest.pc, older.first().map(|thread| thread.pc));
+        let control = &mut self.machine.control;
         control.threads.pop();
         let arguments = (
             std::mem::take(&mut control.stack),
@@ -274,7 +288,7 @@ impl AbstractInterpreter<'_> {
 }
 
 /// How many arguments the code at `pc` takes off the stack.
-fn parameter_count(program: &Program, pc: Pc) -> usize {
+pub(super) fn parameter_count(program: &Program, pc: Pc) -> usize {
     let (mut height, mut lowest) = (0_isize, 0);
     for pc in preamble(program, pc) {
         match program.op(pc) {

@@ -89,8 +89,8 @@ impl AbstractInterpreter<'_> {
         self.meet()
     }
 
-    /// Ends the path here, so that it merges with others before the next choice forks it again.
-    fn meet(&mut self) -> bool {
+    /// Ends the path here, so that it merges with others before it forks again.
+    pub(super) fn meet(&mut self) -> bool {
         self.arrive();
         false
     }

@@ -312,13 +312,20 @@ impl AbstractInterpreter<'_> {
         } else {
             self.may_fail(pc, may_fail);
         }
+        let result = self.rounded(&term, operands[0]).or(result);
         let goes_on = match result {
             Some(value) if size <= MAX_TERM_SIZE => self.finish_as(pc, pops, value, term, size),
             _ => self.finish(pc, pops, result),
         };
+        match op {
+            _ if !goes_on => {}
+            // Which of two items with one value wins depends on the order in which they were added.
+            Op::Unary(end @ (Unary::ListMin | Unary::ListMax)) if self.may_tie(operands[0]) => {
+                self.transcribe_draw(pc, Draw::End(end, left))
+            }
+            _ => self.explain_top(|_| Form::Apply(operation, left, right)),
+        }
         goes_on
-            .then(|| self.explain_top(|_| Form::Apply(operation, left, right)))
-            .is_some()
     }
 
     /// The outcomes that the condition on top of the stack can have, as (false, true).
@@ -370,7 +377,9 @@ impl AbstractInterpreter<'_> {
             |interpreter, target| {
                 interpreter.transcribe_target(values, target);
                 // Playing it here and now keeps the instruction from meeting itself at a point.
-                interpreter.assume(&top, target).is_some() && interpreter.execute() == Ok(true)
+                let goes_on =
+                    interpreter.assume(&top, target).is_some() && interpreter.execute() == Ok(true);
+                goes_on && (!matches!(op, Op::VisitsOf | Op::AgeOf) || interpreter.meet())
             },
         );
         false

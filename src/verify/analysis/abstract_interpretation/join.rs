@@ -18,6 +18,7 @@ impl AbstractInterpreter<'_> {
         if !self.skip_useless() {
             return;
         }
+        self.drop_unusable();
         self.for_each_cell(&mut |interpreter, cells| {
             let (id, is_new, grew) = interpreter.merge_into_point(cells, None);
             if is_new {
@@ -41,6 +42,7 @@ impl AbstractInterpreter<'_> {
         // A string that paths meet in is taken to be any text.
         self.machine.control.building.clear();
         self.machine.control.in_label = false;
+        self.path.remainder = None;
         let mut key = std::mem::take(&mut self.points.key);
         key.clear();
         key.push(caller_of.map_or(0, u64::from));
@@ -83,7 +85,8 @@ impl AbstractInterpreter<'_> {
         self.record_departure(id);
     }
 
-    /// All that must be equal for two paths to merge.
+    /// All that must be equal for two paths to merge. A function that gives nothing fails where that
+    /// is used, so such a path stays apart, and a proof need only rule out the branch that it came by.
     fn describe_control(&self, key: &mut Vec<u64>) {
         let (control, path) = (&self.machine.control, &self.path);
         let flags = [
@@ -100,10 +103,10 @@ impl AbstractInterpreter<'_> {
                 | (control.offers.len() as u64) << 32,
         );
         key.extend(control.stack.iter().map(|value| {
-            if value.is_reference() || self.tells_target(*value) {
+            if value.is_reference() || *value == Value::Void || self.tells_target(*value) {
                 value.bits()
             } else {
-                0
+                u64::MAX
             }
         }));
         self.describe_calls(&control.calls, control.pc, key);
@@ -129,6 +132,7 @@ impl AbstractInterpreter<'_> {
                 .iter()
                 .filter(|&&(temp, value)| {
                     value.is_reference()
+                        || value == Value::Void
                         || self.tells_target(value) && self.shape.reads_temp(self.program, at, temp)
                 });
             key.extend(told.flat_map(|&(temp, value)| [temp.into(), value.bits()]));
@@ -163,7 +167,12 @@ impl AbstractInterpreter<'_> {
             shape: self.shape,
             abstracts: &mut self.abstracts,
             heap: &mut self.machine.heap,
-            widens: point.is_caller || point.plays > if is_head { 0 } else { MAX_PLAYS_UNWIDENED },
+            widens: point.plays
+                > if is_head && !point.is_caller {
+                    0
+                } else {
+                    MAX_PLAYS_UNWIDENED
+                },
             is_hasty: self.shape.is_hasty && self.focus.is_none(),
             grew: false,
         };
@@ -196,6 +205,7 @@ impl AbstractInterpreter<'_> {
             merger.grew |= term != shadow.term;
             shadow.term = term;
         }
+        point.plays += u32::from(point.is_caller && merger.grew);
         merger.grew
     }
 }

@@ -13,12 +13,16 @@ mod assume;
 mod calls;
 mod choices;
 mod contexts;
+mod enumerate;
 mod execute;
 mod focus;
+mod frames;
 mod join;
+mod liveness;
 mod path;
 mod points;
 mod record;
+mod rounding;
 mod shape;
 mod split;
 mod transcribe;
@@ -36,7 +40,9 @@ use super::Facts;
 use super::abstract_value::AbstractValues;
 use super::automaton::{Action, Recorder};
 use super::facts::{Source, Trace};
-use crate::machine::{Event, Events, Machine, Observer, Pc, Program, Snapshot, Value, components};
+use crate::machine::{
+    Cfg, Event, Events, Machine, Observer, Pc, Program, Snapshot, Value, components,
+};
 use crate::verify::tuning::*;
 
 /// Why an interpretation proves nothing.
@@ -46,11 +52,14 @@ pub enum Failure {
     GoalCameUp,
     /// The story uses the stack, or references to references, in ways that the interpreter doesn't follow.
     Irregular,
+    /// A computed divert leads where the shape hasn't foreseen.
+    Unforeseen,
 }
 
 /// Interprets the whole story, more coarsely if the work isn't enough.
 pub fn analyse(
     program: &Program,
+    flow: &Cfg,
     shape: &mut Shape,
     work: u64,
     stop: &dyn Fn() -> bool,
@@ -74,7 +83,9 @@ pub fn analyse(
             };
             return Some(facts);
         }
-        if outcome == Err(Failure::Irregular) || stop() || !shape.coarsen() {
+        if outcome == Err(Failure::Unforeseen) {
+            shape.stop_foreseeing(program, flow);
+        } else if outcome == Err(Failure::Irregular) || stop() || !shape.coarsen() {
             return None;
         }
     }
@@ -148,6 +159,7 @@ struct AbstractInterpreter<'a> {
     meetings: FxHashMap<(PointId, usize), Source>,
     /// The initial values.
     blank: Snapshot,
+    is_unforeseen: bool,
     work: u64,
     max_work: u64,
     stop: &'a dyn Fn() -> bool,
@@ -210,6 +222,7 @@ impl<'a> AbstractInterpreter<'a> {
             points: Points::default(),
             contexts: Contexts::default(),
             origin: 0,
+            is_unforeseen: false,
             log: Log {
                 events: Events::none(program),
                 has_stopped: false,
@@ -292,13 +305,18 @@ impl<'a> AbstractInterpreter<'a> {
             self.load(&fork);
             self.play_on(false)?;
         }
-        Ok(())
+        if self.is_unforeseen {
+            Err(Failure::Unforeseen)
+        } else {
+            Ok(())
+        }
     }
 
     /// Plays the path up to the next point, or its end.
     fn play_on(&mut self, mut is_leaving_point: bool) -> Result<(), Failure> {
         loop {
             if !std::mem::take(&mut is_leaving_point)
+                && !self.is_enumerating()
                 && self.shape.is_point(self.machine.control.pc)
             {
                 self.arrive();
@@ -348,6 +366,7 @@ impl<'a> AbstractInterpreter<'a> {
         alternatives: impl IntoIterator<Item = T>,
         mut go_on: impl FnMut(&mut Self, T) -> bool,
     ) {
+        self.stop_enumerating();
         let before = self.save();
         for alternative in alternatives {
             if self.work() > self.max_work {

@@ -3,6 +3,8 @@
 use super::super::Term;
 use super::super::automaton::{ExprId, Tip};
 use super::super::facts::Source;
+use super::enumerate::Enumeration;
+use super::rounding::Remainder;
 use crate::machine::{Pc, Saved, Value};
 
 /// What the interpreter knows of a path, beyond the machine's state.
@@ -20,6 +22,8 @@ pub struct Path {
     pub(super) onward: Option<Pc>,
     /// No new turn has begun since the last point.
     pub(super) same_turn: bool,
+    pub(super) enumeration: Option<Enumeration>,
+    pub(super) remainder: Option<Remainder>,
 }
 
 impl Default for Path {
@@ -31,6 +35,8 @@ impl Default for Path {
             offered: Value::Int(0),
             onward: None,
             same_turn: false,
+            enumeration: None,
+            remainder: None,
         }
     }
 }

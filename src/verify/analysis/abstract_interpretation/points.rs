@@ -36,6 +36,7 @@ pub struct Point {
     pub last_merged: Snapshot,
     pub priority: Priority,
     pub is_waiting: bool,
+    /// For a caller, how often it has grown.
     pub plays: u32,
 }
 

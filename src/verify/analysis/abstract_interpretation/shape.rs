@@ -2,9 +2,12 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::aliases::sharing;
+use super::enumerate::pure_calls;
+use super::liveness::Liveness;
 use super::unroll::preamble;
 use crate::machine::{
-    Cfg, Edge, Link, Op, Pc, Program, SectionId, SlotKind, TempId, Value, stack_ops, text_ops,
+    Cfg, Edge, Link, Op, Pc, Program, SectionId, Slot, SlotKind, TempId, Value, stack_ops, text_ops,
 };
 use crate::verify::analysis::{Facts, Var};
 use crate::verify::tuning::*;
@@ -28,17 +31,38 @@ pub struct Shape {
     points: FixedBitSet,
     heads: FixedBitSet,
     turn_heads: FixedBitSet,
+    pub(super) liveness: Liveness,
     recursive: FixedBitSet,
+    /// Those that are recursive even if the frames that play never returns to are dropped.
+    nesting: FixedBitSet,
+    /// The calls of recursive functions that only work out a value or a text.
+    pub(super) pure: FixedBitSet,
     /// The heads at which a recursion comes in.
     entrances: FixedBitSet,
     shares_every_call: bool,
     stops: Vec<Vec<i32>>,
+    /// The slots whose empty list can also be held elsewhere.
+    pub(super) sharing: Vec<Slot>,
     /// The temps that each section reads.
     temps_read: FxHashSet<(Option<SectionId>, TempId)>,
 }
 
 impl Shape {
     pub fn new(program: &Program, flow: &Cfg) -> Self {
+        Self::of(program, flow, true)
+    }
+
+    /// Lets each computed divert lead anywhere.
+    pub(super) fn stop_foreseeing(&mut self, program: &Program, flow: &Cfg) {
+        *self = Self {
+            nests_contexts: self.nests_contexts,
+            is_hasty: self.is_hasty,
+            shares_every_call: self.shares_every_call,
+            ..Self::of(program, flow, false)
+        };
+    }
+
+    fn of(program: &Program, flow: &Cfg, foresees: bool) -> Self {
         let (ranks, heads) = flow.order(|_| true);
         let (_, turn_heads) = flow.order(|edge| edge.is_within_turn());
         let mut points = &heads | &turn_heads;
@@ -55,13 +79,16 @@ impl Shape {
         for (pc, op) in program.numbered_ops() {
             let has_fallback =
                 matches!(op, Op::External(id) if program.externals[id as usize].fallback.is_some());
-            if has_fallback || matches!(op, Op::VisitsOf | Op::AgeOf) {
+            if has_fallback {
                 points.insert(pc as usize + 1);
             }
         }
-        let recursive = flow.recursive_calls();
+        let liveness = Liveness::new(program, flow, foresees);
+        let keeps_frames =
+            |pc| liveness.may_leave(pc) || pc < program.driver && program.is_in_function(pc);
+        let nesting = flow.recursive_calls(keeps_frames);
         let mut entrances = FixedBitSet::with_capacity(program.ops.len());
-        for site in recursive.ones() {
+        for site in nesting.ones() {
             if let Op::Call(_, to) = program.op(site as Pc) {
                 entrances.extend(
                     preamble(program, to)
@@ -84,10 +111,14 @@ impl Shape {
             points,
             heads,
             turn_heads,
-            recursive,
+            liveness,
+            pure: pure_calls(program, flow, &nesting),
+            recursive: flow.recursive_calls(|_| true),
+            nesting,
             entrances,
             shares_every_call: false,
             stops: stops(program),
+            sharing: sharing(program, flow),
             temps_read: (program.numbered_ops())
                 .filter_map(|(pc, op)| match op {
                     Op::LoadTemp(temp) => Some((program.owner(pc), temp)),
@@ -134,8 +165,14 @@ impl Shape {
     }
 
     /// Whether a call runs in a context that it shares with others, instead of on the caller's stack.
-    pub fn shares_call(&self, pc: Pc) -> bool {
-        self.shares_every_call || self.recursive.contains(pc as usize)
+    /// `is_open` says that it was made before on that stack.
+    pub fn shares_call(&self, pc: Pc, is_open: bool) -> bool {
+        let calls = if is_open {
+            &self.recursive
+        } else {
+            &self.nesting
+        };
+        self.shares_every_call || calls.contains(pc as usize)
     }
 
     /// The game comes last, so that one pass gathers every way in which the story can stop.

@@ -5,7 +5,7 @@ use super::points::PointId;
 use crate::machine::{Binary, Construct, Event, FrameKind, Op, Pc, Slot, Value, Variable};
 use crate::verify::analysis::Operation;
 use crate::verify::analysis::automaton::{
-    Action, Callee, Draw, ExprId, Form, Holder, Location, Recorder,
+    Action, Callee, Draw, ExprId, Form, Holder, Location, LocationId, Recorder,
 };
 
 fn location(variable: Variable) -> Location {
@@ -53,7 +53,10 @@ impl AbstractInterpreter<'_> {
 
     /// The value on top of the stack is being stored.
     pub(super) fn transcribe_write(&mut self, pc: Pc, variable: Variable) {
-        if self.is_transcribing() && !self.top().is_reference() {
+        // An exact temp isn't read from its location, until the path joins others.
+        let is_put_off =
+            self.path.enumeration.is_some_and(|it| it.owns(variable)) && !self.top().is_abstract();
+        if self.is_transcribing() && !self.top().is_reference() && !is_put_off {
             let (to, from) = (location(variable), self.expr_below_top(0));
             self.spill(pc, 1, |read| read == to);
             self.transcribe(|recorder| {
@@ -63,16 +66,16 @@ impl AbstractInterpreter<'_> {
         }
     }
 
-    /// A counter goes from `old` to `new`, unless it is below `from`.
+    /// A counter goes from `old` to `new`, unless it is below `from`. Gives what is to be assigned.
     pub(super) fn transcribe_count(
         &mut self,
         pc: Pc,
         slot: Slot,
         [old, new]: [Value; 2],
         from: i32,
-    ) {
+    ) -> Option<(LocationId, ExprId)> {
         if !self.is_transcribing() || old == new && !new.is_abstract() {
-            return;
+            return None;
         }
         let counter = Location::Slot(slot);
         self.spill(pc, 0, |read| read == counter);
@@ -81,7 +84,7 @@ impl AbstractInterpreter<'_> {
             i32::MIN => self.known(Value::Int(1)),
             _ => self.compare(Binary::GreaterOrEqual, (count, old), Value::Int(from)),
         };
-        self.add_to(counter, count, step, new);
+        Some(self.sum(counter, count, step, new))
     }
 
     /// The choices on offer go from `old` to as many as the path now has, by the condition on top of the stack.
@@ -97,7 +100,8 @@ impl AbstractInterpreter<'_> {
             };
             self.spill(self.machine.control.pc, 1, |read| read == Location::Offered);
             let count = self.transcribe(|recorder| recorder.read(Location::Offered, old));
-            self.add_to(Location::Offered, count, step, self.path.offered);
+            let sum = self.sum(Location::Offered, count, step, self.path.offered);
+            self.transcribe(|recorder| recorder.assign(vec![sum]));
         }
     }
 
@@ -113,15 +117,20 @@ impl AbstractInterpreter<'_> {
         }
     }
 
-    fn add_to(&mut self, counter: Location, count: ExprId, step: ExprId, new: Value) {
+    fn sum(
+        &mut self,
+        counter: Location,
+        count: ExprId,
+        step: ExprId,
+        new: Value,
+    ) -> (LocationId, ExprId) {
         self.transcribe(|recorder| {
             let sum = recorder.expr(
                 Form::Apply(Operation::Binary(Binary::Add), count, step),
                 new,
             );
-            let counter = recorder.location(counter);
-            recorder.assign(vec![(counter, sum)]);
-        });
+            (recorder.location(counter), sum)
+        })
     }
 
     fn operation(
@@ -151,6 +160,26 @@ impl AbstractInterpreter<'_> {
                 self.transcribe(|recorder| recorder.assume(is_it, true));
             }
         }
+    }
+
+    /// The value at this index of the stack is about to be taken as `one`.
+    pub(super) fn transcribe_case(&mut self, index: usize, one: Value) {
+        if !self.is_transcribing() {
+            return;
+        }
+        let (values, equal) = (
+            self.machine.control.stack[index],
+            Operation::Binary(Binary::Equal),
+        );
+        let heap = &mut self.machine.heap;
+        // Some types can't be compared, and NaN isn't equal to itself.
+        if equal.exactly(one, one, heap) == Ok(Value::Bool(true))
+            && !self.abstracts.apply(equal, values, one, heap).1
+        {
+            let is_it = self.compare(Binary::Equal, (self.path.shadows[index].expr, values), one);
+            self.transcribe(|recorder| recorder.assume(is_it, true));
+        }
+        self.path.shadows[index].expr = self.known(one);
     }
 
     /// Notes that the instruction fails, but only if the two values on top of the stack compare so.
@@ -183,6 +212,11 @@ impl AbstractInterpreter<'_> {
         }
     }
 
+    /// Whether two items of one of these lists may have the same value.
+    pub(super) fn may_tie(&self, lists: Value) -> bool {
+        self.is_transcribing() && self.abstracts.get(lists).may_tie(&self.machine.heap)
+    }
+
     pub(super) fn transcribe_game_setting(&mut self) {
         let variables = &self.program.game.variables;
         if self.is_transcribing() && !variables.is_empty() {
@@ -207,18 +241,57 @@ impl AbstractInterpreter<'_> {
         for depth in 0..=calls.depth() {
             let temps = calls.temps[calls.temps_of(depth)].iter();
             for &(temp, value) in temps.filter(|temp| !temp.1.is_reference()) {
-                // An undeclared temp's location holds what an earlier one left there, which needn't fit.
-                let is_stale = self.abstracts.get(value).exact.contains(&Value::Unset);
-                pairs.push(self.transcribe(|recorder| {
-                    let held = match is_stale {
-                        true => recorder.expr(Form::Known, value),
-                        false => recorder.read(Location::Temp(temp, depth, from), value),
-                    };
-                    (recorder.location(Location::Temp(temp, depth, to)), held)
-                }));
+                let [from, to] = [from, to].map(|holder| Location::Temp(temp, depth, holder));
+                pairs.push(self.copy(value, from, to));
             }
         }
         self.transcribe(|recorder| recorder.assign(pairs));
+    }
+
+    /// The running frame, at this depth, becomes the only one. The stack is empty.
+    pub(super) fn transcribe_move(&mut self, depth: u32) {
+        if self.is_transcribing() {
+            let calls = self.machine.control.calls.clone();
+            let own = calls.temps[calls.temps_of(depth)].iter();
+            let pairs = own
+                .filter(|temp| !temp.1.is_reference())
+                .map(|&(temp, value)| {
+                    let [from, to] =
+                        [depth, 0].map(|depth| Location::Temp(temp, depth, Holder::Running));
+                    self.copy(value, from, to)
+                });
+            let pairs = pairs.collect();
+            self.transcribe(|recorder| recorder.assign(pairs));
+        }
+    }
+
+    /// Makes up for the writes that an enumeration has put off, in the frames from this depth on.
+    pub(super) fn transcribe_exact_temps(&mut self, from: u32) {
+        let (calls, pc) = (self.machine.control.calls.clone(), self.machine.control.pc);
+        for depth in from..=calls.depth() {
+            for &(temp, value) in &calls.temps[calls.temps_of(depth)] {
+                if self.is_transcribing() && !value.is_abstract() && !value.is_reference() {
+                    let to = Location::Temp(temp, depth, Holder::Running);
+                    self.spill(pc, 0, |read| read == to);
+                    self.transcribe(|recorder| {
+                        let pair = (recorder.location(to), recorder.expr(Form::Known, value));
+                        recorder.assign(vec![pair]);
+                    });
+                }
+            }
+        }
+    }
+
+    fn copy(&mut self, value: Value, from: Location, to: Location) -> (LocationId, ExprId) {
+        // An undeclared temp's location holds what an earlier one left there, which needn't fit.
+        let is_stale = self.abstracts.get(value).exact.contains(&Value::Unset);
+        self.transcribe(|recorder| {
+            let held = match is_stale {
+                true => recorder.expr(Form::Known, value),
+                false => recorder.read(from, value),
+            };
+            (recorder.location(to), held)
+        })
     }
 
     /// Sets aside the values on the stack that read what is about to change, but for the top few.

@@ -25,8 +25,9 @@ impl AbstractInterpreter<'_> {
             .any(|(temp, &new)| {
                 let old = self.machine.read(Variable::Temp(temp, caller));
                 let sizes = old.and_then(|old| self.size(old).zip(self.size(new)));
-                sizes.is_some_and(|(old, new)| {
-                    new < old && (new <= MAX_COUNTDOWN || new <= old / MIN_DIVISOR)
+                sizes.is_some_and(|((least, old), (_, new))| {
+                    let is_remainder = new < least && old - least > MAX_COUNTDOWN;
+                    new < old && (new <= MAX_COUNTDOWN || new <= old / MIN_DIVISOR || is_remainder)
                 })
             });
         if !runs_out {
@@ -42,11 +43,43 @@ impl AbstractInterpreter<'_> {
         unrolled.contains(&stack)
     }
 
-    /// The greatest magnitude, if all the values are whole numbers.
-    fn size(&self, value: Value) -> Option<u32> {
+    /// The machine has just started a thread that was already running. Such a one mostly works
+    /// through a list, with a level for each item.
+    pub(super) fn unrolls_thread(&self) -> bool {
+        let (control, heap) = (&self.machine.control, &self.machine.heap);
+        let site = control.threads.last().map(|thread| thread.pc);
+        let mut same = control
+            .threads
+            .iter()
+            .filter(|it| Some(it.pc) == site)
+            .peekable();
+        let first = same
+            .peek()
+            .into_iter()
+            .flat_map(|it| &it.calls.temps[it.calls.temps_of(it.calls.depth())]);
+        let items = first
+            .map(|temp| self.abstracts.get(temp.1).most_items(heap))
+            .max()
+            .unwrap_or(0);
+        let levels = same.count();
+        !self.shape.is_hasty
+            && items <= MAX_THREAD_LEVELS
+            && levels <= items
+            && control.threads.len() - levels < MAX_OPEN_THREADS
+            && control
+                .threads
+                .iter()
+                .all(|thread| thread.pc < self.program.driver)
+    }
+
+    /// A bound below and the greatest magnitude, if all the values are whole numbers.
+    fn size(&self, value: Value) -> Option<(u32, u32)> {
         let set = self.abstracts.get(value);
         let (low, high) = set.int_span().filter(|_| set.only_ints())?;
-        Some(low.unsigned_abs().max(high.unsigned_abs()))
+        Some((
+            low.max(0).unsigned_abs(),
+            low.unsigned_abs().max(high.unsigned_abs()),
+        ))
     }
 }
 

@@ -95,6 +95,9 @@ impl AbstractInterpreter<'_> {
 
     pub(super) fn write(&mut self, pc: Pc, variable: Variable) -> bool {
         self.release(|other| other == variable);
+        if !self.is_summary(variable) {
+            self.note_remainder(variable);
+        }
         let old = self.machine.read(variable).unwrap_or(Value::Void);
         let mut value = self
             .abstracts
@@ -117,13 +120,15 @@ impl AbstractInterpreter<'_> {
 
     pub(super) fn count(&mut self, pc: Pc, slots: &[Slot], from: i32) -> bool {
         self.release(|variable| matches!(variable, Variable::Slot(slot) if slots.contains(&slot)));
+        let mut sums = Vec::new();
         for &slot in slots {
             let old = self.machine.slots.get(slot);
             let count = self.abstracts.counted(old, from, &mut self.machine.heap);
-            self.transcribe_count(pc, slot, [old, count], from);
+            sums.extend(self.transcribe_count(pc, slot, [old, count], from));
             self.machine.slots.set(slot, count);
             self.record_write(pc, Variable::Slot(slot), count);
         }
+        self.transcribe(|recorder| recorder.assign(sums));
         self.skip()
     }
 

@@ -21,7 +21,7 @@ pub use self::numbers::COUNTING_STEP;
 use self::scale::is_large;
 pub use self::table::AbstractValues;
 pub use self::transfer::Operation;
-use crate::machine::{Domain, Heap, Program, Type, Value};
+use crate::machine::{Domain, Heap, ItemId, Program, Type, Value};
 use crate::verify::tuning::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -309,6 +309,30 @@ impl AbstractValue {
 
     pub fn may_be_list(&self) -> bool {
         self.anything || self.lists.is_some() || self.count(Type::List) > 0
+    }
+
+    /// The size of the largest of the story's lists in it.
+    pub fn most_items(&self, heap: &Heap) -> usize {
+        let sizes = self.parts().map(|part| match part {
+            Part::Exact(Value::List(id)) => heap.list(id).items.len(),
+            Part::Lists(lists) => lists.most,
+            _ => 0,
+        });
+        sizes.max().unwrap_or(0)
+    }
+
+    /// Whether one of its lists may hold two items of the same value.
+    pub fn may_tie(&self, heap: &Heap) -> bool {
+        let lists = self
+            .parts()
+            .filter_map(|part| transfer::as_lists(part, heap));
+        lists.filter(|lists| lists.most > 1).any(|lists| {
+            let values = lists
+                .may
+                .ones()
+                .map(|item| heap.catalog.value(item as ItemId));
+            !values.is_sorted_by(|a, b| a < b)
+        })
     }
 
     pub fn only_ints(&self) -> bool {

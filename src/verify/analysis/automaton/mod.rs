@@ -12,7 +12,7 @@ use fixedbitset::FixedBitSet;
 
 pub use self::recorder::{Recorder, Tip};
 use super::Operation;
-use crate::machine::{Event, MarkId, Pc, Slot, TempId, Value, components};
+use crate::machine::{Event, MarkId, Pc, Slot, TempId, Unary, Value, components};
 
 pub type Node = u32;
 pub type ActionId = u32;
@@ -143,10 +143,22 @@ pub enum Draw {
     Between(ExprId, ExprId),
     /// Each item of this list can.
     Item(ExprId),
+    /// One of this list's items, though perhaps not each: `LIST_MIN` or `LIST_MAX`, where values may tie.
+    End(Unary, ExprId),
     /// Each of so many branches can, that this round has not used.
     Shuffle(Slot, u32),
     /// One of its values, though perhaps not each.
     Any,
+}
+
+impl Draw {
+    pub fn operands(self) -> Vec<ExprId> {
+        match self {
+            Self::Between(low, high) => vec![low, high],
+            Self::Item(list) | Self::End(_, list) => vec![list],
+            Self::Shuffle(..) | Self::Any => Vec::new(),
+        }
+    }
 }
 
 impl Automaton {

@@ -30,7 +30,8 @@ pub struct Encoded {
     pub vague: Set,
     /// No playthrough comes here in a state outside this.
     pub fits: Set,
-    /// A bound that holds even where it is vague.
+    /// Bounds that hold even where it is vague.
+    pub at_least: Option<Word>,
     pub at_most: Option<Word>,
 }
 
@@ -59,6 +60,7 @@ impl<'a> Encoder<'a> {
             items,
             vague: self.sets.constant(false),
             fits: self.sets.constant(true),
+            at_least: None,
             at_most: None,
         }
     }
@@ -102,11 +104,20 @@ impl<'a> Encoder<'a> {
             return known.clone();
         }
         let expr = self.usage.automaton.expr(id);
-        let encoded = Rc::new(match expr.form {
-            Form::Known => self.constant(expr.value),
-            _ if !self.layout.followed_exprs[id as usize] => self.unknown(),
-            Form::Read(location) => self.read(location, id),
-            Form::Apply(operation, left, right) => self.apply(operation, [left, right], id),
+        let is_followed = self.layout.followed_exprs[id as usize];
+        let encoded = Rc::new(match (expr.form, self.usage.kind(id)) {
+            (Form::Read(location), _) if is_followed => self.read(location, id),
+            // Such lists differ only in their origins.
+            (_, Kind::List { must, may, .. }) if must == may && expr.value.is_abstract() => self
+                .list(
+                    must.iter()
+                        .map(|&item| (item, self.sets.constant(true)))
+                        .collect(),
+                ),
+            (Form::Apply(operation, left, right), _) if is_followed => {
+                self.apply(operation, [left, right], id)
+            }
+            _ => self.constant(expr.value),
         });
         self.known.insert(id, encoded.clone());
         encoded
@@ -149,16 +160,30 @@ impl<'a> Encoder<'a> {
             self.usage.kind(id),
         );
         match (kind, kind.range()) {
-            (Kind::List { must, may }, _) => {
-                let held = |item| match must.binary_search(item) {
-                    Ok(_) => sets.constant(true),
-                    Err(_) => sets.bit(field.items[item]),
+            (Kind::List { must, may, is_item }, _) => {
+                let is_in = |items: &[ItemId], item| items.binary_search(item).is_ok();
+                let held = |item| match is_in(must, item) {
+                    true => sets.constant(true),
+                    false => sets.bit(field.items[item]),
                 };
-                self.list(may.iter().map(|item| (*item, held(item))).collect())
+                let list = self.list(may.iter().map(|item| (*item, held(item))).collect());
+                // The first analysis has shown which items it must and can't hold here.
+                let known = field
+                    .items
+                    .iter()
+                    .filter(|it| is_in(must, it.0) || !is_in(may, it.0));
+                let known: Vec<_> = known.map(|(item, &bit)| (bit, is_in(must, item))).collect();
+                let one = is_item.then(|| sets.exactly_one(list.items.values().rev()));
+                Encoded {
+                    fits: sets.all(one.into_iter().chain([sets.cube(&known)])),
+                    ..list
+                }
             }
             (Kind::Rank, _) => self.number(self.word_of(&field.rank, false, Sets::bit)),
             (_, Some((low, high))) => {
-                let ceiling = self.usage.needs[location as usize].ceiling.unwrap_or(high);
+                let needs = &self.usage.needs[location as usize];
+                let ceiling = needs.ceiling.unwrap_or(high);
+                let low = low.min(needs.is_ordered_from.unwrap_or(low));
                 let mut value =
                     self.number(self.word_of(&field.number, field.is_signed, Sets::bit));
                 if let Some(bit) = field.is_vague.filter(|_| kind.is_partial()) {

@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use super::graph::{Graph, Join, Reduced, Sweeps};
+use super::graph::{Graph, Join, Link, Reduced, Sweeps};
 use super::sets::Set;
+use super::shrinking::Shrinking;
 use super::transition::Transitions;
 use crate::verify::analysis::automaton::{Action, Draw, LocationId, Node};
 use crate::verify::tuning::*;
@@ -48,12 +49,17 @@ impl Region {
         let mut states = vec![sets.constant(true); reduced.originals.len()];
         states.push(sets.constant(false));
         let mut sweeps = Sweeps::new(0..reduced.originals.len() as Node);
+        let shrinking = Shrinking::new(&self.graph, &mut transitions.encoder);
+        let most = MAX_ESCAPE_SWEEPS / (1 + shrinking.items);
         // The sets only shrink, so stopping early leaves them large enough.
-        while let Some(node) = sweeps.take().filter(|_| sweeps.count < MAX_ESCAPE_SWEEPS) {
+        while let Some(node) = sweeps.take().filter(|_| sweeps.count < most) {
             sets.charge(30);
             let onward = reduced.graph.out(node).iter().map(|link| {
                 let (transition, next) = (transitions.of(link.action), &states[link.to as usize]);
-                let some = transition.before(sets, next);
+                let mut some = transition.before(sets, next);
+                if let Some(idle) = shrinking.idle.get(&link.action) {
+                    some = sets.and(&some, idle);
+                }
                 if transition.is_fair.is_empty() || some.is_empty() {
                     return some;
                 }
@@ -76,14 +82,39 @@ impl Region {
     }
 
     /// The locations that aren't followed, and that bear on a way which may be caught.
+    /// Those that decide whether it is left come first, and among them numbers, which take few bits.
     pub fn unfollowed(&self, caught: &Caught, transitions: &Transitions) -> BTreeSet<LocationId> {
+        let (exits, needs) = (
+            self.bearing(caught, transitions, true),
+            &transitions.encoder.usage.needs,
+        );
+        let numbers = exits
+            .iter()
+            .copied()
+            .filter(|&id| needs[id as usize].items.is_empty());
+        let first = [numbers.collect(), exits]
+            .into_iter()
+            .find(|it| !it.is_empty());
+        first.unwrap_or_else(|| self.bearing(caught, transitions, false))
+    }
+
+    fn bearing(
+        &self,
+        caught: &Caught,
+        transitions: &Transitions,
+        only_exits: bool,
+    ) -> BTreeSet<LocationId> {
         let (usage, layout) = (transitions.encoder.usage, transitions.encoder.layout);
         let automaton = usage.automaton;
         let mut actions = FixedBitSet::with_capacity(automaton.actions.len());
+        let is_inner_branch = |link: &Link| {
+            matches!(automaton.action(link.action), Action::Assume(..))
+                && self.graph.out(link.from).len() > 1
+        };
         let links = self.graph.links.iter();
         actions.extend(
             links
-                .filter(|it| !caught.at(it.from).is_empty())
+                .filter(|it| !(caught.at(it.from).is_empty() || only_exits && is_inner_branch(it)))
                 .map(|it| it.action as usize),
         );
         let mut found = BTreeSet::new();
@@ -99,16 +130,10 @@ impl Region {
                         .map(|pair| pair.1))
                     .collect(),
                     Action::Draw(_, result, draw) if matters(automaton.drawn_into(result)) => {
-                        match draw {
-                            Draw::Between(low, high) => vec![low, high],
-                            Draw::Item(list) => vec![list],
-                            Draw::Shuffle(round, _) => {
-                                found
-                                    .extend((!layout.fields.contains_key(&round)).then_some(round));
-                                Vec::new()
-                            }
-                            Draw::Any => Vec::new(),
+                        if let Draw::Shuffle(round, _) = draw {
+                            found.extend((!layout.fields.contains_key(&round)).then_some(round));
                         }
+                        draw.operands()
                     }
                     _ => Vec::new(),
                 };

@@ -54,8 +54,12 @@ impl Graph {
             automaton.node_count as usize,
             &Vec::from_iter(edges.map(Link::from)),
         );
-        let reached = all.reach(roots);
-        all.only(|link| reached[link.from as usize])
+        all.after_any(roots)
+    }
+
+    pub fn after_any(&self, roots: &[Node]) -> Self {
+        let reached = self.reach(roots);
+        self.only(|link| reached[link.from as usize])
     }
 
     /// The links that lie on a way from the root to a target.

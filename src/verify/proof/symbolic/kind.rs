@@ -29,6 +29,8 @@ pub enum Kind {
     List {
         must: Vec<ItemId>,
         may: Vec<ItemId>,
+        /// It always holds exactly one.
+        is_item: bool,
     },
     /// Numbers of the game's, of which only the order among themselves is kept.
     Rank,
@@ -122,6 +124,12 @@ impl Kind {
             Value::List(id) => Some(heap.list(id).items.to_vec()),
             _ => None,
         });
+        let is_item = !has_void
+            && listed.clone().all(|items| items.len() == 1)
+            && set
+                .lists
+                .iter()
+                .all(|lists| (lists.fewest, lists.most) == (1, 1));
         let items = |bits: &fixedbitset::FixedBitSet| bits.ones().map(|it| it as ItemId).collect();
         let summed = (set.lists.iter()).map(|lists| (items(&lists.must), items(&lists.may)));
         let joined = listed
@@ -137,7 +145,7 @@ impl Kind {
             must.sort_unstable();
             may.sort_unstable();
             may.dedup();
-            Self::List { must, may }
+            Self::List { must, may, is_item }
         })
     }
 

@@ -9,10 +9,11 @@ use fixedbitset::FixedBitSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use super::kind::{EXACT_FLOATS, code};
 use super::sets::Bit;
-use super::usage::Usage;
+use super::usage::{Needs, Usage};
 use super::words::width;
-use crate::machine::{Binary, ItemId, Unary};
+use crate::machine::{Binary, Heap, ItemId, Unary, Value};
 use crate::verify::analysis::Operation;
 use crate::verify::analysis::automaton::*;
 
@@ -44,6 +45,21 @@ impl Field {
     pub fn bits(&self) -> impl Iterator<Item = Bit> + '_ {
         let words = self.number.iter().chain(&self.is_vague).chain(&self.rank);
         words.chain(self.items.values()).copied()
+    }
+
+    /// The bits that a value fixes.
+    pub fn bits_of(&self, value: Value, needs: &Needs, heap: &Heap) -> Vec<(Bit, bool)> {
+        let number = code(value).map(|it| it.min(needs.ceiling.unwrap_or(it)));
+        let is_vague = number.is_none_or(|number| number.abs() > EXACT_FLOATS.1);
+        let mut bits = Vec::from_iter(self.is_vague.map(|bit| (bit, is_vague)));
+        for (at, &bit) in self.number.iter().enumerate() {
+            bits.extend(number.map(|number| (bit, number >> at & 1 == 1)));
+        }
+        if let Value::List(list) = value {
+            let list = heap.list(list);
+            bits.extend(self.items.iter().map(|(&item, &bit)| (bit, list.has(item))));
+        }
+        bits
     }
 
     pub fn number_in(&self, state: &FixedBitSet) -> i64 {
@@ -163,7 +179,7 @@ impl Layout {
                     let to = automaton.drawn_into(result);
                     match draw {
                         Draw::Between(low, high) => writes(to, &[low, high]),
-                        Draw::Item(list) => writes(to, &[list]),
+                        Draw::Item(list) | Draw::End(_, list) => writes(to, &[list]),
                         Draw::Shuffle(round, _) => writes(to, &[]) || follows[round as usize],
                         Draw::Any => writes(to, &[]),
                     }

@@ -5,6 +5,9 @@
 //! that it finds is tried on exact values: either it plays, or it names locations to follow as well.
 //! See Clarke, Grumberg, Jha, Lu and Veith, "Counterexample-guided abstraction refinement" (2000).
 
+mod ages;
+mod answers;
+mod counts;
 mod encode;
 mod escape;
 mod graph;
@@ -14,11 +17,13 @@ mod operators;
 mod question;
 mod reach;
 mod sets;
+mod shrinking;
 #[cfg(test)]
 pub mod tests;
 mod transition;
 mod trial;
 mod usage;
+mod walk;
 mod words;
 
 use std::collections::BTreeSet;
@@ -79,6 +84,7 @@ pub fn decide(
             |find| knowledge.paths.contains_key(&find) || player.finds.paths.contains_key(&find);
         let known = Known {
             program,
+            facts: graph.facts,
             automaton,
             possible: &knowledge.possible,
             is_found: &is_found,
@@ -183,32 +189,20 @@ fn answer(
             return Some(Answer::Follow(more));
         }
     }
-    let path = match reach(
+    let verdict = match reach(
         transitions,
         (&question.graph, &question.order),
         &targets,
         should_stop,
     ) {
         Reach::Never => return Some(Answer::Holds),
-        Reach::By(path) => path,
+        Reach::By(verdict) => verdict,
         Reach::Unknown => return None,
     };
-    let encoder = &mut transitions.encoder;
-    sets.charge(60 * path.len() as u64);
-    let verdict = trial::try_path(encoder.usage, encoder.layout, encoder.heap, &path);
-    // What goes wrong nearest to the target is most likely what keeps play from it, and few bits cost least.
-    let wanted = 1 + encoder.layout.fields.len() / FOLLOWED_PER_CULPRIT;
+    // What goes wrong nearest to the target is most likely what keeps play from it.
+    let wanted = 1 + transitions.encoder.layout.fields.len() / FOLLOWED_PER_CULPRIT;
     let mut more = BTreeSet::new();
-    let mut all = verdict.culprits;
-    all.reverse();
-    all.truncate(MAX_CULPRITS_WEIGHED);
-    all.sort_by_key(|culprits| {
-        culprits
-            .iter()
-            .map(|&id| encoder.usage.needs[id as usize].weight())
-            .sum::<usize>()
-    });
-    for culprits in all {
+    for culprits in verdict.culprits.into_iter().rev() {
         if more.len() < wanted {
             more.extend(culprits);
         }

@@ -1,5 +1,7 @@
 //! The operators on numbers and lists, bit by bit. A test holds each against the exact operator.
 
+use std::collections::BTreeMap;
+
 use super::encode::{Encoded, Encoder, Items};
 use super::kind::{EXACT_FLOATS, Kind};
 use super::sets::Set;
@@ -60,12 +62,34 @@ impl Encoder<'_> {
                 };
                 Some(self.rounded(word, has_floats, &[]))
             }
+            (
+                Operation::Binary(op @ (Binary::Add | Binary::Subtract)),
+                _,
+                &Kind::Number {
+                    range: (low, high), ..
+                },
+            ) if b.vague.is_all() && a.vague.is_empty() && self.usage.counts[result as usize] => {
+                let steps = if op == Binary::Add {
+                    [low, high]
+                } else {
+                    [-high, -low]
+                };
+                let [at_least, at_most] =
+                    steps.map(|step| Some(self.sets.add(&a.word, &self.sets.number(step))));
+                matches!(left, Kind::Number { .. }).then(|| Encoded {
+                    at_least,
+                    at_most,
+                    ..self.unknown()
+                })
+            }
             _ if b.vague.is_all() => None,
             (Operation::Binary(op), Kind::List { .. }, Kind::List { .. }) => {
                 self.on_lists(op, &a.items, &b.items)
             }
             (Operation::Binary(op), Kind::Number { .. }, Kind::Number { .. }) => {
-                let mut result = self.on_numbers(op, [left, right], [&a.word, &b.word])?;
+                let is_count = self.usage.counts[result as usize];
+                let mut result =
+                    self.on_numbers(op, [left, right], [&a.word, &b.word], is_count)?;
                 result.at_most.take_if(|_| !a.vague.is_empty());
                 Some(result)
             }
@@ -97,13 +121,24 @@ impl Encoder<'_> {
         }))
     }
 
-    fn on_numbers(&self, op: Binary, kinds: [&Kind; 2], [a, b]: [&Word; 2]) -> Option<Encoded> {
+    fn on_numbers(
+        &self,
+        op: Binary,
+        kinds: [&Kind; 2],
+        [a, b]: [&Word; 2],
+        is_count: bool,
+    ) -> Option<Encoded> {
         let (sets, has_floats) = (self.sets, kinds.iter().any(|kind| kind.has_floats()));
         let [left, right] = [kinds[0].range()?, kinds[1].range()?];
         let size = |(low, high): (i64, i64)| low.abs().max(high.abs());
         // The sets of a product or a quotient grow with the smaller number, or with the divisor.
         let is_small = |range| size(range) <= MAX_FACTOR;
         let word = match op {
+            // Left whole, a sum that would overflow falls outside its range, where no play is taken to come.
+            Binary::Add if is_count && !has_floats => return Some(self.number(sets.add(a, b))),
+            Binary::Subtract if is_count && !has_floats => {
+                return Some(self.number(sets.subtract(a, b)));
+            }
             Binary::Add => sets.add(a, b),
             Binary::Subtract => sets.subtract(a, b),
             Binary::Min => sets.least(a, b),
@@ -160,10 +195,35 @@ impl Encoder<'_> {
             Unary::ListValue => self.number(held.fold(sets.number(0), |below, (item, held)| {
                 sets.choose_word(held, &sets.number(catalog.value(item).into()), &below)
             })),
+            Unary::ListAll | Unary::ListInvert => self.origins_of(items, op == Unary::ListInvert),
             Unary::ListMin => self.first_of(held.collect()),
             Unary::ListMax => self.first_of(held.rev().collect()),
             _ => return None,
         })
+    }
+
+    /// An empty list has the origins that it has taken on, which the bits don't tell.
+    fn origins_of(&self, items: &Items, inverts: bool) -> Encoded {
+        let (sets, catalog) = (self.sets, &self.heap.catalog);
+        let mut origins: BTreeMap<u32, Set> = BTreeMap::new();
+        for (&item, held) in items.iter().rev() {
+            let has = origins
+                .entry(catalog.origin(item))
+                .or_insert(sets.constant(false));
+            *has = sets.or(has, held);
+        }
+        let mut all = self.list(Items::new());
+        for (&origin, has) in &origins {
+            for &item in catalog.items_of(origin) {
+                let held = items.get(&item).filter(|_| inverts);
+                all.items.insert(
+                    item,
+                    held.map_or(has.clone(), |held| sets.without(has, held)),
+                );
+            }
+        }
+        all.vague = sets.not(&sets.any(origins.into_values()));
+        all
     }
 
     /// Which of two items with one value wins depends on the order in which they were added.

@@ -4,10 +4,12 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::answers::with_helpful_game;
 use super::escape::Region;
 use super::graph::{Graph, Link};
 use crate::machine::{Event, Events, MarkId, Op, Pc, Program, Role};
 use crate::verify::Find;
+use crate::verify::analysis::Facts;
 use crate::verify::analysis::automaton::*;
 use crate::verify::search::knowledge::Claim;
 
@@ -23,6 +25,7 @@ pub struct Question {
 /// What has been found, and what has been ruled out.
 pub struct Known<'a> {
     pub program: &'a Program,
+    pub facts: &'a Facts,
     pub automaton: &'a Automaton,
     pub possible: &'a Events,
     pub is_found: &'a dyn Fn(Find) -> bool,
@@ -96,7 +99,9 @@ impl Known<'_> {
             .filter(is_inner)
             .map(|&edge| edge.into())
             .collect();
-        let region = Region::new(Graph::new(loops.len(), &links), &heads, FixedBitSet::new());
+        let graph = Graph::new(loops.len(), &links).after_any(&heads);
+        let graph = with_helpful_game(self.program, self.facts, automaton, graph, &heads);
+        let region = Region::new(graph, &heads, FixedBitSet::new());
         (heads, Some(region))
     }
 

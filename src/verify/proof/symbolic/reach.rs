@@ -4,28 +4,30 @@
 //! in the root's set can be walked forward to the target. See Burch, Clarke, McMillan, Dill and
 //! Hwang, "Symbolic model checking: 10^20 states and beyond" (1992).
 
-use std::collections::VecDeque;
-
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Join, Link, Reduced, Sweeps};
 use super::sets::Set;
 use super::transition::Transitions;
-use crate::verify::analysis::automaton::{ActionId, NOTHING, Node};
+use super::trial::Verdict;
+use super::walk::walk;
+use crate::verify::analysis::automaton::{NOTHING, Node};
 
 pub enum Reach {
     Never,
-    /// The actions of a path in the abstraction, with the state after each draw that is followed.
-    By(Vec<(ActionId, Option<FixedBitSet>)>),
+    /// What came of trying a path of the abstraction on exact values.
+    By(Verdict),
     Unknown,
 }
 
-struct Ring {
+pub struct Ring {
     /// Holds all the earlier ones of its node.
-    states: Set,
+    pub states: Set,
+    /// The sweep that passes it on.
+    pub sweep: u32,
     /// The link by which its new states lead into a ring of the next node. A target's own has none.
-    reason: Option<(Link, usize)>,
+    pub reason: Option<(Link, usize)>,
 }
 
 pub fn reach(
@@ -53,6 +55,7 @@ pub fn reach(
         if let Some(states) = targets.get(node).cloned() {
             rings[class as usize].push(Ring {
                 states,
+                sweep: 0,
                 reason: None,
             });
             sweeps.add(class);
@@ -70,8 +73,8 @@ pub fn reach(
         if node == reduced.class(root)
             && let Some([start, _]) = sets.pick(&sets.and(&states, &initial))
         {
-            let path = walk(transitions, whole, &reduced, &rings, start);
-            return path.map_or(Reach::Unknown, Reach::By);
+            let verdict = walk(transitions, whole, &reduced, &rings, start);
+            return verdict.map_or(Reach::Unknown, Reach::By);
         }
         for link in back
             .out(node)
@@ -98,6 +101,7 @@ pub fn reach(
                 sets.keep(&all);
                 rings[link.to as usize].push(Ring {
                     states: all,
+                    sweep: sweeps.count + u32::from(link.to <= node),
                     reason: Some((forward, index)),
                 });
                 sweeps.add(link.to);
@@ -109,66 +113,4 @@ pub fn reach(
     } else {
         Reach::Never
     }
-}
-
-fn walk(
-    transitions: &mut Transitions,
-    whole: &Graph,
-    reduced: &Reduced,
-    rings: &[Vec<Ring>],
-    mut state: FixedBitSet,
-) -> Option<Vec<(ActionId, Option<FixedBitSet>)>> {
-    let encoder = &transitions.encoder;
-    let (sets, followed) = (encoder.sets, &encoder.layout.followed_actions);
-    let (mut node, mut path) = (encoder.usage.automaton.root, Vec::new());
-    while !sets.is_spent() {
-        let class = reduced.class(node);
-        let leader = *reduced.originals.get(class as usize)?;
-        let idle = idle_way(whole, reduced, node, leader)?;
-        sets.charge(100 + 40 * idle.len() as u64);
-        path.extend(idle.into_iter().map(|action| (action, None)));
-        let own = &rings[class as usize];
-        let ring = own.get(own.partition_point(|ring| !ring.states.contains(&state)))?;
-        let Some((link, index)) = ring.reason else {
-            return Some(path);
-        };
-        let is_it = |real: &&Link| {
-            let action = if followed[real.action as usize] {
-                real.action
-            } else {
-                NOTHING
-            };
-            action == link.action && reduced.class(real.to) == link.to
-        };
-        let real = whole.out(leader).iter().find(is_it)?;
-        let next = &rings[link.to as usize][index].states;
-        state = transitions.of(link.action).step(sets, &state, next)?;
-        path.push((real.action, (link.action != NOTHING).then(|| state.clone())));
-        node = real.to;
-    }
-    None
-}
-
-/// The shortest way from a node to the one that stands for it.
-fn idle_way(whole: &Graph, reduced: &Reduced, from: Node, to: Node) -> Option<Vec<ActionId>> {
-    let (mut came_by, mut waiting) = (FxHashMap::default(), VecDeque::from([from]));
-    loop {
-        let node = waiting.pop_front()?;
-        if node == to {
-            break;
-        }
-        let inner = whole.out(node).iter();
-        for link in
-            inner.filter(|link| link.to != from && reduced.class(link.to) == reduced.class(to))
-        {
-            came_by.entry(link.to).or_insert_with(|| {
-                waiting.push_back(link.to);
-                *link
-            });
-        }
-    }
-    let links = std::iter::successors(came_by.get(&to), |link| came_by.get(&link.from));
-    let mut actions: Vec<ActionId> = links.map(|link| link.action).collect();
-    actions.reverse();
-    Some(actions)
 }

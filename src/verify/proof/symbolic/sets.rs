@@ -211,6 +211,15 @@ impl Sets {
         (sets.into_iter()).fold(self.constant(false), |any, set| self.or(&any, &set))
     }
 
+    pub fn exactly_one<'s>(&self, sets: impl Iterator<Item = &'s Set>) -> Set {
+        let (mut none, mut one) = (self.constant(true), self.constant(false));
+        for set in sets {
+            one = self.choose(set, &none, &one);
+            none = self.without(&none, set);
+        }
+        one
+    }
+
     /// The bits that a set depends on.
     pub fn support(&self, set: &Set) -> FixedBitSet {
         self.charge(20 + set.0.size() as u64);

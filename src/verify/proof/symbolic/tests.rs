@@ -18,6 +18,7 @@ pub fn proves(
     };
     let known = Known {
         program,
+        facts,
         automaton,
         possible: &facts.possible,
         is_found,

@@ -6,14 +6,15 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::encode::{Encoded, Encoder};
-use super::kind::{EXACT_FLOATS, Kind, code};
+use super::kind::{EXACT_FLOATS, Kind};
+use super::layout::Field;
 use super::sets::{Bit, Set, Sets};
 use super::words::Word;
-use crate::machine::Value;
+use crate::machine::{ItemId, Unary, Value};
 use crate::verify::analysis::automaton::*;
 
 pub struct Transition {
-    guard: Set,
+    pub guard: Set,
     parts: Vec<Part>,
     /// The states in which each outcome that it allows can really come about.
     pub is_fair: Set,
@@ -50,14 +51,25 @@ impl Transition {
         sets.and(&before, &self.guard)
     }
 
-    /// A state in `set` that it may lead to from `state`.
-    pub fn step(&self, sets: &Sets, state: &FixedBitSet, set: &Set) -> Option<FixedBitSet> {
+    /// A state in `set` that it may lead to from `state`, with each `preferred` value that fits.
+    pub fn step(
+        &self,
+        sets: &Sets,
+        state: &FixedBitSet,
+        set: &Set,
+        preferred: &[Vec<(Bit, bool)>],
+    ) -> Option<FixedBitSet> {
         let mut next = state.clone();
         if !self.parts.is_empty() {
             let changed = written(self.parts.iter());
             let relations = self.parts.iter().map(|part| part.relation.clone());
             let all = relations.chain([sets.advanced(set, &changed)]);
-            let [_, new] = sets.pick(&sets.all(all.map(|it| sets.in_state(&it, state))))?;
+            let mut all = sets.all(all.map(|it| sets.in_state(&it, state)));
+            for bits in preferred {
+                let with = sets.and(&all, &sets.advanced(&sets.cube(bits), &changed));
+                all = if with.is_empty() { all } else { with };
+            }
+            let [_, new] = sets.pick(&all)?;
             changed.ones().for_each(|bit| next.set(bit, new[bit]));
         }
         Some(next)
@@ -94,22 +106,7 @@ impl Encoder<'_> {
                 Location::Offered => Value::Int(0),
                 _ => continue,
             };
-            let number =
-                code(value).map(|it| it.min(usage.needs[id as usize].ceiling.unwrap_or(it)));
-            let is_vague = number.is_none_or(|number| number.abs() > EXACT_FLOATS.1);
-            values.extend(field.is_vague.map(|bit| (bit, is_vague)));
-            for (at, &bit) in field.number.iter().enumerate() {
-                values.extend(number.map(|number| (bit, number >> at & 1 == 1)));
-            }
-            if let Value::List(list) = value {
-                let list = self.heap.list(list);
-                values.extend(
-                    field
-                        .items
-                        .iter()
-                        .map(|(&item, &bit)| (bit, list.has(item))),
-                );
-            }
+            values.extend(field.bits_of(value, &usage.needs[id as usize], self.heap));
         }
         sets.cube(&values)
     }
@@ -161,20 +158,27 @@ impl Encoder<'_> {
         let Some(ceiling) = self.usage.needs[to as usize].ceiling else {
             return (self.encode(from), range);
         };
+        let floor = self.usage.needs[to as usize].is_ordered_from;
         let mut value = match self.usage.as_count(from).filter(|count| count.0 == to) {
             Some((_, count, step)) => {
                 let (count, step) = (self.encode(count), self.encode(step));
-                self.inherit(
-                    self.number(sets.add(&count.word, &step.word)),
-                    &[&count, &step],
-                )
+                let mut sum = sets.add(&count.word, &step.word);
+                if let Some(floor) = floor {
+                    sum = sets.choose_word(
+                        &self.has_gap_below(&count.word, floor),
+                        &count.word,
+                        &sum,
+                    );
+                }
+                self.inherit(self.number(sum), &[&count, &step])
             }
             None => Encoded::clone(&self.encode(from)),
         };
-        (value.word, value.at_most) = (sets.least(&value.word, &sets.number(ceiling)), None);
+        value.word = sets.least(&value.word, &sets.number(ceiling));
+        (value.at_least, value.at_most) = (None, None);
         (
             value.into(),
-            range.map(|(low, high)| (low.min(ceiling), high.min(ceiling))),
+            range.map(|(low, high)| (low.min(floor.unwrap_or(ceiling)), high.min(ceiling))),
         )
     }
 
@@ -261,7 +265,11 @@ impl Encoder<'_> {
         }
         let new = self.word_of(&field.number, field.is_signed, Sets::next);
         let above = value.at_most.as_ref().map(|most| sets.less(most, &new));
-        sets.without(&sets.within(&new, range), &sets.any(above))
+        let below = value.at_least.as_ref().map(|least| sets.less(&new, least));
+        sets.without(
+            &sets.within(&new, range),
+            &sets.any(above.into_iter().chain(below)),
+        )
     }
 
     /// For each branch of a shuffle, the bit that says whether it is used, if those are followed.
@@ -298,20 +306,10 @@ impl Encoder<'_> {
                 let allowed = sets.or(&is_empty, &sets.between(&new, &low.word, &high.word));
                 (self.inherit(self.flag(is_empty), &[&low, &high]), allowed)
             }
-            Draw::Item(list) if matches!(usage.kind(list), Kind::List { .. }) => {
-                let list = self.encode(list);
-                let (mut none, mut one) = (sets.constant(true), sets.constant(false));
-                for (item, &bit) in field.items.iter().rev() {
-                    let held = list
-                        .items
-                        .get(item)
-                        .cloned()
-                        .unwrap_or(sets.constant(false));
-                    one = sets.choose(&sets.next(bit), &sets.and(&none, &held), &one);
-                    none = sets.without(&none, &sets.next(bit));
-                }
-                let has_items = sets.any(list.items.values().rev().cloned());
-                (Encoded::clone(&list), sets.choose(&has_items, &one, &none))
+            Draw::Item(list) | Draw::End(_, list)
+                if matches!(usage.kind(list), Kind::List { .. }) =>
+            {
+                return self.draw_item(field, list, draw, transition);
             }
             Draw::Shuffle(..) if !round.is_empty() => {
                 let new = self.word_of(&field.number, field.is_signed, Sets::next);
@@ -335,6 +333,40 @@ impl Encoder<'_> {
         transition.parts.push(Part {
             bits: field.bits().chain(round).collect(),
             relation: sets.or(&operands.vague, &allowed),
+        });
+    }
+
+    fn draw_item(&mut self, field: &Field, list: ExprId, draw: Draw, transition: &mut Transition) {
+        let (sets, list) = (self.sets, self.encode(list));
+        let catalog = &self.heap.catalog;
+        let is_beaten = |item: ItemId| {
+            let beats = |other: &ItemId| match draw {
+                Draw::End(Unary::ListMin, _) => catalog.value(*other) < catalog.value(item),
+                Draw::End(..) => catalog.value(*other) > catalog.value(item),
+                _ => false,
+            };
+            let rivals = list.items.iter().rev().filter(|it| beats(it.0));
+            sets.any(rivals.map(|it| it.1.clone()))
+        };
+        let (mut none, mut one) = (sets.constant(true), sets.constant(false));
+        for (&item, &bit) in field.items.iter().rev() {
+            let held = list
+                .items
+                .get(&item)
+                .cloned()
+                .unwrap_or(sets.constant(false));
+            let can_come = sets.or(&list.vague, &sets.without(&held, &is_beaten(item)));
+            one = sets.choose(&sets.next(bit), &sets.and(&none, &can_come), &one);
+            none = sets.without(&none, &sets.next(bit));
+        }
+        let has_items = sets.without(&sets.any(list.items.values().rev().cloned()), &list.vague);
+        transition.guard = list.fits.clone();
+        if matches!(draw, Draw::Item(_)) {
+            transition.is_fair = sets.not(&list.vague);
+        }
+        transition.parts.push(Part {
+            bits: field.bits().collect(),
+            relation: sets.or(&one, &sets.without(&none, &has_items)),
         });
     }
 }

@@ -1,13 +1,11 @@
 //! Tries a path of the abstraction on exact values, to learn why it can't be played, or how.
 
-use std::collections::BTreeSet;
-use std::rc::Rc;
-
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::kind::code;
 use super::layout::Layout;
+use super::sets::Bit;
 use super::usage::Usage;
 use crate::machine::{Heap, List, Op, Value, truth};
 use crate::verify::Step;
@@ -16,122 +14,155 @@ use crate::verify::analysis::automaton::*;
 #[derive(Default)]
 pub struct Verdict {
     pub steps: Vec<Step>,
-    /// For each assumption that failed, the locations behind it that aren't followed.
-    pub culprits: Vec<BTreeSet<LocationId>>,
+    /// Wherever the path needs other values than it has, the locations behind those that aren't followed.
+    pub culprits: Vec<Vec<LocationId>>,
 }
 
-/// A value, if it can be told, and the locations that it came from which aren't followed.
-#[derive(Clone, Default)]
-struct Traced {
-    value: Option<Value>,
-    origins: Rc<BTreeSet<LocationId>>,
-}
-
-struct Trial<'a> {
+pub struct Trial<'a> {
+    pub verdict: Verdict,
     usage: &'a Usage<'a>,
     layout: &'a Layout,
     heap: &'a mut Heap,
-    held: FxHashMap<LocationId, Traced>,
+    held: FxHashMap<LocationId, Option<Value>>,
 }
 
-pub fn try_path(
-    usage: &Usage,
-    layout: &Layout,
-    heap: &mut Heap,
-    path: &[(ActionId, Option<FixedBitSet>)],
-) -> Verdict {
-    let (automaton, mut verdict) = (usage.automaton, Verdict::default());
-    let mut trial = Trial {
-        usage,
-        layout,
-        heap,
-        held: FxHashMap::default(),
-    };
-    for (action, state) in path {
-        match *automaton.action(*action) {
-            Action::Assume(condition, holds) => {
-                let traced = trial.evaluate(condition);
-                let outcome = traced.value.and_then(|value| truth(value, trial.heap).ok());
-                if outcome != Some(holds) && !traced.origins.is_empty() {
-                    verdict.culprits.push(BTreeSet::clone(&traced.origins));
+impl<'a> Trial<'a> {
+    pub fn new(usage: &'a Usage<'a>, layout: &'a Layout, heap: &'a mut Heap) -> Self {
+        Self {
+            usage,
+            layout,
+            heap,
+            held: FxHashMap::default(),
+            verdict: Verdict::default(),
+        }
+    }
+
+    /// Whether it is no assumption, or one that holds.
+    pub fn allows(&mut self, action: ActionId) -> bool {
+        let Action::Assume(condition, holds) = *self.usage.automaton.action(action) else {
+            return true;
+        };
+        let value = self.evaluate(condition);
+        value.and_then(|value| truth(value, self.heap).ok()) == Some(holds)
+    }
+
+    /// `state` is that of the abstraction after the action, if it follows that.
+    pub fn take(&mut self, action: ActionId, state: Option<&FixedBitSet>) {
+        let (usage, automaton) = (self.usage, self.usage.automaton);
+        match *automaton.action(action) {
+            Action::Assume(condition, _) if !self.allows(action) => self.blame(&[condition]),
+            Action::Assign(ref pairs) => {
+                let values: Vec<_> = pairs.iter().map(|pair| self.evaluate(pair.1)).collect();
+                for (&(to, from), value) in pairs.iter().zip(values) {
+                    self.hold(to, value, &[from], state);
                 }
             }
-            Action::Assign(ref pairs) => {
-                let values: Vec<_> = pairs
-                    .iter()
-                    .map(|&(to, from)| (to, trial.evaluate(from)))
-                    .collect();
-                trial.held.extend(values);
-            }
             Action::Draw(at, result, draw) => {
-                let (traced, answer) = trial.draw(result, draw, state.as_ref());
-                trial.held.insert(automaton.drawn_into(result), traced);
+                let (value, answer) = self.draw(result, draw, state);
+                self.hold(automaton.drawn_into(result), value, &draw.operands(), state);
                 let is_asked = !matches!(usage.program.op(at), Op::HasControl(_));
-                verdict.steps.extend(
-                    answer
-                        .filter(|_| is_asked)
-                        .map(|answer| Step { at, answer }),
-                );
+                let step = answer
+                    .filter(|_| is_asked)
+                    .map(|answer| Step { at, answer });
+                self.verdict.steps.extend(step);
             }
             Action::Answer(at, answer) | Action::Turn(Some((at, answer))) => {
-                verdict.steps.push(Step { at, answer });
+                self.verdict.steps.push(Step { at, answer });
+            }
+            ref action if state.is_some() => {
+                for &id in self
+                    .layout
+                    .fields
+                    .keys()
+                    .filter(|&&id| usage.forgets(action, id))
+                {
+                    self.hold(id, self.read(id), &[], state);
+                }
             }
             _ => {}
         }
     }
-    verdict
-}
 
-impl Trial<'_> {
-    fn evaluate(&mut self, id: ExprId) -> Traced {
+    fn blame(&mut self, exprs: &[ExprId]) {
+        let mut culprits = Vec::new();
+        for &expr in exprs {
+            self.usage.automaton.for_each_read(expr, &mut |id| {
+                culprits.extend((!self.layout.fields.contains_key(&id)).then_some(id))
+            });
+        }
+        self.verdict
+            .culprits
+            .extend((!culprits.is_empty()).then_some(culprits));
+    }
+
+    /// The bits of each followed value that an action stores.
+    pub fn written(&mut self, action: ActionId) -> Vec<Vec<(Bit, bool)>> {
+        let Action::Assign(pairs) = self.usage.automaton.action(action) else {
+            return Vec::new();
+        };
+        let bits = |&(to, from): &(LocationId, ExprId)| {
+            let (field, value) = (self.layout.fields.get(&to)?, self.evaluate(from)?);
+            Some(field.bits_of(value, &self.usage.needs[to as usize], self.heap))
+        };
+        pairs.iter().filter_map(bits).collect()
+    }
+
+    /// Where the abstraction needs another value than came of `sources`, this goes on with that. So it
+    /// also finds what is amiss nearer to the target.
+    fn hold(
+        &mut self,
+        id: LocationId,
+        mut value: Option<Value>,
+        sources: &[ExprId],
+        state: Option<&FixedBitSet>,
+    ) {
+        if let Some((field, state)) = self.layout.fields.get(&id).zip(state) {
+            let bits = value.map(|it| field.bits_of(it, &self.usage.needs[id as usize], self.heap));
+            if bits.is_none_or(|bits| bits.iter().any(|&(bit, is_set)| state[bit] != is_set)) {
+                self.blame(sources);
+                let items = field.items.iter().filter(|it| state[*it.1]).map(|it| *it.0);
+                value = match value {
+                    Some(Value::List(_)) => Some(self.heap.add_list(List::of(items))),
+                    Some(Value::Bool(_)) => Some(Value::Bool(field.number_in(state) != 0)),
+                    Some(Value::Int(_)) => Some(Value::Int(field.number_in(state) as i32)),
+                    Some(Value::Float(_)) => Some(Value::float(field.number_in(state) as f32)),
+                    _ => None,
+                };
+            }
+        }
+        self.held.insert(id, value);
+    }
+
+    /// `None` if the value can't be told.
+    fn evaluate(&mut self, id: ExprId) -> Option<Value> {
         let expr = self.usage.automaton.expr(id);
         match expr.form {
-            Form::Known => Traced {
-                value: Some(expr.value).filter(|value| !value.is_abstract()),
-                ..Traced::default()
-            },
+            Form::Known => Some(expr.value).filter(|value| !value.is_abstract()),
             Form::Read(location) => self.read(location),
             Form::Apply(operation, left, right) => {
-                let (left, right) = (self.evaluate(left), self.evaluate(right));
-                let operands = left.value.zip(right.value);
-                Traced {
-                    value: operands.and_then(|(a, b)| operation.exactly(a, b, self.heap).ok()),
-                    origins: match right.origins.is_empty() {
-                        true => left.origins,
-                        false => Rc::new(&*left.origins | &*right.origins),
-                    },
-                }
+                let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
+                operation.exactly(left, right, self.heap).ok()
             }
         }
     }
 
-    fn read(&self, id: LocationId) -> Traced {
-        let location = self.usage.automaton.locations[id as usize];
-        let mut traced = self.held.get(&id).cloned().unwrap_or(Traced {
-            value: match location {
-                Location::Slot(slot) => Some(self.usage.program.slots[slot as usize].initial),
-                Location::Offered => Some(Value::Int(0)),
-                _ => None,
-            },
-            ..Traced::default()
-        });
-        if !self.layout.fields.contains_key(&id) {
-            // A temp is of no use without what it was copied from, but a variable may be.
-            if matches!(location, Location::Slot(_)) {
-                traced.origins = Rc::default();
-            }
-            Rc::make_mut(&mut traced.origins).insert(id);
-        }
-        traced
+    fn read(&self, id: LocationId) -> Option<Value> {
+        let initial = || match self.usage.automaton.locations[id as usize] {
+            Location::Slot(slot) => Some(self.usage.program.slots[slot as usize].initial),
+            Location::Offered => Some(Value::Int(0)),
+            _ => None,
+        };
+        self.held.get(&id).copied().unwrap_or_else(initial)
     }
 
     /// What the abstraction drew if it follows the draw, and otherwise the first that can come up.
+    /// Also gives the answer that stands for it in a path.
     fn draw(
         &mut self,
         result: ExprId,
         draw: Draw,
         state: Option<&FixedBitSet>,
-    ) -> (Traced, Option<Value>) {
+    ) -> (Option<Value>, Option<Value>) {
         let automaton = self.usage.automaton;
         let chosen = self
             .layout
@@ -141,26 +172,17 @@ impl Trial<'_> {
         let number = chosen.map(|(field, state)| field.number_in(state));
         match draw {
             Draw::Between(low, high) => {
-                let (low, high) = (self.evaluate(low), self.evaluate(high));
-                let bounds = low.value.and_then(code).zip(high.value.and_then(code));
-                let number = match bounds {
+                let [low, high] = [low, high].map(|end| self.evaluate(end).and_then(code));
+                let number = match low.zip(high) {
                     Some((low, high)) => Some(number.unwrap_or(low).min(high).max(low)),
                     None => number,
                 };
                 let value = number.map(|number| Value::Int(number as i32));
-                let origins = Rc::new(&*low.origins | &*high.origins);
-                (Traced { value, origins }, value)
+                (value, value)
             }
             Draw::Item(list) => {
-                let list = self.evaluate(list);
-                let Some(Value::List(id)) = list.value else {
-                    return (
-                        Traced {
-                            value: None,
-                            ..list
-                        },
-                        None,
-                    );
+                let Some(Value::List(id)) = self.evaluate(list) else {
+                    return (None, None);
                 };
                 let items = &self.heap.list(id).items;
                 let is_chosen = |item: &&u32| {
@@ -169,11 +191,14 @@ impl Trial<'_> {
                     })
                 };
                 let item = items.iter().find(is_chosen).or(items.first()).copied();
-                let value = Some(self.heap.add_list(List::of(item)));
                 (
-                    Traced { value, ..list },
+                    Some(self.heap.add_list(List::of(item))),
                     item.map(|item| Value::Int(item as i32)),
                 )
+            }
+            Draw::End(end, list) => {
+                let list = self.evaluate(list);
+                (list.and_then(|list| end.apply(list, self.heap).ok()), None)
             }
             Draw::Shuffle(..) | Draw::Any => {
                 let set = self.usage.facts.abstracts.get(automaton.expr(result).value);
@@ -185,13 +210,7 @@ impl Trial<'_> {
                 let number =
                     number.map(|number| self.usage.program.adopt(Value::Int(number as i32)));
                 let value = listed.copied().or(number);
-                (
-                    Traced {
-                        value,
-                        ..Traced::default()
-                    },
-                    value,
-                )
+                (value, value)
             }
         }
     }

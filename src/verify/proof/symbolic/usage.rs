@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use super::counts::counts;
 use super::graph::Graph;
 use super::kind::{Kind, hull};
-use super::words::width;
 use crate::machine::{Binary, ItemId, Program, Unary, Value};
 use crate::verify::analysis::automaton::*;
 use crate::verify::analysis::{Facts, Operation};
@@ -21,6 +22,8 @@ pub struct Usage<'a> {
     kinds: Vec<Rc<Kind>>,
     /// One for each location.
     pub needs: Vec<Needs>,
+    /// The expressions that are taken not to overflow.
+    pub counts: FixedBitSet,
 }
 
 #[derive(Clone, Default)]
@@ -32,18 +35,10 @@ pub struct Needs {
     pub has_rank: bool,
     /// It only counts up, and nothing tells the numbers from this one on apart.
     pub ceiling: Option<i64>,
+    /// From this number on, a turn count only keeps its order among the others.
+    pub is_ordered_from: Option<i64>,
     /// A function whose caller is put aside may write it.
     pub is_written_in_calls: bool,
-}
-
-impl Needs {
-    /// Roughly what following it costs.
-    pub fn weight(&self) -> usize {
-        let digits = self.range.map_or(0, |(low, high)| {
-            width(0, self.ceiling.unwrap_or(high) - low)
-        });
-        2 + digits + self.items.len().isqrt()
-    }
 }
 
 impl<'a> Usage<'a> {
@@ -63,7 +58,9 @@ impl<'a> Usage<'a> {
             automaton,
             kinds: kinds.collect(),
             needs: vec![counter; automaton.locations.len()],
+            counts: FixedBitSet::new(),
         };
+        usage.counts = counts(&usage);
         usage.add_reads();
         usage.find_ceilings();
         usage.find_writes_in_calls();
@@ -134,6 +131,7 @@ impl<'a> Usage<'a> {
                 continue;
             };
             let bound = |other: ExprId| match (operation, self.kind(other)) {
+                _ if self.compared_ages(expr.form).is_some() => Some(0),
                 (Operation::Unary(Unary::Truth | Unary::Not), _) => Some(0),
                 (Operation::Binary(Binary::And | Binary::Or), _) => Some(0),
                 (Operation::Binary(op), kind @ Kind::Number { range, .. })
@@ -172,7 +170,12 @@ impl<'a> Usage<'a> {
             let ceiling = &mut self.needs[location as usize].ceiling;
             *ceiling = ceiling.zip(bound).map(|(old, bound)| old.max(bound + 1));
         }
-        for needs in &mut self.needs {
+        self.order_ages();
+        for needs in self
+            .needs
+            .iter_mut()
+            .filter(|it| it.is_ordered_from.is_none())
+        {
             let is_of_use = |&ceiling: &i64| needs.range.is_some_and(|range| ceiling < range.1);
             needs.ceiling = needs.ceiling.filter(is_of_use);
         }

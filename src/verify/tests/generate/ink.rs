@@ -8,7 +8,8 @@ use crate::project::story::Language;
 /// other origins for empty lists, it breaks ties between items by a hash, and it counts no visit
 /// when a knot diverts to itself through a variable. It fails where a function's missing result is
 /// stored or tested. The test drives it by plain jumps only.
-const NOT_PORTABLE: [&str; 6] = [
+const NOT_PORTABLE: [&str; 7] = [
+    "tunnels that stay open",
     "no result",
     "dropped choices",
     "origins",
@@ -119,12 +120,37 @@ const FEATURES: &[Feature] = &[
     Feature { name: "tunnels", rules: &[
         ("statement", &["-> tunnel`0;1` ->", "@step"]),
     ] },
+    Feature { name: "tunnels that stay open", rules: &[
+        ("statement", &["-> lobby ->", "-> errand(`-> k2;-> tunnel1;next`) ->", "@step"]),
+        ("opening", &["~ temp t = `@digit;a`", ""]),
+        ("variable", &["t"]),
+    ] },
     Feature { name: "threads", rules: &[
         ("thread", &["<- aside"]),
         ("term", &["CHOICE_COUNT()", "@atom"]),
     ] },
     Feature { name: "turns", rules: &[
         ("term", &["TURNS_SINCE(-> @knot)", "TURNS_SINCE(-> @knot)", "TURNS()"]),
+    ] },
+    Feature { name: "turns in order", rules: &[
+        ("test", &["(TURNS_SINCE(-> @knot) @compares `TURNS_SINCE(-> @knot);TURNS_SINCE(-> @knot);TURNS();@digit`)"]),
+        ("weave", &[FORK, HUB]),
+    ] },
+    Feature { name: "remainders", rules: &[
+        ("step", &[
+            "~ temp rest = a % `2;3`\n`;;@step`\n{a - rest @compares `@digit;-2`: @words}", "~ a = a * `2;-3` + b",
+            "{(b - b % 2) / 2 @compares @digit: @words}",
+        ]),
+        ("weave", &[FORK]),
+    ] },
+    Feature { name: "pure recursions", rules: &[
+        ("step", &["~ @variable = hops(@atom, @atom)", "~ bag `+=;-=` `fig;plum;pear`", "~ c = weigh(bag)"]),
+        ("test", &["(hops(@atom, @atom) @compares @digit)", "(weigh(bag) @compares @digit)"]),
+        ("weave", &[FORK]),
+    ] },
+    Feature { name: "loops that may end", rules: &[
+        ("statement", &["-> `drain;wait` ->", "~ bag += `fig;plum;fruit`"]),
+        ("result", &["ask = `[1, 2];[0];{ min = 0, max = 3 }`"]),
     ] },
     Feature { name: "sequences", rules: &[
         ("statement", &["{`stopping;cycle;once;shuffle;shuffle once`:\n- @words\n@step\n- @words\n@step\n}"]),
@@ -268,6 +294,10 @@ on-tag = 'cue'
 #[rustfmt::skip]
 const SECTIONS: &[(&str, &str)] = &[
     ("tunnel0", "=== tunnel0 ===\n@opening\n@step\n`;-> tunnel1 ->`\n`;@choices`\n`->->;->->;->->;->-> k2;-> END`"),
+    ("lobby", "=== lobby ===\n@opening\n+ @guard[@words]\n@step\n`->->;-> k2;-> END`\n+ [@words]\n`->->;{fuel < 2:\n~ fuel++\n-> @knot\n}\n-> END`"),
+    ("errand", "=== errand(-> then) ===\n@opening\n@step\n{fuel < 2:\n~ fuel++\n-> then\n}\n`->->;-> END`"),
+    ("drain", "=== drain ===\n{not bag: ->->}\n~ bag -= `LIST_MIN(bag);LIST_RANDOM(bag);fig`\n`;;~ bag += fruit ^ plum`\n-> drain"),
+    ("wait", "=== wait ===\n~ temp said = ask()\n{`said;not said;said == 2;said > b`: ->->}\n-> wait"),
     ("tunnel1", "=== tunnel1 ===\n@opening\n@branch\n`->->;->->;{flag: ->->}\n-> DONE`"),
     ("aside", "=== aside ===\n@opening\n`;@step`\n* @guard[@words]\n`-> END;{fuel < 2:\n~ fuel++\n-> @knot\n}\n-> END`"),
     ("idle", "=== idle ===\n@opening\n* ->\n@chime\n@chime\n`;@chime`"),
@@ -287,6 +317,9 @@ const SECTIONS: &[(&str, &str)] = &[
     ("countdown", "=== function countdown(n, ref sum) ===\n{n <= 0 || n > 3:\n~ return n\n}\n~ sum += 1\n\
         ~ return countdown(n - 1, sum)"),
     ("digits", "=== function digits(n) ===\n{n < 8:\n~ return n > 0\n}\n{n == `18;70`: @words}\n~ return digits(n / 8) + 1"),
+    ("hops", "=== function hops(here, there) ===\n{here == there`; || here > 4; || here > a`:\n~ return here\n}\n{here == 3: @words}\n\
+        ~ return hops((here + `1;2`) % 6, MAX(0, MIN(there, 5)))"),
+    ("weigh", "=== function weigh(things) ===\n{not things:\n~ return 0\n}\n~ return 6 / `1;1;(LIST_COUNT(things) - 2)` + weigh(things - LIST_MIN(things))"),
     ("maybe", "=== function maybe(x) ===\n{x `>;<;!=` 1:\n~ return x\n}"),
     ("take", "=== function take(ref things) ===\n~ temp head = LIST_MIN(things)\n{head:\n~ things -= head\n~ return head\n}"),
     ("big", "=== function big(x) ===\n{x > 1:\nBig.\n~ return true\n}\n~ return false"),
