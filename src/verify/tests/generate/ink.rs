@@ -7,8 +7,9 @@ use crate::project::story::Language;
 /// Where `bladeink` differs from the official runtime: its `END` keeps the choices so far, it has
 /// other origins for empty lists, it breaks ties between items by a hash, and it counts no visit
 /// when a knot diverts to itself through a variable. It fails where a function's missing result is
-/// stored or tested. The test drives it by plain jumps only.
-const NOT_PORTABLE: [&str; 7] = [
+/// stored or tested. The test drives it by plain jumps only, and can't stop it in a loop.
+const NOT_PORTABLE: [&str; 8] = [
+    "loops that may end",
     "tunnels that stay open",
     "no result",
     "dropped choices",
