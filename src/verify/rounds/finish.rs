@@ -107,12 +107,6 @@ impl Search<'_> {
         if self.monitor.should_stop() {
             return;
         }
-        let task = |kind, work, states| Task {
-            kind,
-            budget: Budget { work, states },
-            seed: 0,
-            leads: Vec::new(),
-        };
         let checks = claims.iter().filter(|_| self.request.max_depth.is_none());
         let checks = checks.filter_map(|&claim| {
             Some(task(
@@ -228,12 +222,14 @@ impl Search<'_> {
 }
 
 fn breadth_first(wanted: Vec<Find>, work: u64) -> Task {
+    task(Kind::Shortest(wanted), work, u64::MAX)
+}
+
+/// One that draws nothing and has no lead.
+fn task(kind: Kind, work: u64, states: u64) -> Task {
     Task {
-        kind: Kind::Shortest(wanted),
-        budget: Budget {
-            work,
-            states: u64::MAX,
-        },
+        kind,
+        budget: Budget { work, states },
         seed: 0,
         leads: Vec::new(),
     }

@@ -11,8 +11,10 @@ use crate::verify::analysis::Term;
 
 /// A variable keeps its list to itself if nothing sets it, and each read goes straight into an operator.
 pub fn sharing(program: &Program, flow: &Cfg) -> Vec<Slot> {
-    let game = &program.game;
-    let mut shared: FxHashSet<Slot> = game.variables.keys().copied().collect();
+    if program.list_holders.is_empty() {
+        return Vec::new();
+    }
+    let mut shared: FxHashSet<Slot> = program.game.variables.keys().copied().collect();
     // The declarations have run before play begins.
     let running = flow.reach(&flow.roots, |_| true);
     for (pc, op) in program.numbered_ops().filter(|it| running[it.0 as usize]) {

@@ -25,7 +25,7 @@ impl Enumeration {
     }
 }
 
-/// The calls from outside into a recursive function that reads, draws and writes nothing but its temps.
+/// The calls from outside into a recursive function that draws nothing, and writes nothing but its temps.
 pub fn pure_calls(program: &Program, flow: &Cfg, recursive: &FixedBitSet) -> FixedBitSet {
     let mut calls = FixedBitSet::with_capacity(program.ops.len());
     let is_pure = |op| {

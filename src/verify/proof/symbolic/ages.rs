@@ -69,8 +69,7 @@ impl Usage<'_> {
             .try_fold(1, |floor, bound| Some(bound?.max(floor)));
         for &age in &ages {
             let needs = &mut self.needs[age as usize];
-            (needs.is_ordered_from, needs.ceiling) =
-                (floor, floor.map(|it| it + ages.len() as i64));
+            (needs.ordered_from, needs.ceiling) = (floor, floor.map(|it| it + ages.len() as i64));
             needs.range = needs
                 .range
                 .map(|(low, high)| (low.min(-1), needs.ceiling.unwrap_or(high)));
@@ -86,7 +85,7 @@ impl Encoder<'_> {
             .layout
             .fields
             .iter()
-            .filter(|it| needs[*it.0 as usize].is_ordered_from.is_some());
+            .filter(|it| needs[*it.0 as usize].ordered_from.is_some());
         let words: Vec<Word> = ordered
             .map(|(_, field)| self.word_of(&field.number, field.is_signed, Sets::bit))
             .collect();

@@ -39,14 +39,10 @@ pub fn counts(usage: &Usage) -> FixedBitSet {
                 }
                 _ => false,
             };
-            let is_whole = matches!(
-                usage.kind(id),
-                Kind::Number {
-                    has_floats: false,
-                    ..
-                }
+            counts.set(
+                id as usize,
+                is_step(id) || is_count && usage.kind(id).is_whole(),
             );
-            counts.set(id as usize, is_step(id) || is_count && is_whole);
         }
         let mut has_changed = false;
         let mut leap =

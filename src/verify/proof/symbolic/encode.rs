@@ -183,7 +183,7 @@ impl<'a> Encoder<'a> {
             (_, Some((low, high))) => {
                 let needs = &self.usage.needs[location as usize];
                 let ceiling = needs.ceiling.unwrap_or(high);
-                let low = low.min(needs.is_ordered_from.unwrap_or(low));
+                let low = low.min(needs.ordered_from.unwrap_or(low));
                 let mut value =
                     self.number(self.word_of(&field.number, field.is_signed, Sets::bit));
                 if let Some(bit) = field.is_vague.filter(|_| kind.is_partial()) {

@@ -167,6 +167,16 @@ impl Kind {
         )
     }
 
+    pub fn is_whole(&self) -> bool {
+        matches!(
+            self,
+            Self::Number {
+                has_floats: false,
+                ..
+            }
+        )
+    }
+
     pub fn has_floats(&self) -> bool {
         matches!(
             self,

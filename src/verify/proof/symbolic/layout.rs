@@ -177,12 +177,8 @@ impl Layout {
                 }
                 Action::Draw(_, result, draw) => {
                     let to = automaton.drawn_into(result);
-                    match draw {
-                        Draw::Between(low, high) => writes(to, &[low, high]),
-                        Draw::Item(list) | Draw::End(_, list) => writes(to, &[list]),
-                        Draw::Shuffle(round, _) => writes(to, &[]) || follows[round as usize],
-                        Draw::Any => writes(to, &[]),
-                    }
+                    writes(to, &draw.operands())
+                        || matches!(draw, Draw::Shuffle(round, _) if follows[round as usize])
                 }
                 Action::GameSets | Action::Return(_) | Action::Summary(_) => {
                     (self.fields.keys()).any(|&location| usage.forgets(action, location))

@@ -15,7 +15,6 @@ use crate::machine::Binary;
 use crate::verify::analysis::Operation;
 use crate::verify::analysis::automaton::*;
 
-#[derive(Default)]
 pub struct Shrinking {
     /// For each action that may take an item, the states in which it may take none.
     pub idle: FxHashMap<ActionId, Set>,

@@ -158,7 +158,7 @@ impl Encoder<'_> {
         let Some(ceiling) = self.usage.needs[to as usize].ceiling else {
             return (self.encode(from), range);
         };
-        let floor = self.usage.needs[to as usize].is_ordered_from;
+        let floor = self.usage.needs[to as usize].ordered_from;
         let mut value = match self.usage.as_count(from).filter(|count| count.0 == to) {
             Some((_, count, step)) => {
                 let (count, step) = (self.encode(count), self.encode(step));
@@ -288,15 +288,7 @@ impl Encoder<'_> {
             return transition.parts.extend(self.anything(self.round(draw)));
         };
         let round = self.round(draw);
-        let is_whole = |id| {
-            matches!(
-                usage.kind(id),
-                Kind::Number {
-                    has_floats: false,
-                    ..
-                }
-            )
-        };
+        let is_whole = |id| usage.kind(id).is_whole();
         let (operands, allowed) = match draw {
             Draw::Between(low, high) if is_whole(low) && is_whole(high) => {
                 let (low, high) = (self.encode(low), self.encode(high));

@@ -36,7 +36,7 @@ pub struct Needs {
     /// It only counts up, and nothing tells the numbers from this one on apart.
     pub ceiling: Option<i64>,
     /// From this number on, a turn count only keeps its order among the others.
-    pub is_ordered_from: Option<i64>,
+    pub ordered_from: Option<i64>,
     /// A function whose caller is put aside may write it.
     pub is_written_in_calls: bool,
 }
@@ -171,11 +171,7 @@ impl<'a> Usage<'a> {
             *ceiling = ceiling.zip(bound).map(|(old, bound)| old.max(bound + 1));
         }
         self.order_ages();
-        for needs in self
-            .needs
-            .iter_mut()
-            .filter(|it| it.is_ordered_from.is_none())
-        {
+        for needs in self.needs.iter_mut().filter(|it| it.ordered_from.is_none()) {
             let is_of_use = |&ceiling: &i64| needs.range.is_some_and(|range| ceiling < range.1);
             needs.ceiling = needs.ceiling.filter(is_of_use);
         }
