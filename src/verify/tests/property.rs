@@ -147,7 +147,13 @@ fn rare_stories_agree_with_their_reports() {
         title: Yard\n---\n-> Line 1. <<if $most % 2 == 0>>\n===\n";
     let doubling = "title: Start\n---\n<<declare $a = 3>>\n-> Line 1.\n    <<set $a = $a + $a>>\n    <<jump Start>>\n\
         -> Line 2. <<if 7 % $a != 1>>\n===\n";
+    let sum_that_wraps_to_little = "VAR most = 2147483646\n* [Line 1.]\n~ most++\n* [Line 2.]\n- {most + most == -2: Line 3.}\n-> END\n";
+    let empty_list_in_recursion = "LIST fruit = (fig), plum\nLIST tool = awl, saw\nVAR many = 0\n~ many = RANDOM(0, 900) > 5\n\
+        {sift(fruit + LIST_RANDOM(LIST_ALL(fruit)), RANDOM(-900, 0))}\n* [Line 1.]\n- {sift(fruit - fig, 1)}\nLine 2.\n-> END\n\
+        === function sift(things, n)\n~ temp spare = awl\n~ spare = things\n{LIST_ALL(things) ? saw: Line 3.}\n{n > 0: {sift(things, n - 1)}}\n";
     for (language, source, config) in [
+        (Language::Ink, empty_list_in_recursion, ""),
+        (Language::Ink, sum_that_wraps_to_little, ""),
         (Language::Yarn, doubling, ""),
         (
             Language::Yarn,

@@ -53,9 +53,11 @@ impl AbstractInterpreter<'_> {
 
     /// The value on top of the stack is being stored.
     pub(super) fn transcribe_write(&mut self, pc: Pc, variable: Variable) {
-        // An exact temp isn't read from its location, until the path joins others.
-        let is_put_off =
-            self.path.enumeration.is_some_and(|it| it.owns(variable)) && !self.top().is_abstract();
+        // An exact temp isn't read from its location, until the path joins others. An empty list
+        // doesn't stay exact, since it may take on origins.
+        let is_put_off = self.path.enumeration.is_some_and(|it| it.owns(variable))
+            && !self.top().is_abstract()
+            && self.machine.heap.empty_list(self.top()).is_none();
         if self.is_transcribing() && !self.top().is_reference() && !is_put_off {
             let (to, from) = (location(variable), self.expr_below_top(0));
             self.spill(pc, 1, |read| read == to);

@@ -49,6 +49,11 @@ impl Encoder<'_> {
         result: ExprId,
     ) -> Option<Encoded> {
         let [left, right] = operands.map(|operand| self.usage.kind(operand));
+        // A small result alone doesn't make a count: two large numbers can wrap to one.
+        let is_count = operands
+            .iter()
+            .chain([&result])
+            .all(|&id| self.usage.counts[id as usize]);
         match (operation, left, right) {
             _ if a.vague.is_all() => None,
             (Operation::Unary(op), Kind::List { .. }, _) => self.on_list(op, &a.items),
@@ -68,7 +73,7 @@ impl Encoder<'_> {
                 &Kind::Number {
                     range: (low, high), ..
                 },
-            ) if b.vague.is_all() && a.vague.is_empty() && self.usage.counts[result as usize] => {
+            ) if b.vague.is_all() && a.vague.is_empty() && is_count => {
                 let steps = if op == Binary::Add {
                     [low, high]
                 } else {
@@ -87,7 +92,6 @@ impl Encoder<'_> {
                 self.on_lists(op, &a.items, &b.items)
             }
             (Operation::Binary(op), Kind::Number { .. }, Kind::Number { .. }) => {
-                let is_count = self.usage.counts[result as usize];
                 let mut result =
                     self.on_numbers(op, [left, right], [&a.word, &b.word], is_count)?;
                 result.at_most.take_if(|_| !a.vague.is_empty());
