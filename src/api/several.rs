@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::judge::judge;
 use super::loaded::{Loaded, Searched};
+use crate::language::ink::Includes;
 use crate::monitor::Monitor;
 use crate::project::game::Games;
 use crate::project::roots::Root;
@@ -53,6 +54,10 @@ fn search_side_by_side(
     monitor: &dyn Monitor,
 ) -> Vec<Result<Searched>> {
     let (started, games) = (Instant::now(), Games::default());
+    let flags = &Flags {
+        includes: Includes::shared(),
+        ..flags.clone()
+    };
     let waiting = Mutex::new(roots.iter().enumerate());
     // One loads at a time, since that may download a compiler.
     let load_next = || {

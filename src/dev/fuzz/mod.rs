@@ -69,7 +69,7 @@ pub fn compiler_output(input: &[u8]) -> bool {
         let story = if is_inklecate {
             let answer = ink::inklecate::Answer::read(&finished, &written)?;
             Story::of_ink(
-                answer.with(ink::compile(&source, &Files::disk())?),
+                answer.with(ink::compile(&source, &Files::disk(), &Default::default())?),
                 "inklecate",
             )?
         } else {

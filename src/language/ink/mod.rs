@@ -10,7 +10,7 @@ mod watch;
 
 #[cfg(test)]
 pub use compile::compile_text;
-pub use compile::{Compiled, Locator, builtins, compile};
+pub use compile::{Compiled, Includes, Locator, builtins, compile};
 pub use lower::{Anchor, Watch};
 pub use syntax::{includes_of, line_comments};
 pub use watch::lower_watched;

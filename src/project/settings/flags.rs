@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::supply::Supply;
+use crate::language::ink::Includes;
 use crate::source::Files;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
@@ -88,6 +89,9 @@ pub struct Flags {
     pub compiler: Option<Compiler>,
     #[arg(skip)]
     pub store: Files,
+    /// What the stories of one run have parsed.
+    #[arg(skip)]
+    pub includes: Includes,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

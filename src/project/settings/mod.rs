@@ -31,6 +31,7 @@ pub use self::stories::{Exclusions, configured_files, configured_stories, files_
 pub use self::string_table::StringTable;
 pub use self::supply::Supply;
 pub use self::tags::{Requirement, TagRules};
+use crate::language::ink::Includes;
 use crate::source::{FileId, Files, Sources, closest_name, did_you_mean, identity};
 
 /// Half of what a small laptop has.
@@ -39,6 +40,7 @@ const DEFAULT_MAX_MEMORY_MB: u64 = 4096;
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub store: Files,
+    pub includes: Includes,
     pub compiler: Compiler,
     /// Patterns for where the game may jump in.
     pub entries: Vec<Given<String>>,
@@ -139,6 +141,7 @@ impl Settings {
         };
         Self {
             store: flags.store.clone(),
+            includes: flags.includes.clone(),
             // An official compiler can read only the disk.
             compiler: match flags.store.is_disk() {
                 true => flags.compiler.or(file.compiler).unwrap_or_default(),

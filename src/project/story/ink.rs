@@ -20,7 +20,7 @@ pub fn load(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<S
     if has_extension(path, "json") || has_extension(path, "js") {
         return load_json(path, store).with_context(cannot_read);
     }
-    let builtin = ink::compile(path, store).with_context(cannot_read)?;
+    let builtin = ink::compile(path, store, &settings.includes).with_context(cannot_read)?;
     let stop = || monitor.should_stop();
     let progress = |bytes, total| monitor.progress(Progress::Downloading { bytes, total });
     let official = match compiler {

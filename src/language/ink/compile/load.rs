@@ -3,10 +3,11 @@
 use std::mem;
 use std::path::{Path, PathBuf};
 
+use super::includes::Includes;
 use super::locate::Locator;
 use crate::language::ink::syntax::ast::{Flow, Part, PartKind, Script};
+use crate::language::ink::syntax::lookalike;
 use crate::language::ink::syntax::walk::each_part;
-use crate::language::ink::syntax::{self, lookalike};
 use crate::source::{
     Decoded, Diagnostic, DiagnosticKind, FileId, Files, MAX_SUGGESTIONS, Place, ReadError,
     Severity, Sources, identity,
@@ -28,8 +29,9 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub fn load(folder: &Path, name: &str, root: Decoded, store: &Files) -> Loaded {
+pub fn load(folder: &Path, name: &str, root: Decoded, store: &Files, parsed: &Includes) -> Loaded {
     let mut loader = Loader {
+        parsed: parsed.clone(),
         sources: Sources::new(folder, store),
         locator: Locator::new(folder, store),
         diagnostics: Vec::new(),
@@ -47,6 +49,7 @@ pub fn load(folder: &Path, name: &str, root: Decoded, store: &Files) -> Loaded {
 }
 
 struct Loader {
+    parsed: Includes,
     sources: Sources,
     locator: Locator,
     diagnostics: Vec<Diagnostic>,
@@ -60,7 +63,7 @@ struct Loader {
 impl Loader {
     fn file(&mut self, name: &str, decoded: Decoded) -> Script {
         let file = self.add_source(name, decoded);
-        let (mut script, diagnostics) = syntax::parse(&self.sources.file(file).text, file);
+        let (mut script, diagnostics) = self.parsed.parse(&self.sources.file(file).text, file);
         self.diagnostics.extend(diagnostics);
         self.open.push(self.identity(name));
         let misplaced = misplaced_includes(&script);

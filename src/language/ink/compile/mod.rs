@@ -8,6 +8,7 @@ pub mod builtins;
 mod clashes;
 mod functions;
 mod generate;
+mod includes;
 mod layout;
 mod load;
 mod locate;
@@ -27,6 +28,7 @@ use report::Report;
 pub use spots::{choice_labels, reload, with_spots};
 use symbols::Symbols;
 
+pub use self::includes::Includes;
 pub use self::locate::Locator;
 use super::json::tree::Story;
 use super::syntax::ast::Script;
@@ -49,11 +51,13 @@ pub struct Compiled {
 }
 
 /// Compiles a root file and all that it includes. Fails only if the root file can't be read.
-pub fn compile(root: &Path, store: &Files) -> Result<Compiled, ReadError> {
+pub fn compile(root: &Path, store: &Files, includes: &Includes) -> Result<Compiled, ReadError> {
     let decoded = store.read_text(root)?;
     let folder = root.parent().unwrap_or(Path::new(""));
     let name = root.file_name().unwrap_or_default().to_string_lossy();
-    Ok(compile_loaded(load::load(folder, &name, decoded, store)))
+    Ok(compile_loaded(load::load(
+        folder, &name, decoded, store, includes,
+    )))
 }
 
 /// Compiles a text as if it were the file `name` in the working folder.
@@ -63,7 +67,13 @@ pub fn compile_text(name: &str, text: &str) -> Compiled {
         text: text.to_owned(),
         legacy_encoding: None,
     };
-    compile_loaded(load::load(Path::new(""), name, decoded, &Files::disk()))
+    compile_loaded(load::load(
+        Path::new(""),
+        name,
+        decoded,
+        &Files::disk(),
+        &Includes::default(),
+    ))
 }
 
 fn compile_loaded(loaded: Loaded) -> Compiled {

@@ -30,7 +30,16 @@ pub fn reload(sources: &Sources) -> Option<Script> {
         text: root.text.clone(),
         legacy_encoding: None,
     };
-    Some(load::load(&sources.folder, &root.name, decoded, &sources.store).script)
+    Some(
+        load::load(
+            &sources.folder,
+            &root.name,
+            decoded,
+            &sources.store,
+            &super::Includes::default(),
+        )
+        .script,
+    )
 }
 
 /// The story as it is, and with each spot marked.

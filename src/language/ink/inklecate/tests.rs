@@ -37,7 +37,7 @@ fn compile_with(script: &str, source: &str) -> Result<Compiled> {
     compile(
         &program,
         &root,
-        ink::compile(&root, &Files::disk())?,
+        ink::compile(&root, &Files::disk(), &Default::default())?,
         &|| false,
     )
 }
@@ -46,7 +46,7 @@ fn builtin(source: &str) -> Compiled {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("tale.ink");
     fs::write(&root, source).unwrap();
-    ink::compile(&root, &Files::disk()).unwrap()
+    ink::compile(&root, &Files::disk(), &Default::default()).unwrap()
 }
 
 /// A script that succeeds, and writes what `source` compiles to.

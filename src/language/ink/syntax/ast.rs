@@ -6,7 +6,7 @@
 use crate::language::ink::json::tree::Native;
 use crate::source::Place;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Script {
     /// What comes before the first heading.
     pub content: Vec<Part>,
@@ -14,7 +14,7 @@ pub struct Script {
 }
 
 /// A knot, a stitch or a function.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Flow {
     pub heading: Heading,
     pub content: Vec<Part>,
@@ -23,7 +23,7 @@ pub struct Flow {
     pub last_line: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Heading {
     pub name: String,
     pub is_knot: bool,
@@ -32,7 +32,7 @@ pub struct Heading {
     pub place: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
     pub is_ref: bool,

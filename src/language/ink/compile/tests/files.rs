@@ -14,7 +14,12 @@ fn compile_files(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Compiled {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
-    compile(&folder.path().join(files[0].0.as_ref()), &Files::disk()).unwrap()
+    compile(
+        &folder.path().join(files[0].0.as_ref()),
+        &Files::disk(),
+        &Default::default(),
+    )
+    .unwrap()
 }
 
 #[track_caller]
@@ -126,6 +131,10 @@ fn every_kind_of_line_end_gives_the_same_story() {
 #[test]
 fn a_missing_root_is_no_fault_of_the_story() {
     let folder = tempfile::tempdir().unwrap();
-    let result = compile(&folder.path().join("none.ink"), &Files::disk());
+    let result = compile(
+        &folder.path().join("none.ink"),
+        &Files::disk(),
+        &Default::default(),
+    );
     assert!(matches!(result, Err(ReadError::Missing)));
 }
