@@ -40,11 +40,17 @@ pub const FIRST_ATTEMPT: u64 = 150_000;
 pub const CHEAP_PROOF: u64 = 1_500_000;
 /// What a round learns often settles other gates, so it is better to plan again.
 pub const MAX_TASKS_IN_ROUND: usize = 64;
+/// With fewer, one thread mostly waits for the other.
+pub const MIN_TASKS_IN_ROUND: usize = 4;
+/// A try that is this much dearer than the cheapest waits for a later round.
+pub const MAX_PRICE_RATIO: u64 = 4;
+/// Later tries of a method share one record of success.
+pub const TRIES_TOLD_APART: u32 = 2;
+/// No try is repeated once one success is likely to take this much.
+pub const SHARE_FOR_A_SUCCESS: u64 = 2;
 /// Each lead must be replayed before it is of use.
 pub const LEADS_FOR_NOVELTY: usize = 24;
 
-/// Writers act on lines, so those come first.
-pub const LEVELS_THAT_FAULTS_WAIT: u32 = 1;
 /// A new slice pays once no more than so many quarters of its goals are open.
 pub const RESLICE_QUARTERS: usize = 3;
 /// Most of a story that needs guesses lies behind them.
@@ -59,21 +65,18 @@ pub const SHARE_FOR_A_ROUND: u64 = 48;
 pub const SHARE_FOR_FAULTS: u64 = 4;
 
 /// What so much work has not moved, the rest seldom does.
-pub const SHARE_WITHOUT_PROGRESS: u64 = 3;
+pub const SHARE_WITHOUT_PROGRESS: u64 = 4;
 /// Novelty search keeps a little, since the other tasks open ways for it.
 pub const MAX_IDLE_NOVELTY: u32 = 4;
+pub const ROUNDS_PER_IDLE_NOVELTY: u64 = 4;
 /// More search mostly runs into the same limit again.
 pub const SHARE_PAST_A_LIMIT: u64 = 32;
 /// A proof that needs more work is never lucky, so it gets more than a search.
 pub const SHARE_FOR_A_PROOF: u64 = 16;
+/// Sets of states prove more for less, so they are tried so often first.
+pub const CHECKS_BEFORE_REFINEMENT: u32 = 2;
 /// Several short searches find more than one long one.
 pub const SHARE_FOR_A_SEARCH: u64 = 32;
-/// So many attempts at a gate cost little, and are always made.
-pub const SHORT_ATTEMPTS: u32 = 2;
-/// What each dear method may spend without deciding anything.
-pub const SHARE_IN_VAIN: u64 = 8;
-/// A method that succeeds once in so many tries keeps going.
-pub const TRIES_EARNED: u64 = 4;
 /// Variables that lie further from a goal hardly bear on it.
 pub const MAX_FEATURES: usize = 150;
 
@@ -93,6 +96,10 @@ pub const SHARE_FOR_SUSPECTS: u64 = 40;
 pub const SHARE_FOR_FIRST_BREADTH: u64 = 300;
 /// For the shortest paths to the others.
 pub const SHARE_FOR_BREADTH: u64 = 40;
+/// About how many times the work of the first search that is.
+pub const BREADTH_GROWTH: u64 = 8;
+/// A path that has had its detours cut out is seldom more than so many times the shortest.
+pub const MAX_STRETCH: u32 = 2;
 /// For cutting down the paths that are still long.
 pub const SHARE_FOR_DETOURS: u64 = 40;
 
@@ -179,6 +186,33 @@ pub const DEFAULT_WINDOW: (i32, i32) = (-20, 20);
 pub const MAX_WINDOW_BOUND: f64 = 2000.0;
 /// Each is worked out for every state, and the nearest matter most.
 pub const MAX_GUARDS: usize = 12;
+/// For how many of those the conditions behind their flags count too, and how many for each flag.
+pub const CHAINED_GUARDS: usize = 4;
+pub const GUARDS_OF_A_FLAG: usize = 2;
+
+// Climbing.
+
+/// How many of the nearest variables can begin a stage.
+pub const STAGE_FEATURES: usize = 12;
+/// A variable that changes more often than once in so many turns begins none.
+pub const TURNS_PER_STAGE: u32 = 8;
+/// At one branch distance. Each more leaves the others less.
+pub const MAX_STAGES: u32 = 24;
+/// A long outing only finds slow ways.
+pub const CLIMBING_PATIENCE: [u32; 2] = [3, 6];
+
+// Variation.
+
+/// Each try plays much of the path again.
+pub const MAX_TURNS_VARIED: usize = 5000;
+/// Enough for a draw or a choice that the event still needs.
+pub const MAX_TURNS_PAST_A_PATH: usize = 8;
+/// Enough to play a run to its end.
+pub const MAX_TURNS_OFF_A_PATH: usize = 200;
+/// A branch of the story mostly joins the others again within this.
+pub const MAX_TURNS_SKIPPED: usize = 30;
+/// Half of the laps end within so many turns of the path's end, and half pass their place no more often.
+pub const NEAR_LAPS: usize = 8;
 
 // Abstract interpretation.
 
@@ -279,8 +313,8 @@ pub const MAX_AUTOMATON_EDGES: usize = 3_000_000;
 pub const CHECK_GROWTH: u64 = 4;
 /// For one try. Most that succeed at all take far less.
 pub const SHARE_FOR_A_CHECK: u64 = 8;
-/// After so many attempts at a possible fault, only sets of states are still tried on it.
-pub const MAX_SEARCHES_FOR_A_FAULT: u32 = 4;
+/// After so many searches of each kind for a possible fault, only sets of states are still tried on it.
+pub const MAX_SEARCHES_FOR_A_FAULT: u32 = 3;
 /// Enough to settle a small story at the first try.
 pub const MIN_CHECK: u64 = 5_000_000;
 /// Enough for a few abstractions.
@@ -294,7 +328,7 @@ pub const SHARE_FOR_SOFTLOCKS_ALONE: u64 = 3;
 /// For the branches within lines, which are only notes. It comes on top of the budget.
 pub const SHARE_FOR_BRANCHES: u64 = 40;
 /// The work of cutting the automaton down to one question.
-pub const QUESTION_WORK_PER_EDGE: u64 = 25;
+pub const QUESTION_WORK_PER_EDGE: u64 = 15;
 /// The work of an operation on sets, and of each node that it takes or gives.
 pub const SET_OPERATION_COST: u64 = 100;
 pub const SET_NODE_COST: u64 = 10;
@@ -306,6 +340,8 @@ pub const MAX_VALUE_NODES: usize = 4000;
 pub const MAX_NODES_QUANTIFIED_AT_ONCE: usize = 5000;
 /// The most pairs of values that an operator is tried on.
 pub const MAX_TABLE: usize = 600;
+/// A counter is followed this far past the numbers that it is compared with.
+pub const WINDOW_MARGIN: i64 = 4;
 /// The largest factor or divisor that is worked out for a number of any size.
 pub const MAX_FACTOR: i64 = 32;
 /// No abstraction that follows more locations or bits has been seen to settle.
@@ -317,5 +353,12 @@ pub const MAX_FAIR_SHUFFLE: u32 = 12;
 pub const MAX_EXACT_PASSES: u32 = 2;
 /// Refinement adds one location at first, and then a share of those that it has.
 pub const FOLLOWED_PER_CULPRIT: usize = 5;
+/// It follows exact values away from the shortest way by no more links than this.
+pub const MAX_DETOUR: u32 = 40;
+/// Those further from the target hardly bear on it.
+pub const MAX_CULPRITS_PRICED: usize = 40;
+/// How far back from a target the conditions count as its last, and the work for a proof by those alone.
+pub const NEARBY_LINKS: usize = 16;
+pub const NEARBY_WORK: u64 = 500_000;
 /// A way out that takes more rounds of a loop may well pass a limit first.
 pub const MAX_ESCAPE_SWEEPS: u32 = 2000;

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chaining::guards_of_flags;
 use super::dependence::{Meaning, Vertex};
 use super::{DependenceGraph, Facts, Term, Var};
 use crate::machine::{Binary, Event, ItemId, Link, Op, Pc, SlotKind, Value};
@@ -39,14 +40,22 @@ pub struct Influences {
     pub features: Vec<(Feature, u32)>,
     /// The conditions that every way to the event passes, nearest first.
     pub guards: Vec<Guard>,
+    /// For the first of those, the conditions under which the flags that they read are set.
+    pub chained: Vec<Vec<Guard>>,
+    /// The instructions that draw something that it depends on, nearest first.
+    pub draws: Vec<Pc>,
     pub work: u64,
 }
 
 impl Influences {
     pub fn of(graph: &DependenceGraph, event: Event, most: usize) -> Self {
+        let guards = guards(graph, event);
+        let first = guards.iter().take(CHAINED_GUARDS);
         let mut found = Self {
             features: Vec::new(),
-            guards: guards(graph, event),
+            chained: first.map(|&it| guards_of_flags(graph, it)).collect(),
+            guards,
+            draws: Vec::new(),
             work: 0,
         };
         let mut itemised: FxHashSet<Var> = FxHashSet::default();
@@ -65,6 +74,16 @@ impl Influences {
             }
             let step = match graph.meaning(vertex) {
                 Meaning::Value(source) => {
+                    let op = graph
+                        .program
+                        .ops
+                        .get(source as usize)
+                        .filter(|_| source < graph.program.driver);
+                    let draws = matches!(
+                        op,
+                        Some(Op::Random | Op::DrawItem | Op::DrawFraction | Op::Shuffle(..))
+                    );
+                    found.draws.extend(draws.then_some(source));
                     for term in graph
                         .facts
                         .trace
@@ -155,7 +174,7 @@ impl Influences {
 }
 
 /// Walks back from an event for as long as there is only one way to it.
-fn guards(graph: &DependenceGraph, event: Event) -> Vec<Guard> {
+pub(super) fn guards(graph: &DependenceGraph, event: Event) -> Vec<Guard> {
     let mut guards = Vec::new();
     if let Event::Tested(pc, holds) = event {
         guards.push(Guard { pc, holds });

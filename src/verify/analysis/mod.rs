@@ -10,6 +10,7 @@ mod blame;
 mod blocks;
 mod branches;
 mod caps;
+mod chaining;
 mod dependence;
 mod dominators;
 mod facts;

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DependenceGraph, Slice};
-use crate::machine::{Event, Events, FrameKind, Link, Op, Pc, SlotKind};
+use crate::machine::{Event, Events, FrameKind, Link, Op, Pc, Slot, SlotKind};
 use crate::verify::tuning::*;
 
 /// The program's instructions, with a jump at the start of each stretch that has no effect.
@@ -20,7 +20,13 @@ pub fn shortcuts(
     if slice.tells_lines() {
         return program.ops.clone();
     }
+    let mut counted = FxHashSet::default();
+    let counts = program.ops.iter().filter_map(|op| match *op {
+        Op::Count(slot) | Op::Shuffle(slot, _) => Some(slot),
+        _ => None,
+    });
     let mut finder = Finder {
+        counted_twice: counts.filter(|&slot| !counted.insert(slot)).collect(),
         graph,
         slice,
         seen,
@@ -54,6 +60,8 @@ struct Finder<'a> {
     slice: &'a Slice,
     seen: &'a Events,
     goal_sites: FxHashSet<Pc>,
+    /// A sequence in a choice's label also runs in its text. Jumping over one would show the wrong branch of the other.
+    counted_twice: FxHashSet<Slot>,
     /// For each function that has been looked at, what a call does to the stack if it has no effect.
     functions: FxHashMap<Pc, Option<isize>>,
     /// For each statement inside a stretch, where that ends. Finding it anew from each would be quadratic.
@@ -161,6 +169,7 @@ impl Finder<'_> {
                     program.slots[slot as usize].kind,
                     SlotKind::Sequence | SlotKind::Shuffle
                 ) && !self.slice.follows(slot)
+                    && !self.counted_twice.contains(&slot)
             }
             // A slot that only holds an operand for two instructions.
             Op::Store(slot) => {

@@ -5,6 +5,8 @@ mod refinement;
 mod softlock;
 pub mod symbolic;
 
+use std::sync::OnceLock;
+
 pub use self::flows::allow_for_flows;
 pub use self::refinement::{Attempt, prove};
 pub use self::softlock::confirm;
@@ -14,10 +16,12 @@ use super::search::knowledge::Knowledge;
 use super::search::player::Setting;
 
 /// What a task may read.
-pub struct Tools<'a> {
-    pub setting: Setting<'a>,
+pub struct Tools<'r, 'a> {
+    pub setting: Setting<'r>,
     pub graph: Option<&'a DependenceGraph<'a>>,
     pub shape: &'a Shape,
-    pub knowledge: &'a Knowledge,
+    /// Made by the first check.
+    pub usage: &'r OnceLock<symbolic::Usage<'a>>,
+    pub knowledge: &'r Knowledge,
     pub proves: bool,
 }

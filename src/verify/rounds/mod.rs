@@ -1,9 +1,11 @@
 //! Runs the search in rounds: plan some tasks from what is known, run them, learn, and plan again.
 
+mod attempts;
 mod branches;
-mod credit;
 mod finish;
+mod ledger;
 mod plan;
+mod shortening;
 mod state;
 mod task;
 
@@ -65,6 +67,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         shape: &shape,
         graph: graph.as_ref(),
         samples: graph.as_ref().map(Samples::new).unwrap_or_default(),
+        usage: Default::default(),
         slice: Slice::whole(program),
         abridged: None,
         sliced_goals: usize::MAX,
@@ -78,6 +81,7 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         is_played_out: false,
         branches: None,
         novelty_has_paid: false,
+        paid: Vec::new(),
         pool: None,
         put_off: None,
     };
@@ -288,6 +292,7 @@ impl Search<'_> {
             setting: self.setting(&relay),
             graph: self.graph,
             shape: self.shape,
+            usage: &self.usage,
             knowledge: &self.knowledge,
             proves: self.request.methods.proofs,
         };
@@ -321,6 +326,13 @@ impl Search<'_> {
         self.novelty_has_paid = results.iter().any(|(index, (finds, _))| {
             matches!(tasks[*index].kind, Kind::Novelty(_)) && finds.paths.keys().any(is_new)
         });
+        let paid = results.iter().filter_map(|(index, (finds, _))| {
+            let (gate, method) = tasks[*index].attempt()?;
+            let is_wanted = |find: &Find| matches!(*find, Find::Event(it) if it == gate || matches!(it, Event::Reached(_) | Event::Failed(_)));
+            let has_ruled_out = finds.possible.is_some() || matches!(finds.claim, Some((_, Standing::Proven)));
+            (has_ruled_out || finds.paths.keys().any(|it| is_wanted(it) && is_new(it))).then_some((gate, method))
+        });
+        self.paid = paid.collect();
         let extent = results.iter().find_map(|(_, result)| result.1);
         results
             .into_iter()

@@ -1,19 +1,14 @@
 //! Chooses the tasks of each round.
 
-use std::collections::BTreeMap;
-
-use super::credit::{Credit, Method};
+use super::attempts::{Attempts, Round};
 use super::state::Search;
 use super::task::{Kind, Task};
 use crate::machine::{Event, FaultKind};
 use crate::verify::Cursor;
 use crate::verify::analysis::DependenceGraph;
-use crate::verify::proof::Attempt;
 use crate::verify::search::exhaustive::Extent;
 use crate::verify::search::frontier::{Gate, gates, path_to};
-use crate::verify::search::knowledge::Claim;
 use crate::verify::search::novelty::Gait;
-use crate::verify::search::player::Budget;
 use crate::verify::tuning::*;
 
 pub struct Planner {
@@ -25,12 +20,9 @@ pub struct Planner {
     exhaustive: Option<u64>,
     /// The work when a goal was last decided, and how many were open then.
     last_progress: (u64, usize),
-    attempts: BTreeMap<Event, u32>,
-    /// The work of the last try at each claim.
-    checks: BTreeMap<Claim, u64>,
+    attempts: Attempts,
     /// Goes up with each round in which novelty search shows nothing new, and halves its work.
     idle_novelty: u32,
-    credit: Credit,
     random: fastrand::Rng,
     is_done: bool,
     /// The work of a last exhaustive search, which is only needed if the lists have no proof.
@@ -53,13 +45,8 @@ impl Planner {
                 .exhaustive_search
                 .then_some(FIRST_EXHAUSTIVE_WORK + FIRST_WORK_PER_OP * search.program.size()),
             last_progress: (search.knowledge.work, usize::MAX),
-            attempts: BTreeMap::new(),
-            checks: BTreeMap::new(),
+            attempts: Attempts::default(),
             idle_novelty: 0,
-            credit: Credit::new(match search.request.only {
-                Some(_) => search.max_work,
-                None => search.max_work / SHARE_IN_VAIN,
-            }),
             random: fastrand::Rng::with_seed(u64::from(search.guesses)),
             is_done: false,
             put_off: None,
@@ -72,7 +59,7 @@ impl Planner {
             0 => true,
             1 => false,
             2 => budget < 2 * EXHAUSTIVE_GROWTH * FIRST_EXHAUSTIVE_WORK,
-            _ => budget <= 2 * (search.knowledge.work - self.last_progress.0),
+            _ => budget <= (search.knowledge.work - self.last_progress.0) / 2,
         };
         self.exhaustive.is_some_and(is_due)
     }
@@ -90,7 +77,7 @@ impl Planner {
             true => self.idle_novelty.saturating_sub(2),
             false => (self.idle_novelty + 1).min(MAX_IDLE_NOVELTY),
         };
-        self.credit.settle(&search.knowledge);
+        self.attempts.ledger.settle(&search.paid);
         self.round += 1;
         self.is_done |= extent == Some(Extent::AllUnguessed);
         if extent.is_some() {
@@ -184,9 +171,18 @@ impl Planner {
 
             let has_gates = !gates.is_empty();
             let only_faults = gates.iter().all(|gate| !gate.leads_to_line);
-            tasks.extend(self.attempt(search, graph, gates, pace));
+            let round = Round {
+                search,
+                graph,
+                pace,
+                work_left: self.work_left(search),
+            };
+            tasks.extend(self.attempts.plan(&round, &gates, &mut self.random));
             let is_idle = self.idle_novelty == MAX_IDLE_NOVELTY;
-            if has_gates && (only_faults || is_idle) && tasks.is_empty() {
+            // It has to follow its leads first, so a few longer searches find more than many short ones.
+            let rests =
+                is_idle && tasks.len() >= 2 && !self.round.is_multiple_of(ROUNDS_PER_IDLE_NOVELTY);
+            if rests || has_gates && (only_faults || is_idle) && tasks.is_empty() {
                 return;
             }
         }
@@ -234,146 +230,11 @@ impl Planner {
         leads
     }
 
-    /// Attempts at the gates that have had the fewest.
-    fn attempt(
-        &mut self,
-        search: &Search,
-        graph: &DependenceGraph,
-        mut gates: Vec<Gate>,
-        pace: u64,
-    ) -> Vec<Task> {
-        gates.retain(|gate| {
-            search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
-        });
-        let level = |event| self.attempts.get(&event).copied().unwrap_or(0);
-        let is_given_up =
-            |gate: &Gate, level| !gate.leads_to_line && level >= MAX_SEARCHES_FOR_A_FAULT;
-        gates.retain(|gate| {
-            !is_given_up(gate, level(gate.event))
-                || self
-                    .work_to_check(search, Claim::Never(gate.event))
-                    .is_some()
-        });
-
-        let delay = |gate: &Gate| {
-            if gate.leads_to_line {
-                0
-            } else {
-                LEVELS_THAT_FAULTS_WAIT
-            }
-        };
-        gates.sort_by_key(|gate| {
-            (
-                level(gate.event) + delay(gate),
-                std::cmp::Reverse(gate.weight),
-            )
-        });
-        // Where a proof is cheap, even the first attempt has room for one.
-        let first = (FIRST_ATTEMPT + FIRST_WORK_PER_OP * search.program.size())
-            .max((4 * graph.facts.work).min(CHEAP_PROOF));
-
-        let most_for_search = (search.max_work / SHARE_FOR_A_SEARCH)
-            .max(graph.facts.work / 2)
-            .max(first);
-        let most_for_proof = (search.max_work / SHARE_FOR_A_PROOF).min(self.work_left(search) / 2);
-        let (mut tasks, mut planned) = (Vec::new(), 0);
-        for gate in &gates {
-            if planned > pace || tasks.len() >= MAX_TASKS_IN_ROUND {
-                break;
-            }
-            let level = self.attempts.get(&gate.event).copied().unwrap_or(0);
-            self.attempts.insert(gate.event, level + 1);
-            // A line is more often reached than ruled out, and a possible fault the other way round.
-            let claim = Claim::Never(gate.event);
-            let is_unchecked =
-                self.work_to_check(search, claim).is_some() && !self.checks.contains_key(&claim);
-            let check = (level > 0 || !gate.leads_to_line).then(|| self.check(search, claim));
-            if let Some(task) = check.flatten() {
-                // Most take a small part of their budget.
-                planned += task.budget.work / 4;
-                tasks.push(task);
-                // The first check settles most gates, and then a search beside it would be wasted.
-                if is_unchecked {
-                    continue;
-                }
-            }
-            if is_given_up(gate, level) {
-                continue;
-            }
-            let level = level - u32::from(self.checks.contains_key(&claim));
-            let wanted = first << (level * 3 / 2).min(20);
-            let work = wanted.min(most_for_search);
-            let work_for_proof = match gate.leads_to_line {
-                _ if is_unchecked => 0,
-                true => wanted.min(most_for_proof.max(work)),
-                false => work,
-            };
-
-            if level >= SHORT_ATTEMPTS {
-                if !self.credit.allows(Method::LongAttempt) {
-                    continue;
-                }
-                self.credit
-                    .lend(Method::LongAttempt, gate.event, work + work_for_proof);
-            }
-            let kind = Kind::Decide(Attempt {
-                goal: gate.event,
-                level,
-                work_for_proof,
-            });
-
-            planned += work + work_for_proof;
-            let lead = path_to(graph, &search.knowledge, gate.from);
-            tasks.push(self.task(kind, work, lead.into_iter().collect()));
-        }
-        tasks
-    }
-
-    /// Each try at a claim gets more than the last, until it has had the most.
-    fn work_to_check(&self, search: &Search, claim: Claim) -> Option<u64> {
-        let least = search.least_work_to_check(claim)?;
-
-        if self.recheck(claim).is_some() && !self.credit.allows(Method::Recheck) {
-            return None;
-        }
-        let most = (search.max_work / SHARE_FOR_A_CHECK)
-            .max(least)
-            .min(self.work_left(search));
-        let last = self.checks.get(&claim).copied().unwrap_or(0);
-        Some((last * CHECK_GROWTH).max(least).min(most)).filter(|&work| work >= least.max(2 * last))
-    }
-
-    /// The branch, if the claim is about one and has been tried. Most such can be taken, and then no check succeeds.
-    fn recheck(&self, claim: Claim) -> Option<Event> {
-        match claim {
-            Claim::Never(Event::Failed(_) | Event::Looped(_)) => None,
-            Claim::Never(event) if self.checks.contains_key(&claim) => Some(event),
-            _ => None,
-        }
-    }
-
-    fn check(&mut self, search: &Search, claim: Claim) -> Option<Task> {
-        let work = self.work_to_check(search, claim)?;
-        if let Some(gate) = self.recheck(claim) {
-            self.credit.lend(Method::Recheck, gate, work);
-        }
-        self.checks.insert(claim, work);
-        Some(self.task(Kind::Check(claim), work, Vec::new()))
-    }
-
     fn work_left(&self, search: &Search) -> u64 {
         self.end.saturating_sub(search.knowledge.work)
     }
 
     fn task(&mut self, kind: Kind, work: u64, leads: Vec<Cursor>) -> Task {
-        Task {
-            kind,
-            budget: Budget {
-                work,
-                states: u64::MAX,
-            },
-            seed: self.random.u64(..),
-            leads,
-        }
+        Task::new(kind, work, self.random.u64(..), leads)
     }
 }

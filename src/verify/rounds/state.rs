@@ -1,11 +1,15 @@
 //! What the rounds of one check share.
 
+use std::sync::OnceLock;
+
 use super::super::Request;
 use super::super::search::knowledge::{Claim, Knowledge, Standing};
+use super::ledger::Method;
 use crate::machine::{Event, Program};
 use crate::monitor::Monitor;
 use crate::verify::analysis::abstract_interpretation::Shape;
 use crate::verify::analysis::{DependenceGraph, Samples, Slice};
+use crate::verify::proof::symbolic::Usage;
 use crate::verify::tuning::*;
 
 pub struct Search<'a> {
@@ -14,6 +18,7 @@ pub struct Search<'a> {
     pub(super) monitor: &'a dyn Monitor,
     pub(super) shape: &'a Shape,
     pub(super) graph: Option<&'a DependenceGraph<'a>>,
+    pub(super) usage: OnceLock<Usage<'a>>,
     pub(super) samples: Samples,
     pub(super) slice: Slice,
     /// The program with the shortcuts that go with the slice.
@@ -28,6 +33,8 @@ pub struct Search<'a> {
     pub(super) is_played_out: bool,
     /// In the last round, novelty search showed something new.
     pub(super) novelty_has_paid: bool,
+    /// The attempts of the last round that showed or ruled out something.
+    pub(super) paid: Vec<(Event, Method)>,
     /// Once the lines are decided, the goals are these branches within them.
     pub(super) branches: Option<Vec<Event>>,
     /// The work for a last exhaustive search, should sets of states not settle the lists.

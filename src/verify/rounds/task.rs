@@ -1,8 +1,10 @@
 //! One piece of work, which runs on its own machine and shares nothing that changes.
 
-use crate::machine::{Events, Pc};
+use super::ledger::Method;
+use crate::machine::{Event, Events, Pc};
 use crate::verify::analysis::{DependenceGraph, Feature, Influences};
 use crate::verify::proof::{Attempt, Tools, confirm, prove, symbolic};
+use crate::verify::search::climb::Climb;
 use crate::verify::search::directed::DirectedSearch;
 use crate::verify::search::exhaustive::{ExhaustiveSearch, Extent, Order};
 use crate::verify::search::knowledge::{Claim, Finds};
@@ -10,6 +12,8 @@ use crate::verify::search::novelty::{Gait, NoveltySearch};
 use crate::verify::search::player::{Budget, Player, Setting};
 use crate::verify::search::read_through::read_through;
 use crate::verify::search::shorten::{cut_detours, drop_acts};
+use crate::verify::search::target::Target;
+use crate::verify::search::variation::Variation;
 use crate::verify::tuning::*;
 use crate::verify::{Cursor, Find, Step};
 
@@ -26,11 +30,11 @@ pub enum Kind {
     /// With so many repeats of each choice.
     ReadThrough(u32),
     Novelty(Gait),
-    Decide(Attempt),
+    Decide(Attempt, Method),
     /// Decide it on sets of states.
     Check(Claim),
-    /// Find the shortest paths to these.
-    Shortest(Vec<Find>),
+    /// Find the shortest paths to these, with guesses or without.
+    Shortest(Vec<Find>, bool),
     CutDetours(Find),
     DropActs(Find),
     /// Prove that the lead ends in a softlock, and find where that began.
@@ -38,6 +42,38 @@ pub enum Kind {
 }
 
 impl Task {
+    /// With no bound on its states.
+    pub fn new(kind: Kind, work: u64, seed: u64, leads: Vec<Cursor>) -> Self {
+        let budget = Budget {
+            work,
+            states: u64::MAX,
+        };
+        Self {
+            kind,
+            budget,
+            seed,
+            leads,
+        }
+    }
+
+    /// One for each lead, with equal parts of the work.
+    pub fn sharing(jobs: Vec<(Kind, Cursor)>, work: u64) -> Vec<Self> {
+        let part = work / jobs.len().max(4) as u64;
+        let tasks = jobs
+            .into_iter()
+            .map(|(kind, lead)| Self::new(kind, part, 0, vec![lead]));
+        tasks.collect()
+    }
+
+    /// The gate that it works on, and how.
+    pub fn attempt(&self) -> Option<(Event, Method)> {
+        match self.kind {
+            Kind::Decide(attempt, method) => Some((attempt.goal, method)),
+            Kind::Check(Claim::Never(gate)) => Some((gate, Method::Check)),
+            _ => None,
+        }
+    }
+
     /// Whether it may make the other tasks of its round needless, as the first of them.
     pub fn may_settle(&self) -> bool {
         matches!(
@@ -48,7 +84,7 @@ impl Task {
 
     pub fn most_work(&self) -> u64 {
         match self.kind {
-            Kind::Decide(attempt) => self.budget.work + attempt.work_for_proof,
+            Kind::Decide(attempt, _) => self.budget.work + attempt.work_for_proof,
             _ => self.budget.work,
         }
     }
@@ -62,13 +98,19 @@ impl Task {
         let nothing = Events::none(tools.setting.program);
         let wants_all = matches!(
             self.kind,
-            Kind::Shortest(_) | Kind::CutDetours(_) | Kind::DropActs(_)
+            Kind::Shortest(..) | Kind::CutDetours(_) | Kind::DropActs(_)
         );
         let setting = Setting {
             known: if wants_all {
                 &nothing
             } else {
                 tools.setting.known
+            },
+            guesses: match self.kind {
+                Kind::Shortest(_, guesses) => guesses,
+                // A path that needs no guess must not come to need one.
+                Kind::CutDetours(_) | Kind::DropActs(_) => self.leads[0].is_guessed,
+                _ => tools.setting.guesses,
             },
             ..tools.setting
         };
@@ -82,13 +124,13 @@ impl Task {
             (Kind::Novelty(gait), _) => {
                 NoveltySearch::new(&mut player, self.seed, *gait).run(&leads)
             }
-            (Kind::Shortest(wanted), _) => {
+            (Kind::Shortest(wanted, _), _) => {
                 _ = ExhaustiveSearch::new(&mut player, Order::Breadth, wanted.clone()).run()
             }
             (Kind::CutDetours(find), _) => cut_detours(&mut player, *find, &leads[0]),
             (Kind::DropActs(find), _) => drop_acts(&mut player, *find, &leads[0]),
-            (&Kind::Decide(attempt), Some(graph)) => {
-                self.decide(&mut player, tools, graph, attempt, &leads)
+            (&Kind::Decide(attempt, method), Some(graph)) => {
+                self.decide(&mut player, tools, graph, (attempt, method), &leads)
             }
             (&Kind::Check(claim), Some(graph)) => {
                 let standing = symbolic::decide(&mut player, tools, graph, claim, self.budget.work);
@@ -100,7 +142,7 @@ impl Task {
             (_, None) => {}
         }
         let mut finds = player.finish();
-        finds.are_shortest = matches!(self.kind, Kind::Shortest(_));
+        finds.are_shortest = matches!(self.kind, Kind::Shortest(..));
         finds.win_ties = matches!(self.kind, Kind::DropActs(_));
         if wants_all {
             // States that are played again aren't counted again.
@@ -114,7 +156,7 @@ impl Task {
         player: &mut Player<'a>,
         tools: &Tools,
         graph: &'a DependenceGraph<'a>,
-        attempt: Attempt,
+        (attempt, method): (Attempt, Method),
         leads: &[Vec<Step>],
     ) {
         let goal = attempt.goal;
@@ -131,41 +173,55 @@ impl Task {
             .iter()
             .map(|feature| feature.0)
             .collect();
-        let mut leads = leads.to_vec();
-        let mut random = fastrand::Rng::with_seed(self.seed);
-        for &feature in features
-            .iter()
-            .filter(|feature| !graph.is_temp(feature.var()))
-            .take(MILESTONE_FEATURES)
-        {
-            let cursors = match feature {
-                Feature::Value(slot, _) => tools.knowledge.milestones(slot, &mut random),
-                Feature::Item(slot, item) => tools
-                    .knowledge
-                    .paths
-                    .get(&Find::Holding(slot, item))
-                    .copied()
-                    .into_iter()
-                    .collect(),
-            };
-            leads.extend(
-                cursors
-                    .into_iter()
-                    .map(|lead| tools.knowledge.trail.steps(lead)),
-            );
-        }
-        DirectedSearch::new(
-            player,
+        let leads = [
+            leads,
+            &self.paths_to_values(tools, graph, &features, method),
+        ]
+        .concat();
+        let target = Target {
             graph,
-            goal,
-            &features,
-            &influences.guards,
-            self.seed,
-        )
-        .run(&leads, direct + attempt.reach().told);
+            event: goal,
+            features: &features,
+            guards: &influences.guards,
+            chained: &influences.chained,
+            draws: &influences.draws,
+        };
+        match method {
+            Method::Variation => Variation::new(player, target, self.seed).run(&leads),
+            Method::Climb => Climb::new(player, target, self.seed).run(&leads),
+            _ => DirectedSearch::new(player, target, self.seed)
+                .run(&leads, direct + attempt.reach().told),
+        }
         if player.has_seen(goal) || !tools.proves || attempt.work_for_proof == 0 {
             return;
         }
         prove(player, tools, graph, attempt, &features, direct);
+    }
+
+    /// Paths to notable values of the nearest features.
+    fn paths_to_values(
+        &self,
+        tools: &Tools,
+        graph: &DependenceGraph,
+        features: &[Feature],
+        method: Method,
+    ) -> Vec<Vec<Step>> {
+        let (knowledge, mut random) = (tools.knowledge, fastrand::Rng::with_seed(self.seed));
+        let lasting = features.iter().filter(|it| !graph.is_temp(it.var()));
+        let mut cursors = Vec::new();
+        for &feature in lasting.take(MILESTONE_FEATURES) {
+            let Feature::Item(slot, item) = feature else {
+                cursors.extend(knowledge.milestones(feature.var(), &mut random));
+                continue;
+            };
+            cursors.extend(knowledge.paths.get(&Find::Holding(slot, item)));
+            // These can turn the way to another item into one to this.
+            let longest = knowledge.milestones(slot, &mut random).into_iter().max();
+            cursors.extend(longest.filter(|_| method != Method::Directed));
+        }
+        cursors
+            .into_iter()
+            .map(|it| knowledge.trail.steps(it))
+            .collect()
     }
 }

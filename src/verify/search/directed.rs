@@ -12,21 +12,17 @@ use std::rc::Rc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use super::Step;
-use super::branch_distance::branch_distance;
 use super::player::{Halt, Player, Position};
-use crate::machine::{CallStack, Event, Pc, Value};
-use crate::verify::analysis::{DependenceGraph, Facts, Feature, Guard, has};
+use super::target::{Target, cell};
+use crate::machine::{CallStack, Pc, Value};
+use crate::verify::analysis::{Facts, Feature, has};
 use crate::verify::tuning::*;
 
 pub struct DirectedSearch<'p, 'a> {
     player: &'p mut Player<'a>,
-    graph: &'a DependenceGraph<'a>,
-    goal: Event,
-    /// Nearest first.
-    features: &'p [Feature],
-    /// How many of them tell states apart in combination.
+    target: Target<'p>,
+    /// How many of the features tell states apart in combination.
     told: usize,
-    guards: &'p [Guard],
     /// For each block, how many choices lie between it and the goal at least.
     distances: Vec<u16>,
     random: fastrand::Rng,
@@ -54,23 +50,13 @@ struct Queues {
 }
 
 impl<'p, 'a> DirectedSearch<'p, 'a> {
-    pub fn new(
-        player: &'p mut Player<'a>,
-        graph: &'a DependenceGraph<'a>,
-        goal: Event,
-        features: &'p [Feature],
-        guards: &'p [Guard],
-        seed: u64,
-    ) -> Self {
-        player.charge(4 * graph.blocks.count() as u64);
+    pub fn new(player: &'p mut Player<'a>, target: Target<'p>, seed: u64) -> Self {
+        player.charge(4 * target.graph.blocks.count() as u64);
         Self {
             player,
-            graph,
-            goal,
-            features,
+            target,
             told: 0,
-            guards,
-            distances: graph.distances_to(goal),
+            distances: target.graph.distances_to(target.event),
             random: fastrand::Rng::with_seed(seed),
             tried: FxHashSet::default(),
             met: FxHashSet::default(),
@@ -96,7 +82,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
             );
         }
         starts.push(start);
-        self.told = told.min(self.features.len());
+        self.told = told.min(self.target.features.len());
         loop {
             for position in &starts {
                 self.player.restore(position);
@@ -108,10 +94,10 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
                 self.player.take_from(&position, step);
                 self.finish_turn();
             }
-            if self.is_over() || self.told == self.features.len() {
+            if self.is_over() || self.told == self.target.features.len() {
                 return;
             }
-            self.told = (self.told + self.told / 2 + 2).min(self.features.len());
+            self.told = (self.told + self.told / 2 + 2).min(self.target.features.len());
             self.tried.clear();
             self.met.clear();
             self.moves.clear();
@@ -119,7 +105,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
     }
 
     fn is_over(&mut self) -> bool {
-        self.player.has_seen(self.goal) || self.player.is_spent()
+        self.player.has_seen(self.target.event) || self.player.is_spent()
     }
 
     fn next_move(&mut self) -> Option<(Rc<Position>, Step)> {
@@ -171,7 +157,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
             return;
         }
         let is_draw = self.player.halt.is_mid_turn();
-        let branch_distance = self.branch_distance();
+        let branch_distance = self.target.distance(usize::MAX, &mut self.player.machine);
         let (combination, has_new_value) = self.look_at_features(branch_distance, is_draw);
         // Each option is looked up among the others, which shows only where they are very many.
         let count = self.options.len() as u64;
@@ -210,10 +196,11 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
         if here.is_some() && !is_draw && branch_distance <= self.least_branch_distance {
             self.least_branch_distance = branch_distance;
             let slots = self
+                .target
                 .features
                 .iter()
                 .map(|feature| feature.var())
-                .filter(|&var| !self.graph.is_temp(var));
+                .filter(|&var| !self.target.graph.is_temp(var));
             slots
                 .take(MILESTONE_FEATURES)
                 .for_each(|slot| self.player.note_milestone(slot));
@@ -222,7 +209,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
 
     /// A hash of the calls that a step goes on in, and how far it then is from the goal.
     fn destination(&self, step: Step) -> (u64, u16) {
-        let (program, control) = (self.graph.program, &self.player.machine.control);
+        let (program, control) = (self.target.graph.program, &self.player.machine.control);
         let (pc, calls): (Pc, Option<&CallStack>) = match self.player.halt {
             halt if halt.is_between_runs() => (program.entry(step.answer).unwrap_or(0), None),
             Halt::Choices => (
@@ -232,7 +219,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
             _ => (control.pc, Some(&control.calls)),
         };
         let mut hasher = FxHasher::default();
-        let distance_at = |pc| self.distances[self.graph.blocks.of(pc) as usize];
+        let distance_at = |pc| self.distances[self.target.graph.blocks.of(pc) as usize];
         let mut distance = distance_at(pc);
         let Some(calls) = calls else {
             return (0, distance);
@@ -255,7 +242,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
             let var = Facts::temp_var(program, temp);
             if has(live, var)
                 && (is_shared
-                    || self.features[..self.told]
+                    || self.target.features[..self.told]
                         .iter()
                         .any(|feature| feature.var() == var))
             {
@@ -271,25 +258,15 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
         let watched = if is_draw {
             0
         } else {
-            WATCHED_FEATURES.min(self.features.len())
+            WATCHED_FEATURES.min(self.target.features.len())
         };
         let mut has_new_value = false;
-        for (index, feature) in self.features[..self.told.max(watched)]
+        for (index, feature) in self.target.features[..self.told.max(watched)]
             .iter()
             .enumerate()
-            .filter(|(_, feature)| !self.graph.is_temp(feature.var()))
+            .filter(|(_, feature)| !self.target.graph.is_temp(feature.var()))
         {
-            let cell = match (*feature, machine.slots.get(feature.var())) {
-                (Feature::Item(_, item), Value::List(id)) => machine.heap.list(id).has(item).into(),
-                (Feature::Item(..), _) => 0,
-                (Feature::Value(_, (low, high)), value) => {
-                    value.number().map_or(value.bits(), |number| {
-                        ((number * 4.0).round() as i64)
-                            .clamp(4 * i64::from(low) - 1, 4 * i64::from(high) + 1)
-                            as u64
-                    })
-                }
-            };
+            let cell = cell(*feature, machine);
             if index < self.told {
                 cell.hash(&mut hasher);
             }
@@ -306,18 +283,5 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
         }
         self.player.finds.work += 3 * self.told as u64 + 5 * watched as u64;
         (hasher.finish(), has_new_value)
-    }
-
-    fn branch_distance(&mut self) -> u32 {
-        let machine = &mut self.player.machine;
-        let conditions = &self.graph.facts.trace.conditions;
-        let distances = self.guards.iter().map(|guard| {
-            let forms = conditions.get(&guard.pc).into_iter().flatten();
-            forms
-                .map(|term| branch_distance(term, guard.holds, machine))
-                .reduce(f64::min)
-                .unwrap_or(0.0)
-        });
-        (distances.sum::<f64>() * 4096.0) as u32
     }
 }

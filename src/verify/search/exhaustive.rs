@@ -71,8 +71,18 @@ impl<'p, 'a> ExhaustiveSearch<'p, 'a> {
     pub fn run(mut self) -> Extent {
         let start = self.player.position();
         let has_wishes = !self.wanted.is_empty();
+        let (early, mut depths) = (self.player.work_left() / BREADTH_GROWTH, [1, 1]);
         self.meet();
         while let Some(state) = self.next() {
+            let depth = state.position.cursor.depth + 1;
+            depths = [
+                if self.player.work() < early {
+                    depth
+                } else {
+                    depths[0]
+                },
+                depth,
+            ];
             while self
                 .wanted
                 .pop_if(|find| self.player.finds.paths.contains_key(find))
@@ -88,6 +98,8 @@ impl<'p, 'a> ExhaustiveSearch<'p, 'a> {
         }
         self.graph.note_traps(self.player, &start);
         let finds = &mut self.player.finds;
+        // The depth grows less with each time that the work is multiplied, or as much.
+        finds.next_depth = depths[1].saturating_mul(depths[1]).div_ceil(depths[0]);
         finds.search_bytes = self.visited.bytes() + self.graph.bytes() + finds.trail.bytes();
         self.extent
     }

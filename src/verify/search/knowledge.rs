@@ -28,6 +28,16 @@ pub enum Find {
     Holding(Slot, ItemId),
 }
 
+impl Find {
+    /// Whether it only serves other searches, and is never reported.
+    pub fn is_lead(self) -> bool {
+        matches!(
+            self,
+            Self::Suspect(_) | Self::Milestone(..) | Self::Holding(..)
+        )
+    }
+}
+
 /// Something to prove on sets of states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
@@ -56,6 +66,8 @@ pub struct Finds {
     pub possible: Option<Events>,
     /// The paths came from a breadth-first search.
     pub are_shortest: bool,
+    /// How deep that could get with the work of the next.
+    pub next_depth: u32,
     /// The paths are plainer than known ones of the same length.
     pub win_ties: bool,
     /// What an exhaustive search kept for the states that it had left behind.
@@ -85,6 +97,8 @@ pub struct Knowledge {
     pub faults: BTreeMap<Pc, FaultKind>,
     /// What no shorter path leads to.
     pub shortest: FxHashSet<Find>,
+    /// How deep a second search for those could get.
+    pub next_depth: u32,
     pub claims: BTreeMap<Claim, Standing>,
     pub has_new_proof: bool,
     pub largest_search: (u64, usize),
@@ -102,6 +116,7 @@ impl Knowledge {
             trail: Trail::default(),
             faults: BTreeMap::new(),
             shortest: FxHashSet::default(),
+            next_depth: 0,
             claims: BTreeMap::new(),
             has_new_proof: false,
             largest_search: (0, 0),
@@ -143,6 +158,9 @@ impl Knowledge {
             self.has_new_proof = true;
         }
         self.claims.extend(finds.claim);
+        if finds.are_shortest {
+            self.next_depth = finds.next_depth;
+        }
         if finds.search_bytes > 0 {
             self.largest_search = self.largest_search.max((finds.states, finds.search_bytes));
         }

@@ -1,6 +1,7 @@
 //! Searches play real states, so whatever they find comes with a path.
 
 pub mod branch_distance;
+pub mod climb;
 pub mod directed;
 pub mod exhaustive;
 pub mod frontier;
@@ -14,8 +15,11 @@ pub mod player;
 pub mod read_through;
 pub mod replay;
 pub mod scribe;
+mod script;
 pub mod shorten;
+pub mod target;
 pub mod traps;
+pub mod variation;
 mod visited;
 
 use self::knowledge::Find;

@@ -2,7 +2,7 @@
 
 use super::Step;
 use super::player::{Halt, Player};
-use crate::machine::{Ask, Domain, Heap, Op, Type, Value};
+use crate::machine::{Ask, Domain, Heap, Op, Pc, Type, Value};
 use crate::verify::tuning::*;
 
 /// How the listed options relate to all that there are.
@@ -66,6 +66,47 @@ impl Player<'_> {
                 listing
             }
         }
+    }
+
+    pub fn random_option(
+        &mut self,
+        options: &mut Vec<Step>,
+        random: &mut fastrand::Rng,
+    ) -> Option<Step> {
+        self.options(options);
+        self.finds.work += 20 + 2 * options.len() as u64;
+        // A choice that is offered for each item of a list is no likelier than another.
+        let firsts = options.iter().filter(|it| it.answer == Value::Int(0));
+        let count = firsts.clone().count();
+        if self.halt == Halt::Choices && count < options.len() {
+            let at = { firsts }.nth(random.usize(..count))?.at;
+            options.retain(|option| option.at == at);
+        }
+        random.choice(&*options).copied()
+    }
+
+    /// Plays one turn. Says whether play can go on from there.
+    pub fn play_at_random(&mut self, options: &mut Vec<Step>, random: &mut fastrand::Rng) -> bool {
+        let mut draws = 0;
+        while !self.is_spent()
+            && !self.is_at_max_depth()
+            && let Some(step) = self.random_option(options, random)
+        {
+            self.take(step);
+            self.finds.states += 1;
+            let goes_on = self.watch_draws(&mut draws);
+            if !goes_on || draws == 0 {
+                return goes_on;
+            }
+        }
+        false
+    }
+
+    /// Roughly where it stands between two turns, by the last choice on offer. 0 between two runs.
+    pub fn place(&self) -> Pc {
+        let last = self.machine.choices().last();
+        last.filter(|_| self.halt == Halt::Choices)
+            .map_or(0, |choice| choice.pc + 1)
     }
 
     fn answers(&self, ask: Ask, answers: &mut Vec<Value>) -> Listing {

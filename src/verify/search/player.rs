@@ -152,6 +152,10 @@ impl<'a> Player<'a> {
             || self.finds.states >= self.budget.states
     }
 
+    pub fn work_left(&self) -> u64 {
+        self.budget.work.saturating_sub(self.work())
+    }
+
     /// Counts work that the task needs before it can begin, and that so isn't part of its budget.
     pub fn charge(&mut self, work: u64) {
         self.finds.work += work;

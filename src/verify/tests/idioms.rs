@@ -6,7 +6,7 @@ use crate::verify::analysis::Facts;
 use crate::verify::analysis::abstract_interpretation::{Shape, analyse};
 use crate::verify::{Methods, Request, Status, explore};
 
-fn compile(source: &str) -> Program {
+pub fn compile(source: &str) -> Program {
     let flags = Flags {
         max_states: Some(1),
         ..Flags::default()
@@ -15,7 +15,7 @@ fn compile(source: &str) -> Program {
     checked.story.program.unwrap()
 }
 
-fn first_analysis(program: &Program) -> Facts {
+pub fn first_analysis(program: &Program) -> Facts {
     let flow = Cfg::of(program);
     analyse(
         program,

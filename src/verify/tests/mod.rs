@@ -7,5 +7,6 @@ mod idioms;
 mod property;
 mod reductions;
 mod runtime;
+mod searches;
 mod sets;
 mod watched;

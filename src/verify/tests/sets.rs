@@ -174,3 +174,59 @@ fn a_side_of_a_line_that_nobody_sees_is_named_at_its_span() {
     );
     assert_eq!(serde_json::to_value(found).unwrap()["column"], 16);
 }
+
+#[test]
+fn conditions_that_contradict_each_other_need_no_more_than_themselves() {
+    let moves = ["a", "b", "c"].map(|name| {
+        format!("+ [Edge]\n~ {name} += RANDOM(-7, 9)\n+ [Leap]\n~ {name} += RANDOM(-7, 9) * 3\n")
+    });
+    let explore = proven(&format!(
+        "VAR a = 0\nVAR b = 0\nVAR c = 0\n- (day)\n{{(a > 1 or b > 1 or c > 1) and a < -90:\n\
+         {{b < -90 and c < -90:\nAll three.\n}}\n}}\n{}+ [Go] -> END\n- -> day\n",
+        moves.concat()
+    ));
+    assert_eq!(dead(&explore), [7]);
+}
+
+#[test]
+fn a_cycle_keeps_its_step_however_often_it_has_run() {
+    let explore = proven(
+        "VAR days = 0\nVAR lit = 0\n- (day)\n\
+         ~ days++\n{days == TURNS() + 7: Odd.}\n{cycle:\n- ~ lit = 1\n- ~ lit += 2\n- {lit != 3: Out of step.}\n}\n+ [Stay] -> day\n\
+         + [Go] -> END\n",
+    );
+    assert_eq!(dead(&explore), [5, 9]);
+}
+
+#[test]
+fn a_shuffle_repeats_no_branch_in_its_first_round() {
+    let explore = proven(
+        "VAR days = 0\nVAR aces = 0\nVAR others = 0\n- (day)\n\
+         ~ days++\n{days == TURNS() + 7: Odd.}\n{shuffle:\n- ~ aces++\n- ~ others = 1\n- ~ others = 1\n}\n{aces > 1 and others == 0: Two aces running.}\n+ [Draw] -> day\n\
+         + [Go] -> END\n",
+    );
+    assert_eq!(dead(&explore), [6, 12]);
+}
+
+#[test]
+fn a_placeholder_equals_no_number_unless_it_spells_one() {
+    let story = |placeholder| {
+        format!(
+            "VAR door = \"{placeholder}\"\nVAR step = 0\nVAR days = 0\nVAR is_built = false\n- (day)\n~ days++\n\
+             {{days == TURNS() + 7: Odd.}}\n{{step == door and not is_built: A door from nowhere.}}\n\
+             + [Walk]\n~ step = RANDOM(0, 5)\n+ [Build]\n~ door = step\n~ is_built = true\n+ [Go] -> END\n- -> day\n"
+        )
+    };
+    assert_eq!(dead(&proven(&story("none"))), [7, 8]);
+    assert_eq!(dead(&proven(&story("4"))), [7]);
+}
+
+#[test]
+fn a_counter_that_can_go_on_for_ever_does_not_keep_a_proof_from_ending() {
+    let explore = proven(
+        "VAR temper = 9\nVAR days = 0\n- (day)\n~ days++\n{days == TURNS() + 7: Odd.}\n\
+         {temper > 12 and fed and not met: Fed by a stranger.}\n{temper < -3: Calm.}\n\
+         + [Tease]\n~ temper++\n+ [Soothe]\n~ temper--\n* (met) [Meet]\n* (fed) {met} [Feed]\n+ [Go] -> END\n- -> day\n",
+    );
+    assert_eq!(dead(&explore), [5, 6]);
+}

@@ -87,7 +87,7 @@ impl Encoder<'_> {
             .iter()
             .filter(|it| needs[*it.0 as usize].ordered_from.is_some());
         let words: Vec<Word> = ordered
-            .map(|(_, field)| self.word_of(&field.number, field.is_signed, Sets::bit))
+            .map(|(_, field)| self.number_of(field, Sets::bit))
             .collect();
         sets.any((floor..=floor + words.len() as i64).map(|number| {
             let number = sets.number(number);

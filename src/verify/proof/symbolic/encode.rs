@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::kind::{EXACT_FLOATS, Kind, code};
-use super::layout::Layout;
+use super::layout::{Field, Layout};
 use super::sets::{Bit, Set, Sets};
 use super::usage::Usage;
 use super::words::{Word, width};
@@ -143,14 +143,15 @@ impl<'a> Encoder<'a> {
         result
     }
 
-    pub fn word_of(&self, bits: &[Bit], is_signed: bool, bit: fn(&Sets, Bit) -> Set) -> Word {
-        let sign = (!is_signed).then(|| self.sets.constant(false));
-        Word(
-            bits.iter()
-                .map(|&it| bit(self.sets, it))
-                .chain(sign)
-                .collect(),
-        )
+    /// `bit` gives a bit before an edge, or after it.
+    pub fn number_of(&self, field: &Field, bit: fn(&Sets, Bit) -> Set) -> Word {
+        let mut digits = Vec::new();
+        for (&place, &it) in &field.number {
+            digits.resize(place, self.sets.constant(false));
+            digits.push(bit(self.sets, it));
+        }
+        digits.extend((!field.is_signed).then(|| self.sets.constant(false)));
+        Word(digits)
     }
 
     fn read(&self, location: LocationId, id: ExprId) -> Encoded {
@@ -179,17 +180,25 @@ impl<'a> Encoder<'a> {
                     ..list
                 }
             }
-            (Kind::Rank, _) => self.number(self.word_of(&field.rank, false, Sets::bit)),
+            (Kind::Rank, _) => {
+                let digits = field.rank.iter().map(|&bit| sets.bit(bit));
+                self.number(Word(digits.chain([sets.constant(false)]).collect()))
+            }
             (_, Some((low, high))) => {
                 let needs = &self.usage.needs[location as usize];
                 let ceiling = needs.ceiling.unwrap_or(high);
                 let low = low.min(needs.ordered_from.unwrap_or(low));
-                let mut value =
-                    self.number(self.word_of(&field.number, field.is_signed, Sets::bit));
+                let mut value = self.number(self.number_of(field, Sets::bit));
                 if let Some(bit) = field.is_vague.filter(|_| kind.is_partial()) {
                     value.vague = sets.bit(bit);
                 }
-                self.confine(value, (low.min(ceiling), high.min(ceiling)))
+                match (needs.period, needs.window) {
+                    (Some(period), _) => self.confine(value, (0, period - 1)),
+                    (_, Some((least, most))) => {
+                        self.confine(value, (low.clamp(least, most), high.clamp(least, most)))
+                    }
+                    _ => self.confine(value, (low.min(ceiling), high.min(ceiling))),
+                }
             }
             _ => self.unknown(),
         }
@@ -216,6 +225,24 @@ impl<'a> Encoder<'a> {
             let mut result = self.logic(operation, operands).or_else(|| {
                 let right = Some(operands[1]).filter(|_| !is_unary);
                 let direct = self.operate(operation, operands, [&values[0], &values[1]], id);
+                let is_mixed = |&id: &ExprId| {
+                    matches!(
+                        self.usage.kind(id),
+                        Kind::Code {
+                            is_uniform: false,
+                            ..
+                        }
+                    )
+                };
+                if direct.is_none() && !is_unary && operands.iter().any(is_mixed) {
+                    // A placeholder such as "none" differs from each number, so the other side needn't be followed.
+                    let cases = [self.all_cases(operands[0])?, self.all_cases(operands[1])?];
+                    let fits = sets.and(&values[0].fits, &values[1].fits);
+                    return Some(Encoded {
+                        fits,
+                        ..self.table(operation, &cases[0], &cases[1])?
+                    });
+                }
                 let result = direct.or_else(|| self.tabulate(operation, operands[0], right))?;
                 Some(self.inherit(
                     result,
@@ -223,6 +250,7 @@ impl<'a> Encoder<'a> {
                 ))
             })?;
             match (self.usage.kind(id), self.usage.kind(id).range()) {
+                _ if self.usage.is_periodic(id) => Some(result),
                 (kind, Some(range)) => {
                     if kind.is_partial() {
                         result.vague = sets.or(
@@ -251,11 +279,21 @@ impl<'a> Encoder<'a> {
         let rights = right.map_or(Some(vec![(Value::Void, sets.constant(true))]), |it| {
             self.cases(it)
         })?;
+        self.table(operation, &lefts, &rights)
+    }
+
+    fn table(
+        &mut self,
+        operation: Operation,
+        lefts: &[(Value, Set)],
+        rights: &[(Value, Set)],
+    ) -> Option<Encoded> {
+        let sets = self.sets;
         (lefts.len() * rights.len() <= MAX_TABLE).then_some(())?;
         // By what the results are in bits.
         let mut outcomes: BTreeMap<(Option<i64>, Option<Vec<ItemId>>), Set> = BTreeMap::new();
-        for (a, is_a) in &lefts {
-            for (b, is_b) in &rights {
+        for (a, is_a) in lefts {
+            for (b, is_b) in rights {
                 let result = operation.exactly(*a, *b, self.heap).unwrap_or(Value::Void);
                 let items = match result {
                     Value::List(id) => Some(self.heap.list(id).items.to_vec()),
@@ -288,6 +326,22 @@ impl<'a> Encoder<'a> {
         Some(table)
     }
 
+    /// The same as [`cases`](Self::cases), but each value is also had wherever the expression is vague.
+    fn all_cases(&mut self, id: ExprId) -> Option<Vec<(Value, Set)>> {
+        let (expr, vague) = (self.usage.automaton.expr(id), self.encode(id).vague.clone());
+        let set = self.usage.facts.abstracts.get(expr.value);
+        set.is_listed().then_some(())?;
+        let mut cases = if vague.is_all() {
+            Vec::new()
+        } else {
+            self.cases(id)?
+        };
+        if !vague.is_empty() {
+            cases.extend(set.exact.iter().map(|&value| (value, vague.clone())));
+        }
+        Some(cases)
+    }
+
     /// Each value of an expression, with the states in which it has that value.
     fn cases(&mut self, id: ExprId) -> Option<Vec<(Value, Set)>> {
         let expr = self.usage.automaton.expr(id);
@@ -297,8 +351,9 @@ impl<'a> Encoder<'a> {
         let (set, value) = (self.usage.facts.abstracts.get(expr.value), self.encode(id));
         // Past its ceiling, a counter's bits aren't its value.
         let is_capped =
-            matches!(expr.form, Form::Read(it) if self.usage.needs[it as usize].ceiling.is_some());
-        (set.is_listed() && !value.vague.is_all() && !is_capped).then_some(())?;
+            matches!(expr.form, Form::Read(it) if self.usage.needs[it as usize].is_capped());
+        (set.is_listed() && !value.vague.is_all() && !is_capped && !self.usage.is_periodic(id))
+            .then_some(())?;
         let case = |&one: &Value| {
             let constant = self.constant(one);
             let states = match one {

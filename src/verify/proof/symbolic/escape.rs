@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Graph, Join, Link, Reduced, Sweeps};
+use super::prices::Price;
 use super::sets::Set;
 use super::shrinking::Shrinking;
 use super::transition::Transitions;
@@ -95,7 +96,15 @@ impl Region {
         let first = [numbers.collect(), exits]
             .into_iter()
             .find(|it| !it.is_empty());
-        first.unwrap_or_else(|| self.bearing(caught, transitions, false))
+        first.unwrap_or_else(|| {
+            let all = self.bearing(caught, transitions, false);
+            // An inner loop mostly ends by a count of its own.
+            let counters = all
+                .iter()
+                .filter(|&&id| transitions.encoder.usage.prices.own(id) == Price::Loop);
+            let counters: BTreeSet<_> = counters.copied().collect();
+            if counters.is_empty() { all } else { counters }
+        })
     }
 
     fn bearing(

@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use crate::machine::components;
 use crate::verify::analysis::automaton::{ActionId, Automaton, Edge, NOTHING, Node};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,7 +142,7 @@ pub enum Join {
 pub struct Reduced {
     /// Links that do nothing in this abstraction have the action [`NOTHING`].
     pub graph: Graph,
-    /// For each of its nodes, the one that stands for it in the whole graph.
+    /// For each of its nodes, the one that stands for it in the graph that was last reduced.
     pub originals: Vec<Node>,
     classes: Vec<u32>,
 }
@@ -214,6 +215,51 @@ impl Reduced {
             originals,
             classes,
         }
+    }
+
+    /// For a least fixed point, where nodes that idle links join in a cycle have the same set too.
+    /// The last of `order` is the root.
+    pub fn for_reaching(
+        whole: &Graph,
+        order: &[Node],
+        followed: &FixedBitSet,
+        targets: &[Node],
+    ) -> Self {
+        let reduce = |graph: &Graph, order: &[Node], targets: FixedBitSet| {
+            Self::new(graph, order, followed, |node| {
+                match targets.contains(node as usize) {
+                    true => Join::Target,
+                    false => Join::Reaching,
+                }
+            })
+        };
+        // Finding cycles is slow, so most nodes go before that.
+        let first = reduce(
+            whole,
+            order,
+            targets.iter().map(|&it| it as usize).collect(),
+        );
+        let idle = first.graph.links.iter().filter(|it| it.action == NOTHING);
+        let cycles = components(first.graph.node_count(), idle.map(|it| (it.from, it.to)));
+        let links = first.graph.links.iter().map(|link| Link {
+            from: cycles[link.from as usize],
+            to: cycles[link.to as usize],
+            action: link.action,
+        });
+        let condensed = Graph::new(cycles.len(), &Vec::from_iter(links));
+        let cycle = |node: Node| cycles[first.class(node) as usize];
+        let reached = targets
+            .iter()
+            .filter(|&&it| first.classes[it as usize] != EMPTY);
+        let roots = Vec::from_iter(order.last().map(|&root| cycle(root)));
+        let mut second = reduce(
+            &condensed,
+            &condensed.postorder(&roots),
+            reached.map(|&it| cycle(it) as usize).collect(),
+        );
+        let nodes = 0..whole.node_count() as Node;
+        second.classes = nodes.map(|it| second.classes[cycle(it) as usize]).collect();
+        second
     }
 
     pub fn class(&self, node: Node) -> Node {

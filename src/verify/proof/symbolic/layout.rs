@@ -32,8 +32,8 @@ pub struct Layout {
 /// A location has bits for each kind of value that is read from it.
 #[derive(Default)]
 pub struct Field {
-    /// The lowest first.
-    pub number: Vec<Bit>,
+    /// By their places. The others are 0.
+    pub number: BTreeMap<usize, Bit>,
     pub is_signed: bool,
     /// Holds where `number` isn't the value.
     pub is_vague: Option<Bit>,
@@ -43,16 +43,18 @@ pub struct Field {
 
 impl Field {
     pub fn bits(&self) -> impl Iterator<Item = Bit> + '_ {
-        let words = self.number.iter().chain(&self.is_vague).chain(&self.rank);
+        let words = self.number.values().chain(&self.is_vague).chain(&self.rank);
         words.chain(self.items.values()).copied()
     }
 
     /// The bits that a value fixes.
     pub fn bits_of(&self, value: Value, needs: &Needs, heap: &Heap) -> Vec<(Bit, bool)> {
         let number = code(value).map(|it| it.min(needs.ceiling.unwrap_or(it)));
+        let number = number.map(|it| needs.period.map_or(it, |period| it % period));
+        let number = number.map(|it| needs.window.map_or(it, |(low, high)| it.clamp(low, high)));
         let is_vague = number.is_none_or(|number| number.abs() > EXACT_FLOATS.1);
         let mut bits = Vec::from_iter(self.is_vague.map(|bit| (bit, is_vague)));
-        for (at, &bit) in self.number.iter().enumerate() {
+        for (&at, &bit) in &self.number {
             bits.extend(number.map(|number| (bit, number >> at & 1 == 1)));
         }
         if let Value::List(list) = value {
@@ -63,11 +65,10 @@ impl Field {
     }
 
     pub fn number_in(&self, state: &FixedBitSet) -> i64 {
-        let is_negative = self.is_signed && self.number.last().is_some_and(|&bit| state[bit]);
-        let bits = self.number.iter().rev();
-        bits.fold(-i64::from(is_negative), |high, &bit| {
-            high << 1 | i64::from(state[bit])
-        })
+        let sign = self.number.keys().last().filter(|_| self.is_signed);
+        let ones = self.number.iter().filter(|it| state[*it.1]);
+        ones.map(|(at, _)| if Some(at) == sign { -1 << at } else { 1 << at })
+            .sum()
     }
 }
 
@@ -99,9 +100,10 @@ impl Layout {
                 field.is_signed = low < 0;
                 width(low.min(high), high) - usize::from(!field.is_signed)
             });
+            let places = (0..digits).filter(|at| needs.digits().is_none_or(|it| it >> at & 1 == 1));
             let ranks = if needs.has_rank { RANK_BITS } else { 0 };
             let levels = (needs.is_partial.then_some(Level::Vague).into_iter())
-                .chain((0..digits).map(std::cmp::Reverse).map(Level::Number))
+                .chain(places.map(std::cmp::Reverse).map(Level::Number))
                 .chain((0..ranks).map(std::cmp::Reverse).map(Level::Rank))
                 .chain(needs.items.iter().copied().map(Level::Item));
             bits.extend(levels.map(|level| (first, level, id)));
@@ -112,7 +114,7 @@ impl Layout {
             let field = layout.fields.entry(id).or_default();
             match level {
                 Level::Vague => field.is_vague = Some(bit),
-                Level::Number(_) => field.number.push(bit),
+                Level::Number(at) => _ = field.number.insert(at.0, bit),
                 Level::Rank(_) => field.rank.push(bit),
                 Level::Item(item) => _ = field.items.insert(item, bit),
             }

@@ -8,12 +8,15 @@
 mod ages;
 mod answers;
 mod counts;
+mod culprits;
 mod encode;
 mod escape;
 mod graph;
 mod kind;
 mod layout;
 mod operators;
+mod periods;
+mod prices;
 mod question;
 mod reach;
 mod sets;
@@ -24,6 +27,7 @@ mod transition;
 mod trial;
 mod usage;
 mod walk;
+mod windows;
 mod words;
 
 use std::collections::BTreeSet;
@@ -36,7 +40,7 @@ use self::question::{Known, Question};
 use self::reach::{Reach, reach};
 use self::sets::Sets;
 use self::transition::Transitions;
-use self::usage::Usage;
+pub use self::usage::Usage;
 use super::{Tools, confirm};
 use crate::machine::Heap;
 use crate::verify::analysis::DependenceGraph;
@@ -58,10 +62,10 @@ enum Answer {
 
 /// Tries to prove a claim, or to play what refutes it. A list that is found to lack something gets
 /// that, and is tried again.
-pub fn decide(
+pub fn decide<'a>(
     player: &mut Player,
-    tools: &Tools,
-    graph: &DependenceGraph,
+    tools: &Tools<'_, 'a>,
+    graph: &'a DependenceGraph<'a>,
     claim: Claim,
     work: u64,
 ) -> Standing {
@@ -69,16 +73,15 @@ pub fn decide(
     let Some(automaton) = &graph.facts.automaton else {
         return Standing::Hopeless;
     };
-    let mut followed = match knowledge.claims.get(&claim) {
+    let standing = knowledge.claims.get(&claim);
+    let mut followed = match standing {
         Some(Standing::Open(followed)) => followed.clone(),
         _ => BTreeSet::new(),
     };
-    let (usage, mut heap) = (
-        Usage::new(program, graph.facts, automaton),
-        graph.facts.heap.clone(),
-    );
+    let usage = (tools.usage).get_or_init(|| Usage::new(program, graph.facts, automaton));
+    let mut heap = graph.facts.heap.clone();
     let (start, most) = (player.position(), player.work() + work);
-    player.finds.work += usage.work() + heap.size();
+    player.finds.work += heap.size();
     loop {
         let is_found =
             |find| knowledge.paths.contains_key(&find) || player.finds.paths.contains_key(&find);
@@ -91,11 +94,19 @@ pub fn decide(
         };
         let question = known.question(claim);
         player.finds.work += QUESTION_WORK_PER_EDGE * automaton.edges.len() as u64;
+        let should_stop = || tools.setting.monitor.should_stop();
+        if standing.is_none() && question.region.is_none() && matches!(claim, Claim::Never(_)) {
+            let nearby = culprits::nearby(usage, &question);
+            let work = NEARBY_WORK + QUESTION_WORK_PER_EDGE * question.graph.links.len() as u64;
+            let (answer, spent) = ask(&question, usage, &nearby, &mut heap, work, &should_stop);
+            player.finds.work += spent;
+            if matches!(answer, Answer::Holds) {
+                return Standing::Proven;
+            }
+        }
         let steps = loop {
             let left = most.saturating_sub(player.work());
-            let (answer, spent) = ask(&question, &usage, &followed, &mut heap, left, &|| {
-                tools.setting.monitor.should_stop()
-            });
+            let (answer, spent) = ask(&question, usage, &followed, &mut heap, left, &should_stop);
             player.finds.work += spent;
             match answer {
                 Answer::Holds => return Standing::Proven,
@@ -199,14 +210,8 @@ fn answer(
         Reach::By(verdict) => verdict,
         Reach::Unknown => return None,
     };
-    // What goes wrong nearest to the target is most likely what keeps play from it.
-    let wanted = 1 + transitions.encoder.layout.fields.len() / FOLLOWED_PER_CULPRIT;
-    let mut more = BTreeSet::new();
-    for culprits in verdict.culprits.into_iter().rev() {
-        if more.len() < wanted {
-            more.extend(culprits);
-        }
-    }
+    let encoder = &transitions.encoder;
+    let more = culprits::choose(encoder.usage, encoder.layout, &verdict.culprits);
     Some(if more.is_empty() {
         Answer::Play(verdict.steps)
     } else {

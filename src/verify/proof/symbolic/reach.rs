@@ -4,10 +4,9 @@
 //! in the root's set can be walked forward to the target. See Burch, Clarke, McMillan, Dill and
 //! Hwang, "Symbolic model checking: 10^20 states and beyond" (1992).
 
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Join, Link, Reduced, Sweeps};
+use super::graph::{Graph, Link, Reduced, Sweeps};
 use super::sets::Set;
 use super::transition::Transitions;
 use super::trial::Verdict;
@@ -39,22 +38,21 @@ pub fn reach(
     let encoder = &transitions.encoder;
     let (sets, followed) = (encoder.sets, &encoder.layout.followed_actions);
     let (root, initial) = (encoder.usage.automaton.root, encoder.initial());
-    let mut is_target = FixedBitSet::with_capacity(whole.node_count());
-    is_target.extend(targets.keys().map(|&node| node as usize));
-    let join = |node| match is_target[node as usize] {
-        true => Join::Target,
-        false => Join::Reaching,
-    };
-    let reduced = Reduced::new(whole, order, followed, join);
-    sets.charge(2 * whole.node_count() as u64 + 10 * whole.links.len() as u64);
+    let mut nodes = Vec::from_iter(targets.keys().copied());
+    nodes.sort_unstable();
+    let reduced = Reduced::for_reaching(whole, order, followed, &nodes);
+    sets.charge(whole.node_count() as u64 + 5 * whole.links.len() as u64);
     let back = reduced.graph.reversed();
     let mut rings: Vec<Vec<Ring>> = Vec::new();
     rings.resize_with(back.node_count(), Vec::new);
     let (mut sweeps, mut sweep) = (Sweeps::new([]), 0);
-    for (class, node) in (0..).zip(&reduced.originals) {
-        if let Some(states) = targets.get(node).cloned() {
-            rings[class as usize].push(Ring {
-                states,
+    for node in &nodes {
+        let class = reduced.class(*node);
+        if (class as usize) < reduced.originals.len() {
+            let own = &mut rings[class as usize];
+            let others = own.pop().map_or(sets.constant(false), |ring| ring.states);
+            own.push(Ring {
+                states: sets.or(&others, &targets[node]),
                 sweep: 0,
                 reason: None,
             });
@@ -73,7 +71,7 @@ pub fn reach(
         if node == reduced.class(root)
             && let Some([start, _]) = sets.pick(&sets.and(&states, &initial))
         {
-            let verdict = walk(transitions, whole, &reduced, &rings, start);
+            let verdict = walk(transitions, whole, &reduced, &rings, targets, start);
             return verdict.map_or(Reach::Unknown, Reach::By);
         }
         for link in back
@@ -86,7 +84,9 @@ pub fn reach(
                 .map_or(sets.constant(false), |it| it.states.clone());
             // With one way on, the new set holds the old.
             let is_only_way = reduced.graph.out(link.to).len() == 1
-                && join(reduced.originals[link.to as usize]) == Join::Reaching;
+                && rings[link.to as usize]
+                    .first()
+                    .is_none_or(|it| it.reason.is_some());
             let all = if is_only_way {
                 before
             } else {

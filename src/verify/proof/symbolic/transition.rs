@@ -10,7 +10,7 @@ use super::kind::{EXACT_FLOATS, Kind};
 use super::layout::Field;
 use super::sets::{Bit, Set, Sets};
 use super::words::Word;
-use crate::machine::{ItemId, Unary, Value};
+use crate::machine::{ItemId, SlotKind, Unary, Value};
 use crate::verify::analysis::automaton::*;
 
 pub struct Transition {
@@ -106,6 +106,12 @@ impl Encoder<'_> {
                 Location::Offered => Value::Int(0),
                 _ => continue,
             };
+            // A shuffle that has used no branch yet.
+            let is_shuffle = (usage.program.slots.get(id as usize))
+                .is_some_and(|it| it.kind == SlotKind::Shuffle);
+            if is_shuffle && value == Value::Int(0) {
+                values.extend(field.items.values().map(|&bit| (bit, false)));
+            }
             values.extend(field.bits_of(value, &usage.needs[id as usize], self.heap));
         }
         sets.cube(&values)
@@ -155,6 +161,18 @@ impl Encoder<'_> {
     /// What is stored in a counter with a ceiling, and a range that holds it.
     fn capped(&mut self, to: LocationId, from: ExprId) -> (Rc<Encoded>, Option<(i64, i64)>) {
         let (sets, range) = (self.sets, self.usage.kind(from).range());
+        if let Some(window) = self.usage.needs[to as usize].window {
+            return (
+                self.windowed(to, from, window).into(),
+                range.map(|_| window),
+            );
+        }
+        if let Some(period) = self.usage.needs[to as usize].period {
+            let value = self.encode(from);
+            let (_, rest) = sets.divide(&value.word, &sets.number(period));
+            let rest = self.inherit(self.number(rest), &[&value]);
+            return (rest.into(), range.map(|_| (0, period - 1)));
+        }
         let Some(ceiling) = self.usage.needs[to as usize].ceiling else {
             return (self.encode(from), range);
         };
@@ -186,10 +204,7 @@ impl Encoder<'_> {
         let (value, range) = self.capped(to, from);
         let (sets, field, kind) = (self.sets, &self.layout.fields[&to], self.usage.kind(from));
         transition.guard = sets.and(&transition.guard, &value.fits);
-        let equal = |bits: &[Bit]| {
-            let each = (0..).zip(bits);
-            sets.all(each.map(|(at, &bit)| sets.same(&sets.next(bit), value.word.bit(at))))
-        };
+        let equal = |(at, &bit): (usize, &Bit)| sets.same(&sets.next(bit), value.word.bit(at));
         let or_vague = |exact: &Set| sets.or(&value.vague, exact);
 
         let number = range.and_then(|range| {
@@ -198,14 +213,21 @@ impl Encoder<'_> {
                 let flag = field
                     .is_vague
                     .map(|bit| sets.same(&sets.next(bit), &is_large));
-                let exact = sets.all(flag.into_iter().chain([equal(&field.number)]));
+                let digits = sets.all(field.number.iter().map(|(&at, bit)| equal((at, bit))));
+                let exact = sets.all(flag.into_iter().chain([digits]));
                 Some(sets.choose(&value.vague, &self.bounded(to, from, range, &value), &exact))
             })
         });
-        let rank = (*kind == Kind::Rank).then(|| or_vague(&equal(&field.rank)));
+        let rank = (*kind == Kind::Rank)
+            .then(|| or_vague(&sets.all(field.rank.iter().enumerate().map(equal))));
         let words = [
             (
-                field.number.iter().copied().chain(field.is_vague).collect(),
+                field
+                    .number
+                    .values()
+                    .copied()
+                    .chain(field.is_vague)
+                    .collect(),
                 number,
             ),
             (field.rank.clone(), rank),
@@ -260,10 +282,11 @@ impl Encoder<'_> {
         if value.vague.is_empty()
             || self.usage.kind(from).is_partial()
             || !needs.range.is_some_and(is_held)
+            || needs.digits().is_some()
         {
             return sets.constant(true);
         }
-        let new = self.word_of(&field.number, field.is_signed, Sets::next);
+        let new = self.number_of(field, Sets::next);
         let above = value.at_most.as_ref().map(|most| sets.less(most, &new));
         let below = value.at_least.as_ref().map(|least| sets.less(&new, least));
         sets.without(
@@ -292,7 +315,7 @@ impl Encoder<'_> {
         let (operands, allowed) = match draw {
             Draw::Between(low, high) if is_whole(low) && is_whole(high) => {
                 let (low, high) = (self.encode(low), self.encode(high));
-                let new: Word = self.word_of(&field.number, field.is_signed, Sets::next);
+                let new: Word = self.number_of(field, Sets::next);
                 // An empty range fails, and then it doesn't matter what is drawn.
                 let is_empty = sets.less(&high.word, &low.word);
                 let allowed = sets.or(&is_empty, &sets.between(&new, &low.word, &high.word));
@@ -304,7 +327,7 @@ impl Encoder<'_> {
                 return self.draw_item(field, list, draw, transition);
             }
             Draw::Shuffle(..) if !round.is_empty() => {
-                let new = self.word_of(&field.number, field.is_signed, Sets::next);
+                let new = self.number_of(field, Sets::next);
                 let is_over = sets.all(round.iter().rev().map(|&bit| sets.bit(bit)));
                 let (mut is_unused, mut marked) = (sets.constant(false), sets.constant(true));
                 for (branch, &bit) in (0..).zip(&round) {

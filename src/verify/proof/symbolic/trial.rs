@@ -24,6 +24,8 @@ pub struct Trial<'a> {
     layout: &'a Layout,
     heap: &'a mut Heap,
     held: FxHashMap<LocationId, Option<Value>>,
+    /// The branches that each shuffle has used in its round.
+    rounds: FxHashMap<LocationId, Vec<i64>>,
 }
 
 impl<'a> Trial<'a> {
@@ -33,6 +35,7 @@ impl<'a> Trial<'a> {
             layout,
             heap,
             held: FxHashMap::default(),
+            rounds: FxHashMap::default(),
             verdict: Verdict::default(),
         }
     }
@@ -199,6 +202,22 @@ impl<'a> Trial<'a> {
             Draw::End(end, list) => {
                 let list = self.evaluate(list);
                 (list.and_then(|list| end.apply(list, self.heap).ok()), None)
+            }
+            Draw::Shuffle(round, branches)
+                if !self.usage.needs[round as usize].items.is_empty() =>
+            {
+                let used = self.rounds.entry(round).or_default();
+                if used.len() >= branches as usize {
+                    used.clear();
+                }
+                let unused = (0..branches.into()).find(|it| !used.contains(it));
+                let branch = number.or(unused).unwrap_or(0);
+                if used.contains(&branch) && !self.layout.fields.contains_key(&round) {
+                    self.verdict.culprits.push(vec![round]);
+                }
+                used.push(branch);
+                let value = Some(Value::Int(branch as i32));
+                (value, value)
             }
             Draw::Shuffle(..) | Draw::Any => {
                 let set = self.usage.facts.abstracts.get(automaton.expr(result).value);

@@ -1,14 +1,16 @@
 //! What the reads of each location need to know of it.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::counts::counts;
 use super::graph::Graph;
-use super::kind::{Kind, hull};
+use super::kind::{Kind, code, hull};
+use super::prices::Prices;
+use super::words::width;
 use crate::machine::{Binary, ItemId, Program, Unary, Value};
 use crate::verify::analysis::automaton::*;
 use crate::verify::analysis::{Facts, Operation};
@@ -19,11 +21,13 @@ pub struct Usage<'a> {
     pub facts: &'a Facts,
     pub automaton: &'a Automaton,
     /// One for each expression.
-    kinds: Vec<Rc<Kind>>,
+    kinds: Vec<Arc<Kind>>,
     /// One for each location.
     pub needs: Vec<Needs>,
     /// The expressions that are taken not to overflow.
     pub counts: FixedBitSet,
+    /// How dear each location is likely to be to follow.
+    pub prices: Prices,
 }
 
 #[derive(Clone, Default)]
@@ -32,18 +36,36 @@ pub struct Needs {
     /// For a shuffle, the branches that its round may have used.
     pub items: BTreeSet<ItemId>,
     pub is_partial: bool,
+    /// The digits that are set in some number that is read, and whether one of those stands for a text or a target.
+    ones: i64,
+    has_codes: bool,
     pub has_rank: bool,
     /// It only counts up, and nothing tells the numbers from this one on apart.
     pub ceiling: Option<i64>,
+    /// Only its remainder by this is kept.
+    pub period: Option<i64>,
+    /// Each of these stands for all numbers beyond it.
+    pub window: Option<(i64, i64)>,
     /// From this number on, a turn count only keeps its order among the others.
     pub ordered_from: Option<i64>,
     /// A function whose caller is put aside may write it.
     pub is_written_in_calls: bool,
 }
 
+impl Needs {
+    pub fn is_capped(&self) -> bool {
+        self.ceiling.is_some() || self.window.is_some()
+    }
+
+    /// The numbers of texts and targets are large and few, so most digits are 0 in all of them.
+    pub fn digits(&self) -> Option<i64> {
+        (self.has_codes && self.ones >= 0).then_some(self.ones)
+    }
+}
+
 impl<'a> Usage<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, automaton: &'a Automaton) -> Self {
-        let mut known: FxHashMap<Value, Rc<Kind>> = FxHashMap::default();
+        let mut known: FxHashMap<Value, Arc<Kind>> = FxHashMap::default();
         let kinds = automaton.exprs.iter().map(|expr| {
             let kind = || Kind::of(&facts.abstracts.get(expr.value), &facts.heap).into();
             known.entry(expr.value).or_insert_with(kind).clone()
@@ -59,16 +81,16 @@ impl<'a> Usage<'a> {
             kinds: kinds.collect(),
             needs: vec![counter; automaton.locations.len()],
             counts: FixedBitSet::new(),
+            prices: Prices::default(),
         };
         usage.counts = counts(&usage);
         usage.add_reads();
         usage.find_ceilings();
+        usage.find_periods();
+        usage.find_windows();
         usage.find_writes_in_calls();
+        usage.prices = Prices::new(&usage);
         usage
-    }
-
-    pub fn work(&self) -> u64 {
-        30 * self.kinds.len() as u64 + 10 * self.automaton.edges.len() as u64
     }
 
     pub fn kind(&self, expr: ExprId) -> &Kind {
@@ -95,6 +117,19 @@ impl<'a> Usage<'a> {
             };
             let needs = &mut self.needs[location as usize];
             needs.range = needs.range.into_iter().chain(kind.range()).reduce(hull);
+            needs.has_codes |= matches!(**kind, Kind::Code { .. });
+            needs.ones |= match **kind {
+                Kind::Code { .. } => {
+                    let set = self.facts.abstracts.get(expr.value);
+                    let codes = set.exact.iter().filter_map(|&value| code(value));
+                    codes.fold(-i64::from(!set.is_listed()), |all, code| all | code)
+                }
+                Kind::Number {
+                    range: (0.., high), ..
+                } => (1 << (width(0, high) - 1)) - 1,
+                Kind::Number { .. } => -1,
+                _ => 0,
+            };
             needs.is_partial |= kind.is_partial();
             needs.has_rank |= **kind == Kind::Rank;
             if let Kind::List { may, .. } = &**kind {

@@ -3,13 +3,12 @@
 //! Where either side of a branch leads on, it takes the one that the exact values do. So an assumption
 //! that fails is mostly one that the path needs, and the refinement follows little else.
 
-use std::collections::VecDeque;
-
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Link, Reduced};
 use super::reach::Ring;
+use super::sets::Set;
 use super::transition::Transitions;
 use super::trial::{Trial, Verdict};
 use crate::verify::analysis::automaton::{Action, NOTHING, Node};
@@ -20,14 +19,21 @@ pub fn walk(
     whole: &Graph,
     reduced: &Reduced,
     rings: &[Vec<Ring>],
+    targets: &FxHashMap<Node, Set>,
     mut state: FixedBitSet,
 ) -> Option<Verdict> {
     let encoder = &transitions.encoder;
     let (sets, usage, layout) = (encoder.sets, encoder.usage, encoder.layout);
     let (automaton, mut heap) = (usage.automaton, encoder.heap.clone());
     let mut trial = Trial::new(usage, layout, &mut heap);
-    let distances = distances_to_leaders(whole, reduced);
-    sets.charge(6 * whole.links.len() as u64 + usage.facts.heap.size());
+    let (back, mut distances) = (whole.reversed(), Distances::new(whole.node_count()));
+    let members = (0..whole.node_count() as Node).map(|to| Link {
+        from: reduced.class(to),
+        to,
+        action: NOTHING,
+    });
+    let members = Graph::new(reduced.graph.node_count(), &Vec::from_iter(members));
+    sets.charge(3 * whole.links.len() as u64 + usage.facts.heap.size());
     let seen_as = |link: &Link| {
         if layout.followed_actions[link.action as usize] {
             link.action
@@ -39,28 +45,48 @@ pub fn walk(
         let own = &rings[class as usize];
         own.get(own.partition_point(|ring| !ring.states.contains(state)))
     };
-    let (mut node, mut passes) = (automaton.root, FxHashMap::<Node, u32>::default());
+    let (mut node, mut exits) = (automaton.root, FxHashMap::default());
     while !sets.is_spent() {
+        let class = reduced.class(node);
+        let ring = ring_at(class, &state)?;
+        let way_out = ring.reason.map(|(link, _)| (link.action, link.to));
+        let is_exit = |node: Node| match way_out {
+            Some(way) => {
+                (whole.out(node).iter()).any(|it| (seen_as(it), reduced.class(it.to)) == way)
+            }
+            None => targets.get(&node).is_some_and(|it| it.contains(&state)),
+        };
+        let is_inner = |link: &&Link| seen_as(link) == NOTHING && reduced.class(link.to) == class;
+        let mut passes = FxHashMap::<Node, u32>::default();
         sets.charge(100);
-        let (class, out) = (reduced.class(node), whole.out(node));
-        if node != *reduced.originals.get(class as usize)? {
-            let passes = passes.entry(node).or_default();
+        if !is_exit(node) {
+            let own = members.out(class).iter().map(|link| link.to);
+            let exits = exits.entry((class, way_out)).or_insert_with(|| {
+                sets.charge(2 * own.len() as u64);
+                Vec::from_iter(own.filter(|&it| is_exit(it)))
+            });
+            distances.measure(exits, node, |node| {
+                back.out(node).iter().filter(is_inner).map(|link| link.to)
+            });
+            sets.charge(5 * distances.met.len() as u64);
+        }
+        while !is_exit(node) {
+            sets.charge(100);
+            let (out, passes) = (whole.out(node), passes.entry(node).or_default());
             *passes += 1;
             // Exact values may go round a loop forever.
             let is_exact = out.len() > 1 && *passes <= MAX_EXACT_PASSES;
-            let inner = out.iter().filter(|link| reduced.class(link.to) == class);
-            let link = inner.min_by_key(|link| {
-                (
-                    is_exact && !trial.allows(link.action),
-                    distances[link.to as usize],
-                )
+            let inner = out
+                .iter()
+                .filter(is_inner)
+                .filter_map(|link| Some((link, distances.of[link.to as usize]?)));
+            let (link, _) = inner.min_by_key(|&(link, distance)| {
+                (is_exact && !trial.allows(link.action), distance)
             })?;
             trial.take(link.action, None);
             node = link.to;
-            continue;
         }
-        passes.clear();
-        let ring = ring_at(class, &state)?;
+        let out = whole.out(node);
         let Some((reason, index)) = ring.reason else {
             return Some(trial.verdict);
         };
@@ -99,22 +125,47 @@ pub fn walk(
     None
 }
 
-/// For each node, how many links lie between it and the one that stands for it.
-fn distances_to_leaders(whole: &Graph, reduced: &Reduced) -> Vec<u32> {
-    let (back, mut distances) = (whole.reversed(), vec![u32::MAX; whole.node_count()]);
-    let mut waiting = VecDeque::from_iter(reduced.originals.iter().copied());
-    waiting
-        .iter()
-        .for_each(|&leader| distances[leader as usize] = 0);
-    while let Some(node) = waiting.pop_front() {
-        for link in back.out(node) {
-            if distances[link.to as usize] == u32::MAX
-                && reduced.class(link.to) == reduced.class(node)
-            {
-                distances[link.to as usize] = distances[node as usize] + 1;
-                waiting.push_back(link.to);
+/// How many links lie between some nodes and the nearest exit of their class.
+struct Distances {
+    of: Vec<Option<u32>>,
+    /// Those that have one, nearest first.
+    met: Vec<Node>,
+}
+
+impl Distances {
+    fn new(nodes: usize) -> Self {
+        Self {
+            of: vec![None; nodes],
+            met: Vec::new(),
+        }
+    }
+
+    /// Goes a little past `start`, which leaves room for a detour that exact values take.
+    fn measure<I: Iterator<Item = Node>>(
+        &mut self,
+        exits: &[Node],
+        start: Node,
+        before: impl Fn(Node) -> I,
+    ) {
+        (self.met.drain(..)).for_each(|node| self.of[node as usize] = None);
+        self.met.extend(exits);
+        exits
+            .iter()
+            .for_each(|&node| self.of[node as usize] = Some(0));
+        for index in 0.. {
+            let Some(&node) = self.met.get(index) else {
+                return;
+            };
+            let distance = self.of[node as usize].map(|it| it + 1);
+            if self.of[start as usize].is_some_and(|it| distance > Some(it + MAX_DETOUR)) {
+                return;
+            }
+            for earlier in before(node) {
+                if self.of[earlier as usize].is_none() {
+                    self.of[earlier as usize] = distance;
+                    self.met.push(earlier);
+                }
             }
         }
     }
-    distances
 }

@@ -141,6 +141,17 @@ impl Sets {
 
     /// The quotient, rounded toward zero, and the remainder. They mean nothing where `b` is 0.
     pub fn divide(&self, a: &Word, b: &Word) -> (Word, Word) {
+        // Every cycle of two or four lines takes such a remainder, and it needs no long division.
+        let ones = || b.0.iter().enumerate().filter(|(_, bit)| !bit.is_empty());
+        if let [(shift, one)] = Vec::from_iter(ones())[..]
+            && one.is_all()
+            && a.sign().is_empty()
+            && b.sign().is_empty()
+        {
+            let low = (0..shift).map(|bit| a.bit(bit).clone());
+            let quotient = (0..shift).fold(a.clone(), |word, _| word.halved());
+            return (quotient, Word(low.chain([self.constant(false)]).collect()));
+        }
         let [dividend, divisor] = [a, b].map(|word| self.negate_if(word.sign(), word));
         let (mut quotient, mut rest) = (vec![self.constant(false)], self.number(0));
         for bit in dividend.0.iter().rev() {

@@ -24,9 +24,9 @@ pub fn case(random: fastrand::Rng) -> Case {
     let mut body = String::from("-> k0\n");
     for (knot, ahead) in ["-> k`1;1;2`", "-> k2", "-> `END;DONE`"].iter().enumerate() {
         writer.ahead = (*ahead).into();
-        body += &writer.fill(&format!(
+        body += &declared_once(&writer.fill(&format!(
             "=== k{knot} ===\n@opening\n@statements\n@weave\n@statements\n@exit\n"
-        ));
+        )));
     }
     body += &writer.needed(&body, SECTIONS);
     let config = writer.config(&body);
@@ -43,6 +43,20 @@ pub fn case(random: fastrand::Rng) -> Case {
         is_portable: !NOT_PORTABLE.iter().any(|name| writer.has(name)),
         ..writer.finish(Language::Ink, &source, config)
     }
+}
+
+/// ink refuses a knot that declares a temp twice.
+fn declared_once(knot: &str) -> String {
+    let mut declared = std::collections::BTreeSet::new();
+    let lines = knot
+        .split_inclusive('\n')
+        .map(|line| match line.split_once("~ temp ") {
+            Some((before, rest)) if !declared.insert(rest.split(' ').next()) => {
+                format!("{before}~ {rest}")
+            }
+            _ => line.to_owned(),
+        });
+    lines.collect()
 }
 
 const HUB: &str =
@@ -123,7 +137,7 @@ const FEATURES: &[Feature] = &[
     ] },
     Feature { name: "tunnels that stay open", rules: &[
         ("statement", &["-> lobby ->", "-> errand(`-> k2;-> tunnel1;next`) ->", "@step"]),
-        ("opening", &["~ temp t = `@digit;a`", ""]),
+        ("opening", &["~ temp t = `@digit;a`", "{flag:\n~ temp t = 2\n}"]),
         ("variable", &["t"]),
     ] },
     Feature { name: "threads", rules: &[
@@ -143,6 +157,24 @@ const FEATURES: &[Feature] = &[
             "{(b - b % 2) / 2 @compares @digit: @words}",
         ]),
         ("weave", &[FORK]),
+    ] },
+    Feature { name: "counts in a round", rules: &[
+        ("step", &[
+            "~ beats`++; += 2; += a; = 0; = @digit`", "~ beats++", "~ temp lap = beats + @digit\n{lap % `2;3;4` == @digit: @words}",
+            "{`beats;(beats + 1);(beats + beats);@knot` % `2;3;4;6` @compares @digit: @words}", "{&@words|Two.|Three.}",
+        ]),
+        ("test", &["(beats % `2;2;3;4` @compares @digit)", "(beats % 2 == 0)", "(beats `/ 2;- 3` % 2 == 0)"]),
+        ("weave", &[FORK, HUB]),
+    ] },
+    Feature { name: "moods", rules: &[
+        ("step", &["~ mood`++;--; += 7; -= 9; += a; -= b`", "~ mood `+=;-=` `1;3;40`", "~ mood = `0;30;a - 20`", "{mood @compares `@digit;-2`: @words}"]),
+        ("test", &["(mood @compares `@digit;-2;12`)", "(`@digit;a` @compares mood)", "`;not `mood"]),
+        ("weave", &[HUB, HUB, FORK]),
+    ] },
+    Feature { name: "placeholders", rules: &[
+        ("step", &["~ spot = `\"none\";\"2\";@atom;@digit;true;-1`", "~ spot = RANDOM(0, 2)"]),
+        ("test", &["(spot `==;!=` `\"none\";@atom;@atom;@digit`)", "(@atom == spot)"]),
+        ("weave", &[FORK, HUB]),
     ] },
     Feature { name: "pure recursions", rules: &[
         ("step", &["~ @variable = hops(@atom, @atom)", "~ bag `+=;-=` `fig;plum;pear`", "~ c = weigh(bag)"]),
@@ -342,7 +374,8 @@ const DECLARATIONS: &[(&str, &str)] = &[
     ("next", "VAR next = -> k1"), ("bag", "VAR bag = ()"), ("price", "VAR price = 0.0"),
     ("day", "VAR day = 3"), ("stake", "VAR stake = 1"), ("fortune", "VAR fortune = 0"),
     ("debt", "VAR debt = 0"), ("most", "VAR most = 2147483645"), ("least", "VAR least = -2147483646"),
-    ("lowest", "VAR lowest = -2147483647"),
+    ("lowest", "VAR lowest = -2147483647"), ("beats", "VAR beats = 0"), ("mood", "VAR mood = 1"),
+    ("spot", "VAR spot = \"none\""),
     ("k0", "LIST fruit = (fig), plum, pear\nLIST tool = awl = 1, adze = 1, saw = 2"),
     ("ask", "EXTERNAL ask()"), ("tell", "EXTERNAL tell(x)"),
 ];
