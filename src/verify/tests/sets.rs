@@ -230,3 +230,12 @@ fn a_counter_that_can_go_on_for_ever_does_not_keep_a_proof_from_ending() {
     );
     assert_eq!(dead(&explore), [5, 6]);
 }
+
+#[test]
+fn a_counter_that_starts_far_from_its_limit_does_not_get_there_in_a_few_steps() {
+    let explore = proven(
+        "VAR oil = 60\nVAR days = 0\n- (day)\n~ days++\n{days == TURNS() + 7: Odd.}\n{oil <= 0 and not spilt: Dark.}\n\
+         + [Fill]\n~ oil++\n* [Read]\n~ oil--\n* [Sew]\n~ oil--\n+ (spilt) [Spill]\n~ oil--\n+ [Go] -> END\n- -> day\n",
+    );
+    assert_eq!(dead(&explore), [5, 6]);
+}

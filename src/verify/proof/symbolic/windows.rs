@@ -1,5 +1,6 @@
 //! Counters that move both ways and are only compared with bounded numbers. They are followed within a
-//! window round those, or a set would take in one more of their values in each sweep, without end.
+//! window round those and what is stored in them, or a set
+//! would take in one more of their values in each sweep, without end.
 //!
 //! Each edge of the window stands for all beyond it, so a step inward from there may or may not come back.
 
@@ -41,6 +42,34 @@ impl Usage<'_> {
         let kind = self.kind(expr);
         kind.range()
             .filter(|range| kind.is_whole() && is_small(range))
+    }
+
+    /// A counter that starts or leaps out of its window could come back at once, and often it can't.
+    fn take_in_stores(&self, windows: &mut [Option<Range>]) {
+        let mut take_in = |id: LocationId, range: Range| {
+            let window = &mut windows[id as usize];
+            let is_near = range.0.abs().max(range.1.abs()) <= MAX_WINDOW_BOUND as i64;
+            *window = window.filter(|_| is_near).map(|old| hull(old, range));
+        };
+        for (id, slot) in (0..).zip(&self.program.slots) {
+            let initial = slot.initial.number().map_or(0, |it| it as i64);
+            take_in(id, (initial, initial));
+        }
+        for action in &self.automaton.actions {
+            let Action::Assign(pairs) = action else {
+                continue;
+            };
+            for &(to, from) in pairs {
+                let range = match self.as_move(from).filter(|it| it.0 == to) {
+                    // The margin has room for a small step.
+                    Some((_, _, (down, up))) => {
+                        Some((down, up)).filter(|_| up.max(-down) >= WINDOW_MARGIN)
+                    }
+                    None => self.kind(from).range(),
+                };
+                take_in(to, range.unwrap_or((0, 0)));
+            }
+        }
     }
 
     pub(super) fn find_windows(&mut self) {
@@ -104,6 +133,7 @@ impl Usage<'_> {
                 *window = window.zip(met).map(|(old, met)| hull(old, met));
             }
         }
+        self.take_in_stores(&mut windows);
         for (needs, window) in self.needs.iter_mut().zip(windows) {
             let is_plain = needs.ceiling.is_none() && needs.period.is_none();
             if let Some(((least, most), (low, high))) = window.zip(needs.range).filter(|_| is_plain)
