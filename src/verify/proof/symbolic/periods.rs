@@ -1,6 +1,5 @@
 //! Counters of which only a remainder is ever asked, as those of cycles are. That remainder stands for them.
 
-use super::kind::Kind;
 use super::usage::Usage;
 use crate::machine::{Binary, Value};
 use crate::verify::analysis::Operation;
@@ -46,14 +45,8 @@ impl Usage<'_> {
     fn settle(&self, periods: &mut [i64]) {
         let automaton = self.automaton;
         let is_natural = |id: ExprId| {
-            matches!(
-                *self.kind(id),
-                Kind::Number {
-                    range: (0.., _),
-                    has_floats: false,
-                    is_partial: false
-                }
-            )
+            let kind = self.kind(id);
+            kind.is_whole() && kind.range().is_some_and(|range| range.0 >= 0)
         };
         loop {
             let (before, mut asked) = (periods.to_vec(), vec![1; automaton.exprs.len()]);

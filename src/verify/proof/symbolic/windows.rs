@@ -1,11 +1,11 @@
 //! Counters that move both ways and are only compared with bounded numbers. They are followed within a
-//! window round those and what is stored in them, or a set
-//! would take in one more of their values in each sweep, without end.
+//! window round those and what is stored in them, or a set would take in one more of their values in
+//! each sweep, without end.
 //!
 //! Each edge of the window stands for all beyond it, so a step inward from there may or may not come back.
 
 use super::encode::{Encoded, Encoder};
-use super::kind::{Kind, hull};
+use super::kind::hull;
 use super::usage::Usage;
 use super::words::Word;
 use crate::machine::{Binary, Unary};
@@ -80,15 +80,7 @@ impl Usage<'_> {
             let (operation, left, right) = match expr.form {
                 Form::Apply(operation, left, right) => (operation, left, right),
                 _ => {
-                    let is_whole = matches!(
-                        self.kind(id),
-                        Kind::Number {
-                            has_floats: false,
-                            is_partial: false,
-                            ..
-                        }
-                    );
-                    uses.extend((!is_whole).then_some((id, None)));
+                    uses.extend((!self.kind(id).is_whole()).then_some((id, None)));
                     continue;
                 }
             };
