@@ -20,6 +20,7 @@ pub use self::search::path::{Cursor, Step, Trail};
 pub use self::search::replay::{Witness, replay_turn};
 pub use self::search::scribe::to_inputs;
 use crate::machine::{Cfg, Event, Events, FaultKind, Heap, Pc, Program};
+use crate::verify::analysis::abstract_interpretation::Precision;
 use crate::verify::analysis::{Branch, Facts, Reductions};
 
 /// Every bound of a search.
@@ -47,6 +48,8 @@ pub struct Methods {
     pub symbolic: bool,
     /// Play every state.
     pub exhaustive_search: bool,
+    /// What the first analysis starts with.
+    pub precision: Precision,
 }
 
 impl Default for Methods {
@@ -59,6 +62,7 @@ impl Default for Methods {
             proofs: true,
             symbolic: true,
             exhaustive_search: true,
+            precision: Precision::Full,
         }
     }
 }

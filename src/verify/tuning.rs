@@ -18,13 +18,11 @@ pub const MIN_WORK: u64 = 60_000_000;
 /// The analysis of the whole story has a budget of its own.
 pub const ANALYSIS_WORK: u64 = 100_000_000;
 /// That budget grows with the story.
-pub const ANALYSIS_WORK_PER_OP: u64 = 4000;
+pub const ANALYSIS_WORK_PER_OP: u64 = 1500;
 /// The coarse analysis is the last chance of any reduction, so it gets more.
 pub const COARSE_ANALYSIS_FACTOR: u64 = 3;
-/// Two analyses on one thread leave less for the search, so that the whole stays in bounds.
-pub const COARSE_ANALYSIS_TOLL: u64 = 8;
-/// The search keeps the rest of its budget, whatever the analyses took.
-pub const MAX_TOLL_FIFTHS: u64 = 3;
+/// Several analyses leave less for the search, so that the whole stays in bounds, but by no more than this share.
+pub const SHARE_FOR_ANALYSES: u64 = 2;
 
 // Rounds. A share of N is at most one Nth of the whole budget.
 
@@ -59,10 +57,13 @@ pub const SHARE_WITHOUT_GUESSES: u64 = 8;
 pub const SHARE_FOR_EXHAUSTIVE: u64 = 6;
 /// With every line decided, only endings and softlocks are left to find.
 pub const SHARE_FOR_TIDYING: u64 = 8;
+/// For a novelty search in a long story of which nothing has been seen. Long searches get deepest.
+pub const SHARE_FOR_THE_UNSEEN: u64 = 12;
+pub const LINES_IN_A_LONG_STORY: u64 = 3000;
 /// Leaves enough rounds to build on each other.
 pub const SHARE_FOR_A_ROUND: u64 = 48;
 /// Possible faults that a short search doesn't settle seldom yield.
-pub const SHARE_FOR_FAULTS: u64 = 4;
+pub const SHARE_FOR_FAULTS: u64 = 6;
 
 /// What so much work has not moved, the rest seldom does.
 pub const SHARE_WITHOUT_PROGRESS: u64 = 4;
@@ -222,8 +223,13 @@ pub const MAX_LISTED: usize = 24;
 pub const MAX_GROWING: usize = 6;
 /// Where a variable's bounds pause on their way to infinity, besides the numbers that it meets.
 pub const ROUND_STOPS: [i32; 8] = [-100, -10, -1, 0, 1, 10, 100, 1000];
+/// A story with more points, beyond those that its size calls for, is too dear to play in many passes.
+pub const MAX_POINTS: usize = 16_000;
+pub const OPS_PER_POINT: usize = 4;
 /// A point that has been played this often is widened even if no loop is known to pass it.
 pub const MAX_PLAYS_UNWIDENED: u32 = 50;
+/// So is a variable in a shared store that has grown this often.
+pub const MAX_GROWTHS_UNWIDENED: u32 = 4;
 /// The work that stands for the memory of a point.
 pub const POINT_COST: u64 = 400;
 /// The most paths that one value is split into.
@@ -331,7 +337,7 @@ pub const SHARE_FOR_BRANCHES: u64 = 40;
 pub const QUESTION_WORK_PER_EDGE: u64 = 15;
 /// The work of an operation on sets, and of each node that it takes or gives.
 pub const SET_OPERATION_COST: u64 = 100;
-pub const SET_NODE_COST: u64 = 10;
+pub const SET_NODE_COST: u64 = 6;
 /// With a larger set, one step takes a good part of the budget.
 pub const MAX_SET_NODES: usize = 100_000;
 /// A value with larger sets is taken to be unknown.
@@ -353,6 +359,18 @@ pub const MAX_FAIR_SHUFFLE: u32 = 12;
 pub const MAX_EXACT_PASSES: u32 = 2;
 /// Refinement adds one location at first, and then a share of those that it has.
 pub const FOLLOWED_PER_CULPRIT: usize = 5;
+/// A flag costs one bit, so it adds up to this many in any case.
+pub const FLAGS_AT_ONCE: usize = 4;
+/// After an abstraction that took more work, it also adds what a culprit's value came from.
+pub const DEAR_ANSWER: u64 = 3_000_000;
+pub const DEAR_ANSWER_PER_LINK: u64 = 100;
+/// Groups of no more bits stay in the story's order, which keeps those of one scene together.
+pub const SMALL_GROUP: usize = 8;
+/// A claim borrows from a proof that followed so many of its own locations, and so many quarters of them.
+pub const LEAST_IN_COMMON: usize = 8;
+pub const QUARTERS_IN_COMMON: usize = 3;
+/// A value is traced back through no more locations.
+pub const MAX_CHAIN: usize = 16;
 /// It follows exact values away from the shortest way by no more links than this.
 pub const MAX_DETOUR: u32 = 40;
 /// Those further from the target hardly bear on it.

@@ -10,7 +10,7 @@ use crate::machine::Event;
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::proof::Attempt;
 use crate::verify::search::frontier::{Gate, path_to};
-use crate::verify::search::knowledge::Claim;
+use crate::verify::search::knowledge::{Claim, Standing};
 use crate::verify::tuning::*;
 
 #[derive(Default)]
@@ -57,7 +57,12 @@ impl Attempts {
             let is_full = planned > round.pace && tasks.len() >= MIN_TASKS_IN_ROUND;
             let is_dear =
                 price / MAX_PRICE_RATIO > least && tasks.len() >= 2 && planned > round.pace / 2;
-            if is_full || is_dear || tasks.len() >= MAX_TASKS_IN_ROUND || planned > round.work_left
+            // A second thread would wait for the longest task, unless the others take as long.
+            let works = tasks.iter().map(Task::most_work);
+            let is_even = 10 * works.clone().sum::<u64>() >= 0 * works.max().unwrap_or(0);
+            if (is_full || is_dear) && is_even
+                || tasks.len() >= MAX_TASKS_IN_ROUND
+                || planned > round.work_left
             {
                 break;
             }
@@ -143,14 +148,19 @@ impl Attempts {
         })
     }
 
-    /// Each check of a gate gets more than the last, until it has had the most.
+    /// Each check of a gate gets more than the last, until the abstraction that it stopped at would gain too little.
     fn work_to_check(&self, round: &Round, gate: Event) -> Option<u64> {
         let least = round.search.least_work_to_check(Claim::Never(gate))?;
         let most = (round.search.max_work / SHARE_FOR_A_CHECK)
             .max(least)
             .min(round.work_left);
         let last = self.checks.get(&gate).copied().unwrap_or(0);
-        Some((last * CHECK_GROWTH).max(least).min(most)).filter(|&work| work >= least.max(2 * last))
+        let lacked = match round.search.knowledge.claims.get(&Claim::Never(gate)) {
+            Some(Standing::Open(abstraction)) => abstraction.spent,
+            _ => last,
+        };
+        Some((last * CHECK_GROWTH).max(least).min(most))
+            .filter(|&work| work >= least.max(lacked + lacked / 2))
     }
 
     fn accept(&mut self, round: &Round, gate: &Gate, bid: Bid, seed: u64) -> Task {

@@ -23,7 +23,7 @@ use super::search::player::Setting;
 use super::{Find, Outcome, Request};
 use crate::machine::{Cfg, Event, Op, Program};
 use crate::monitor::{Monitor, Progress};
-use crate::verify::analysis::abstract_interpretation::{self, Shape};
+use crate::verify::analysis::abstract_interpretation::{self, Precision, Shape};
 use crate::verify::analysis::{DependenceGraph, Samples, Slice, shortcuts};
 use crate::verify::tuning::*;
 
@@ -38,6 +38,7 @@ pub fn default_max_states(program: &Program) -> u64 {
 pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> Outcome {
     let flow = Cfg::of(program);
     let mut shape = Shape::new(program, &flow);
+    shape.precision = request.methods.precision;
     let analysis_work = ANALYSIS_WORK + ANALYSIS_WORK_PER_OP * program.size();
     let is_plain = !request.methods.proofs && !request.methods.reductions.liveness;
     let facts = (!is_plain)
@@ -85,9 +86,8 @@ pub fn explore(program: &Program, request: &Request, monitor: &dyn Monitor) -> O
         pool: None,
         put_off: None,
     };
-    if let Some(facts) = facts.as_ref().filter(|_| shape.is_hasty) {
-        search.max_work -=
-            (COARSE_ANALYSIS_TOLL * facts.work).min(search.max_work / 5 * MAX_TOLL_FIFTHS);
+    if let Some(facts) = facts.as_ref().filter(|_| shape.precision > Precision::Full) {
+        search.max_work -= (analysis_work + facts.work).min(search.max_work / SHARE_FOR_ANALYSES);
     }
     search.decide();
     let mut dead_branches = search.decide_branches(&flow);

@@ -86,15 +86,6 @@ impl Planner {
     }
 
     pub fn plan(&mut self, search: &Search, goals: &[Event]) -> Vec<Task> {
-        if search.guesses
-            && !goals
-                .iter()
-                .any(|goal| matches!(goal, Event::Reached(_) | Event::Tested(..)))
-        {
-            self.end = self
-                .end
-                .min(search.knowledge.work + search.max_work / SHARE_FOR_FAULTS);
-        }
         let left = self.work_left(search);
         let is_answered = goals.is_empty() && search.request.only.is_some();
         if left == 0 || self.is_done || is_answered {
@@ -103,9 +94,16 @@ impl Planner {
         if goals.len() < self.last_progress.1 {
             self.last_progress = (search.knowledge.work, goals.len());
         }
+        let has_lines =
+            (goals.iter()).any(|goal| matches!(goal, Event::Reached(_) | Event::Tested(..)));
+        let share = if has_lines {
+            SHARE_WITHOUT_PROGRESS
+        } else {
+            SHARE_FOR_FAULTS
+        };
         if search.request.only.is_none()
             && search.knowledge.work - self.last_progress.0
-                > (search.max_work / SHARE_WITHOUT_PROGRESS).max(MIN_WORK)
+                > (search.max_work / share).max(MIN_WORK)
         {
             return Vec::new();
         }
@@ -162,7 +160,10 @@ impl Planner {
     fn add_searches(&mut self, search: &Search, goals: &[Event], pace: u64, tasks: &mut Vec<Task>) {
         let work = match self.round {
             ..=2 => pace,
-            _ => ((pace / 4) >> self.idle_novelty).max(FIRST_EXHAUSTIVE_WORK.min(pace / 4)),
+            _ => {
+                let usual = (pace / 4).max(self.work_for_the_unseen(search, goals));
+                (usual >> self.idle_novelty).max(FIRST_EXHAUSTIVE_WORK.min(pace / 4))
+            }
         };
         let mut leads = Vec::new();
         if let Some(graph) = search.graph.filter(|_| self.round > 1) {
@@ -200,6 +201,15 @@ impl Planner {
                 self.task(Kind::Novelty(Gait::Mixed), work, leads.to_vec()),
             );
         }
+    }
+
+    /// The more of the story is unseen, the more a long search has to find.
+    fn work_for_the_unseen(&self, search: &Search, goals: &[Event]) -> u64 {
+        let is_line = |event: &Event| matches!(event, Event::Reached(_));
+        let open = goals.iter().copied().filter(is_line).count() as u64;
+        let all = search.knowledge.possible.iter().filter(is_line).count() as u64;
+        let most = (search.knowledge.work - self.start).min(self.work_left(search) / 4);
+        (search.max_work / SHARE_FOR_THE_UNSEEN / all.max(LINES_IN_A_LONG_STORY) * open).min(most)
     }
 
     /// Paths to some of the gates, and to notable values of some variables.

@@ -51,14 +51,23 @@ pub enum Claim {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Standing {
     Proven,
-    /// The work ran out. The next try begins by following these.
-    Open(BTreeSet<LocationId>),
+    /// The work ran out. The next try begins with this.
+    Open(Abstraction),
     Hopeless,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Abstraction {
+    pub followed: BTreeSet<LocationId>,
+    /// The work that it took, or that was too little for it.
+    pub spent: u64,
 }
 
 #[derive(Default)]
 pub struct Finds {
     pub claim: Option<(Claim, Standing)>,
+    /// The abstraction that proved it, if that took long to find.
+    pub precedent: Option<Abstraction>,
     pub paths: FxHashMap<Find, Cursor>,
     pub trail: Trail,
     pub faults: BTreeMap<Pc, FaultKind>,
@@ -100,6 +109,7 @@ pub struct Knowledge {
     /// How deep a second search for those could get.
     pub next_depth: u32,
     pub claims: BTreeMap<Claim, Standing>,
+    pub precedents: Vec<Abstraction>,
     pub has_new_proof: bool,
     pub largest_search: (u64, usize),
     pub states: u64,
@@ -118,6 +128,7 @@ impl Knowledge {
             shortest: FxHashSet::default(),
             next_depth: 0,
             claims: BTreeMap::new(),
+            precedents: Vec::new(),
             has_new_proof: false,
             largest_search: (0, 0),
             states: 0,
@@ -158,6 +169,7 @@ impl Knowledge {
             self.has_new_proof = true;
         }
         self.claims.extend(finds.claim);
+        self.precedents.extend(finds.precedent);
         if finds.are_shortest {
             self.next_depth = finds.next_depth;
         }

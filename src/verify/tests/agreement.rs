@@ -1,4 +1,4 @@
-//! Holds four searches of one story against each other, and their paths against `play`.
+//! Holds five searches of one story against each other, and their paths against `play`.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -11,6 +11,7 @@ use crate::machine::{Event, FaultKind, MAX_TURN_STEPS, Program};
 use crate::monitor::Monitor;
 use crate::project::story::Language;
 use crate::source::SectionKind;
+use crate::verify::analysis::abstract_interpretation::Precision;
 use crate::verify::analysis::{Branch, Facts, Reductions};
 use crate::verify::proof::symbolic::tests::proves;
 use crate::verify::search::knowledge::Claim;
@@ -26,6 +27,7 @@ const PLAIN: Methods = Methods {
     proofs: false,
     symbolic: false,
     exhaustive_search: true,
+    precision: Precision::Full,
 };
 
 /// Gives up on a hard story by counting how often it is asked, which is the same on any machine.
@@ -245,13 +247,26 @@ pub fn compare(case: &Case, program: &Program) -> Result<(Outcome, bool)> {
     let plain = search("plain search", program, PLAIN);
     let reduced = search("reduced search", program, without(true, false));
     let proofs = search("a proof", program, without(false, true));
-    let all = [&full, &reduced, &proofs, &plain];
+    // Only a large story needs these, and none is generated.
+    let precision = [Precision::OneStore, Precision::Least][case.source.len() % 2];
+    let coarse = search(
+        "a coarse analysis",
+        program,
+        Methods {
+            precision,
+            ..Methods::default()
+        },
+    );
+    if let Some(facts) = &coarse.outcome.facts {
+        sets_allow(program, facts, &full.outcome)?;
+    }
+    let all = [&full, &reduced, &proofs, &coarse, &plain];
     for checked in all {
         for witness in all {
             never_denies(program, checked, &witness.outcome)?;
         }
     }
-    for Search { name, outcome, .. } in [&reduced, &full, &proofs] {
+    for Search { name, outcome, .. } in [&reduced, &full, &proofs, &coarse] {
         let found = endings(outcome);
         ensure!(
             !outcome.has_all_endings

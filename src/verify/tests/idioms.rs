@@ -3,7 +3,7 @@
 use crate::machine::{Cfg, Event, Program};
 use crate::project::settings::{Flags, Settings};
 use crate::verify::analysis::Facts;
-use crate::verify::analysis::abstract_interpretation::{Shape, analyse};
+use crate::verify::analysis::abstract_interpretation::{Precision, Shape, analyse};
 use crate::verify::{Methods, Request, Status, explore};
 
 pub fn compile(source: &str) -> Program {
@@ -29,6 +29,10 @@ pub fn first_analysis(program: &Program) -> Facts {
 
 /// The dead lines, and the lines of the faults that are shown. Nothing may stay undecided.
 fn decided(source: &str) -> (Vec<u32>, Vec<u32>) {
+    decided_at(Precision::Full, source)
+}
+
+fn decided_at(precision: Precision, source: &str) -> (Vec<u32>, Vec<u32>) {
     let program = compile(source);
     let request = Request {
         max_depth: None,
@@ -38,6 +42,7 @@ fn decided(source: &str) -> (Vec<u32>, Vec<u32>) {
         only: None,
         methods: Methods {
             exhaustive_search: false,
+            precision,
             ..Methods::default()
         },
     };
@@ -174,4 +179,55 @@ fn a_loop_over_what_the_game_counts_has_a_way_out() {
     let source = "EXTERNAL crates()\n-> unload(0)\n=== unload(done) ===\n~ temp all = crates()\n\
         {done >= all: -> END}\nHeave.\n-> unload(done + 1)\n";
     assert_eq!(decided(source), (vec![], vec![]));
+}
+
+#[test]
+fn a_hub_whose_guards_call_functions_is_not_played_again_for_each_choice() {
+    let points = |topics: usize| {
+        let choices =
+            (0..topics).map(|it| format!("+ {{knows({it})}} [Topic {it}]\n~ lore++\n-> hub\n"));
+        let source = format!(
+            "VAR lore = 0\n-> hub\n=== hub ===\n{}+ [Go] -> END\n\
+             === function knows(least)\n{{lore >= least:\n~ return true\n}}\n~ return false\n",
+            String::from_iter(choices)
+        );
+        let facts = first_analysis(&compile(&source));
+        facts.automaton.unwrap().points.len()
+    };
+    assert!(points(40) <= 5 * points(10));
+}
+
+#[test]
+fn a_function_that_writes_still_runs_after_an_earlier_choice_is_offered() {
+    let source = "VAR rung = false\n+ [Wait]\n{rung: Heard.}\n{not rung: Silence.}\n+ {ring()} [Leave]\n- -> END\n\
+        === function ring()\n~ rung = true\n~ return true\n";
+    assert_eq!(decided(source), (vec![4], vec![]));
+}
+
+#[test]
+fn a_function_that_gives_a_number_for_no_item_fails_only_where_that_comes_up() {
+    let story = |guard| {
+        format!(
+            "LIST key = brass, iron\nVAR door = 0\nVAR seen = 0\n~ door = RANDOM(1, 3)\n~ seen = door\n+ [Try]\n\
+             - {{{guard}: {{key_for(door) ? brass: Brass.|Iron.}}}}\n-> END\n\
+             === function key_for(n)\n{{n:\n- 1: ~ return brass\n- 2: ~ return iron\n}}\n~ return -1.5\n"
+        )
+    };
+    assert_eq!(decided(&story("seen < 3")).1, [0; 0]);
+    assert_eq!(decided(&story("seen > 0")).1, [7]);
+}
+
+#[test]
+fn a_coarse_first_analysis_leaves_the_same_answers() {
+    let source = "VAR lit = false\nVAR oil = 0\nVAR ghost = false\n{lit: Lit too soon.}\n- (hall)\n{ghost: A ghost.}\n\
+        + {oil < 9} [Fill] -> fill ->\n+ {oil > 6} [Light]\n~ lit = true\n+ {lit} [Share] {12 / (oil - 8)}\n+ [Go] -> END\n- -> hall\n\
+        === fill ===\n~ add(oil, 1)\n{oil > 9: Spilt.}\n->->\n=== function add(ref to, more)\n~ to += same(more)\n\
+        === function same(n)\n~ return n\n";
+    for precision in [Precision::Full, Precision::OneStore, Precision::Least] {
+        assert_eq!(
+            decided_at(precision, source),
+            (vec![4, 6, 15], vec![10]),
+            "{precision:?}"
+        );
+    }
 }

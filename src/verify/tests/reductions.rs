@@ -11,7 +11,7 @@ fn states(source: &str, liveness: bool, caps: bool) -> Option<u64> {
         reductions: Reductions { liveness, caps },
         proofs: false,
         symbolic: false,
-        exhaustive_search: true,
+        ..Methods::default()
     };
     let outcome = explore(
         &program,

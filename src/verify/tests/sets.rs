@@ -239,3 +239,14 @@ fn a_counter_that_starts_far_from_its_limit_does_not_get_there_in_a_few_steps() 
     );
     assert_eq!(dead(&explore), [5, 6]);
 }
+
+#[test]
+fn a_condition_that_only_changes_the_text_stands_in_no_path_s_way() {
+    let asides = String::from_iter((0..30).map(|topic| format!("{{t{topic}: Told.|Untold.}}\n")));
+    let odd = Vec::from_iter((0..30).map(|topic| format!("{} t{topic}", ["not", ""][topic % 2])));
+    let rest = format!(
+        "+ [Sum up]\n{asides}{{{}: Every other one.}}\n{{t3 and not t3: Neither.}}\n-> END\n",
+        odd.join(" and ")
+    );
+    assert_eq!(dead(&proven(&hub(30, &rest))), [65]);
+}

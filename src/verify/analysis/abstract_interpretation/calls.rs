@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::AbstractInterpreter;
 use super::contexts::{Context, Contexts};
 use super::points::PointId;
 use super::unroll::preamble;
+use super::{AbstractInterpreter, Precision};
 use crate::machine::{CallStack, Construct, FrameKind, Op, Parked, Pc, Program, Value, Variable};
 use crate::verify::analysis::automaton::{Action, Callee, Holder};
 use crate::verify::tuning::*;
@@ -82,7 +82,7 @@ impl AbstractInterpreter<'_> {
             .flatten()
             .any(|frame| frame.return_to == site + 1);
         if self.path.enumeration.is_some()
-            || !self.shape.shares_call(site, is_open)
+            || !self.shape.shares_call(site, is_open) && !self.spares_copy()
             || self.unrolls(site)
             || self.takes_callers_frame(site)
         {
@@ -117,6 +117,16 @@ impl AbstractInterpreter<'_> {
         self.path.shadows = shadows;
         self.path.hides_values |= kept > 0;
         self.forget_terms();
+    }
+
+    /// Whether a call from within a call gets a context, although it isn't recursive. Calls that nest
+    /// multiply their copies, but so do the choices and threads that a context would mix.
+    fn spares_copy(&self) -> bool {
+        let control = &self.machine.control;
+        self.shape.precision == Precision::Least
+            && control.calls.depth() > 1
+            && control.offers.is_empty()
+            && control.threads.is_empty()
     }
 
     /// The machine has just started the thread at `site`.
@@ -157,7 +167,8 @@ impl AbstractInterpreter<'_> {
 
     /// Keeps the calls, threads and stack that the machine holds, and gives the context's address.
     fn put_caller_aside(&mut self, site: Pc, outer: Option<Pc>, resume: Pc, given: &[Value]) -> Pc {
-        let outer = outer.filter(|_| self.shape.nests_contexts);
+        let is_coarse = self.shape.precision > Precision::Full;
+        let outer = outer.filter(|_| !is_coarse);
         let outer_site =
             outer.map(|address| self.contexts.site(address, self.shape).unwrap_or(address));
         let mut cells = self.global_cells();
@@ -171,6 +182,10 @@ impl AbstractInterpreter<'_> {
         let key = match self.program.op(site) {
             Op::Call(_, routine) if self.program.construct(site) == Construct::Game => {
                 (routine, None, cells)
+            }
+            // Such a tunnel mostly leads back into the story, which each context would copy.
+            Op::Call(FrameKind::Tunnel, _) if is_coarse && self.shape.shares_call(site, false) => {
+                (Pc::MAX, None, cells)
             }
             _ => (site, outer_site, cells),
         };

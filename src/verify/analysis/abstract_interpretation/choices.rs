@@ -2,7 +2,7 @@
 //! so a path carries only the one that its player will take, and any fallback until then.
 
 use super::AbstractInterpreter;
-use crate::machine::{Event, FrameKind, Op, Pc, Stop, Value};
+use crate::machine::{Event, Op, Pc, Stop, Value};
 use crate::verify::analysis::Term;
 use crate::verify::analysis::automaton::{Action, Holder, Recorder};
 
@@ -61,24 +61,6 @@ impl AbstractInterpreter<'_> {
                 self.note(Event::Reached(line));
             }
         }
-        let control = &self.machine.control;
-        let mut rest = control
-            .threads
-            .iter()
-            .map(|thread| thread.pc)
-            .chain([control.pc]);
-        // The path of the player who passes plays the rest of the turn, which leaves this choice as it is.
-        if !self.program.offer_at(pc).is_fallback
-            && !self.program.role(pc).closes()
-            && control.calls.top().kind != FrameKind::Function
-            && control.stack.is_empty()
-            && control.building.is_empty()
-            && rest.all(|pc| self.shape.is_inert(pc))
-        {
-            self.machine.reach_choices(&mut self.log);
-            self.take_choice(pc);
-            return self.landed(self.machine.control.pc) && self.meet();
-        }
         // The path of the player who passes plays those, so a long list needn't be played for each pick.
         if let Op::Offer(id) = op
             && !self.program.offer_at(pc).is_fallback
@@ -86,7 +68,7 @@ impl AbstractInterpreter<'_> {
         {
             self.machine.control.pc = end;
         }
-        self.meet()
+        self.can_skip_flow() || self.meet()
     }
 
     /// Ends the path here, so that it merges with others before it forks again.
@@ -150,7 +132,7 @@ impl AbstractInterpreter<'_> {
     }
 
     /// Takes the choice that the path carries, in a turn that ends at `pc`.
-    fn take_choice(&mut self, pc: Pc) {
+    pub(super) fn take_choice(&mut self, pc: Pc) {
         let choice = self.machine.control.offers[0].clone();
         let (offer, may_be_over) = (choice.pc, self.program.role(choice.pc).closes());
         self.transcribe(|recorder| {

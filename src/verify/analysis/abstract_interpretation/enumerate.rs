@@ -5,8 +5,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::AbstractInterpreter;
 use super::calls::parameter_count;
+use super::{AbstractInterpreter, Precision};
 use crate::machine::{Cfg, FrameKind, Link, Op, Pc, Program, Value, Variable, stack_ops, text_ops};
 use crate::verify::analysis::Term;
 use crate::verify::tuning::*;
@@ -82,7 +82,7 @@ impl AbstractInterpreter<'_> {
         let (Op::Call(_, to), None) = (self.program.op(pc), self.path.enumeration) else {
             return false;
         };
-        if !self.shape.pure.contains(pc as usize) || self.shape.is_hasty {
+        if !self.shape.pure.contains(pc as usize) || self.shape.precision == Precision::Least {
             return false;
         }
         let stack = &self.machine.control.stack;

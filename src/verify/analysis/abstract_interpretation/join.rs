@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::path::Fork;
 use super::points::{Point, PointId, Priority};
-use super::{AbstractInterpreter, Shape};
+use super::{AbstractInterpreter, Precision, Shape};
 use crate::machine::{CallStack, Heap, Pc, Program, Value};
 use crate::verify::analysis::abstract_value::AbstractValues;
 use crate::verify::analysis::{Facts, Term, Var};
@@ -50,6 +50,9 @@ impl AbstractInterpreter<'_> {
         key.extend(cells);
         self.work += 30 + 2 * key.len() as u64;
         let fork = self.save();
+        if self.trace.is_none() {
+            self.merge_into_store(&fork.state.slots);
+        }
         let outcome = match self.points.by_key.get(&*key) {
             // The last pass only reads the result off.
             Some(&id) if self.trace.is_some() => (id, false, false),
@@ -76,7 +79,10 @@ impl AbstractInterpreter<'_> {
     }
 
     pub(super) fn load_point(&mut self, id: PointId) {
-        let fork = &self.points.get(id).fork;
+        let fork = &mut self.points.all[id as usize].fork;
+        if let Some(store) = &mut self.store {
+            fork.state.slots = store.load();
+        }
         self.work += 60;
         self.machine.restore(&fork.state);
         self.path.clone_from(&fork.path);
@@ -87,6 +93,7 @@ impl AbstractInterpreter<'_> {
 
     /// All that must be equal for two paths to merge. A function that gives nothing fails where that
     /// is used, so such a path stays apart, and a proof need only rule out the branch that it came by.
+    /// So does one that gives a number in place of a list.
     fn describe_control(&self, key: &mut Vec<u64>) {
         let (control, path) = (&self.machine.control, &self.path);
         let flags = [
@@ -106,7 +113,7 @@ impl AbstractInterpreter<'_> {
             if value.is_reference() || *value == Value::Void || self.tells_target(*value) {
                 value.bits()
             } else {
-                u64::MAX
+                u64::MAX - u64::from(self.is_list(*value))
             }
         }));
         self.describe_calls(&control.calls, control.pc, key);
@@ -118,7 +125,14 @@ impl AbstractInterpreter<'_> {
 
     /// A target that is handed to a knot is where that goes back to, so it keeps callers apart as a call does.
     pub(super) fn tells_target(&self, value: Value) -> bool {
-        matches!(value, Value::Target(_)) && !self.shape.is_hasty
+        matches!(value, Value::Target(_)) && self.shape.precision < Precision::Least
+    }
+
+    fn is_list(&self, value: Value) -> bool {
+        match value {
+            Value::Abstract(_) => self.abstracts.get(value).may_be_list(),
+            _ => matches!(value, Value::List(_)),
+        }
     }
 
     fn describe_calls(&self, calls: &CallStack, pc: Pc, key: &mut Vec<u64>) {
@@ -136,6 +150,10 @@ impl AbstractInterpreter<'_> {
                         || self.tells_target(value) && self.shape.reads_temp(self.program, at, temp)
                 });
             key.extend(told.flat_map(|&(temp, value)| [temp.into(), value.bits()]));
+            let lists = calls.temps[calls.temps_of(depth)].iter();
+            let lists =
+                lists.filter(|it| self.is_list(it.1) && self.shape.liveness.is_read(at, it.0));
+            key.extend(lists.flat_map(|&(temp, _)| [temp.into(), u64::MAX - 1]));
         }
         key.push(u64::MAX);
     }
@@ -173,17 +191,14 @@ impl AbstractInterpreter<'_> {
                 } else {
                     MAX_PLAYS_UNWIDENED
                 },
-            is_hasty: self.shape.is_hasty && self.focus.is_none(),
             grew: false,
         };
         let Fork { state, path, .. } = &mut point.fork;
         let merges = &mut self.points.merges[usize::from(merger.widens)];
         let slots = |slot, old, new| merger.values(old, new, Some(slot));
         let newer = [&new.state.slots, &point.last_merged];
-        let grew = self
-            .machine
-            .slots
-            .merge(&mut state.slots, newer, merges, slots);
+        let grew = self.store.is_none()
+            && (self.machine.slots).merge(&mut state.slots, newer, merges, slots);
         merger.grew |= grew;
         point.last_merged = new.state.slots.clone();
         let (control, other) = (&mut state.control, &new.state.control);
@@ -216,7 +231,6 @@ pub struct Merger<'a> {
     pub(super) abstracts: &'a mut AbstractValues,
     pub(super) heap: &'a mut Heap,
     pub(super) widens: bool,
-    pub(super) is_hasty: bool,
     pub(super) grew: bool,
 }
 
@@ -229,13 +243,9 @@ impl Merger<'_> {
         }
         self.grew = true;
         match self.widens {
-            true if self.is_hasty => {
-                self.abstracts
-                    .widen(old, joined, &[-1, 0, 1], true, self.heap)
-            }
             true => self
                 .abstracts
-                .widen(old, joined, self.shape.stops(var), false, self.heap),
+                .widen(old, joined, self.shape.stops(var), self.heap),
             false => joined,
         }
     }

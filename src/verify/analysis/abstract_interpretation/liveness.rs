@@ -203,6 +203,11 @@ impl Liveness {
         self.live.contains(&(pc, temp)) || self.everywhere.contains(temp as usize)
     }
 
+    /// Whether it is known to be live, and not only taken to be.
+    pub fn is_read(&self, pc: Pc, temp: TempId) -> bool {
+        self.live.contains(&(pc, temp)) && !self.everywhere.contains(temp as usize)
+    }
+
     pub fn is_shared(&self, temp: TempId) -> bool {
         self.shared.contains(temp as usize)
     }

@@ -17,6 +17,7 @@ mod enumerate;
 mod execute;
 mod focus;
 mod frames;
+mod inert;
 mod join;
 mod liveness;
 mod path;
@@ -25,6 +26,7 @@ mod record;
 mod rounding;
 mod shape;
 mod split;
+mod store;
 mod transcribe;
 mod unroll;
 mod variables;
@@ -35,7 +37,8 @@ use self::contexts::Contexts;
 pub use self::focus::{Focus, Scope};
 use self::path::{Fork, Path};
 use self::points::{PointId, Points};
-pub use self::shape::Shape;
+pub use self::shape::{Precision, Shape};
+use self::store::SharedStore;
 use super::Facts;
 use super::abstract_value::AbstractValues;
 use super::automaton::{Action, Recorder};
@@ -64,13 +67,17 @@ pub fn analyse(
     work: u64,
     stop: &dyn Fn() -> bool,
 ) -> Option<Facts> {
+    let most = MAX_POINTS + program.size() as usize / OPS_PER_POINT;
     loop {
-        let work = if shape.is_hasty {
-            COARSE_ANALYSIS_FACTOR * work
-        } else {
-            work
+        let (work, max_points) = match shape.precision {
+            Precision::Full => (work, most),
+            Precision::OneStore => (COARSE_ANALYSIS_FACTOR * work, 2 * most),
+            Precision::Least => (COARSE_ANALYSIS_FACTOR * work, usize::MAX),
         };
         let mut interpreter = AbstractInterpreter::new(program, shape, None, work, stop);
+        interpreter.max_points = max_points;
+        interpreter.store = (shape.precision > Precision::Full)
+            .then(|| SharedStore::new(&interpreter.blank, program.slots.len()));
         let outcome = interpreter.solve().and_then(|()| interpreter.record());
         if outcome.is_ok() {
             let facts = Facts {
@@ -150,6 +157,8 @@ struct AbstractInterpreter<'a> {
     forks: Vec<Fork>,
     abstracts: AbstractValues,
     points: Points,
+    /// Where there is one, it stands in for the slots of every point.
+    store: Option<SharedStore>,
     contexts: Contexts,
     /// The point that these paths started from, until a new turn begins.
     origin: PointId,
@@ -162,6 +171,7 @@ struct AbstractInterpreter<'a> {
     is_unforeseen: bool,
     work: u64,
     max_work: u64,
+    max_points: usize,
     stop: &'a dyn Fn() -> bool,
 }
 
@@ -220,6 +230,7 @@ impl<'a> AbstractInterpreter<'a> {
                 .map(|facts| facts.abstracts.fork())
                 .unwrap_or_default(),
             points: Points::default(),
+            store: None,
             contexts: Contexts::default(),
             origin: 0,
             is_unforeseen: false,
@@ -232,6 +243,7 @@ impl<'a> AbstractInterpreter<'a> {
             meetings: FxHashMap::default(),
             work: program.size() / 4,
             max_work,
+            max_points: usize::MAX,
             stop,
         }
     }
@@ -274,7 +286,7 @@ impl<'a> AbstractInterpreter<'a> {
     }
 
     fn settle(&mut self, is_hopeless: impl Fn(&Log) -> bool) -> Result<(), Failure> {
-        while let Some(point) = self.points.next_to_play() {
+        while let Some(point) = self.next_to_play() {
             self.play_from(point)?;
             if is_hopeless(&self.log) {
                 return Err(Failure::GoalCameUp);
@@ -288,8 +300,13 @@ impl<'a> AbstractInterpreter<'a> {
         Ok(())
     }
 
+    fn next_to_play(&mut self) -> Option<PointId> {
+        (self.points.next_to_play())
+            .or_else(|| self.replays_all().then(|| self.points.next_to_play())?)
+    }
+
     fn play_from(&mut self, point: PointId) -> Result<(), Failure> {
-        if self.work() > self.max_work || (self.stop)() {
+        if self.work() > self.max_work || self.points.count() > self.max_points || (self.stop)() {
             return Err(Failure::OutOfWork);
         }
         self.origin = point;
@@ -315,6 +332,13 @@ impl<'a> AbstractInterpreter<'a> {
     /// Plays the path up to the next point, or its end.
     fn play_on(&mut self, mut is_leaving_point: bool) -> Result<(), Failure> {
         loop {
+            if self.can_skip_flow() {
+                if !self.skip_flow() {
+                    return Ok(());
+                }
+                is_leaving_point = false;
+                continue;
+            }
             if !std::mem::take(&mut is_leaving_point)
                 && !self.is_enumerating()
                 && self.shape.is_point(self.machine.control.pc)

@@ -24,7 +24,7 @@ impl AbstractInterpreter<'_> {
         };
         trace.ran.grow(self.program.ops.len());
         self.trace = Some(trace);
-        self.max_work = u64::MAX;
+        (self.max_work, self.max_points) = (u64::MAX, usize::MAX);
         let points = self.points.count();
         self.machine.slots.restore(&self.blank);
         let pcs = (0..points as PointId)

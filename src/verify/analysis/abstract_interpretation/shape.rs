@@ -4,22 +4,28 @@ use fixedbitset::FixedBitSet;
 
 use super::aliases::sharing;
 use super::enumerate::pure_calls;
+use super::inert::{ends_of_offers, inert};
 use super::liveness::Liveness;
 use super::unroll::preamble;
-use crate::machine::{
-    Cfg, Edge, Link, Op, Pc, Program, SectionId, Slot, SlotKind, TempId, Value, stack_ops, text_ops,
-};
+use crate::machine::{Cfg, Link, Op, Pc, Program, SectionId, Slot, SlotKind, TempId, Value};
 use crate::verify::analysis::{Facts, Var};
 use crate::verify::tuning::*;
 use rustc_hash::FxHashSet;
 
+/// Coarser comes later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precision {
+    Full,
+    /// The first analysis has one store for all points, and contexts tell fewer callers apart.
+    OneStore,
+    /// Nested calls also share contexts, and no recursion is followed level by level.
+    Least,
+}
+
 pub struct Shape {
     /// The address of the point where the game has control. Contexts are numbered after it.
     pub driver: Pc,
-    /// Whether contexts tell apart the callers of their callers.
-    pub nests_contexts: bool,
-    /// Whether the first analysis gives up on a value as soon as a loop changes it.
-    pub is_hasty: bool,
+    pub precision: Precision,
     pub counts_offers: bool,
     /// The most values that one instruction pops.
     pub most_operands: usize,
@@ -39,7 +45,6 @@ pub struct Shape {
     pub(super) pure: FixedBitSet,
     /// The heads at which a recursion comes in.
     entrances: FixedBitSet,
-    shares_every_call: bool,
     stops: Vec<Vec<i32>>,
     /// The slots whose empty list can also be held elsewhere.
     pub(super) sharing: Vec<Slot>,
@@ -55,9 +60,7 @@ impl Shape {
     /// Lets each computed divert lead anywhere.
     pub(super) fn stop_foreseeing(&mut self, program: &Program, flow: &Cfg) {
         *self = Self {
-            nests_contexts: self.nests_contexts,
-            is_hasty: self.is_hasty,
-            shares_every_call: self.shares_every_call,
+            precision: self.precision,
             ..Self::of(program, flow, false)
         };
     }
@@ -99,8 +102,7 @@ impl Shape {
         }
         Self {
             driver: program.driver,
-            nests_contexts: true,
-            is_hasty: false,
+            precision: Precision::Full,
             counts_offers: program.ops.contains(&Op::CountOffers),
             most_operands: (program.ops.iter().map(|op| op.stack_effect(program).0))
                 .max()
@@ -116,7 +118,6 @@ impl Shape {
             recursive: flow.recursive_calls(|_| true),
             nesting,
             entrances,
-            shares_every_call: false,
             stops: stops(program),
             sharing: sharing(program, flow),
             temps_read: (program.numbered_ops())
@@ -130,10 +131,11 @@ impl Shape {
 
     /// Trades precision for speed, if there is any left to trade.
     pub fn coarsen(&mut self) -> bool {
-        let was_coarsest = self.shares_every_call;
-        self.shares_every_call = self.is_hasty;
-        (self.is_hasty, self.nests_contexts) = (true, false);
-        !was_coarsest
+        let next = match self.precision {
+            Precision::Full => Precision::OneStore,
+            _ => Precision::Least,
+        };
+        std::mem::replace(&mut self.precision, next) != next
     }
 
     /// Where a path that has picked this choice may go on, since no later one concerns it.
@@ -172,7 +174,7 @@ impl Shape {
         } else {
             &self.nesting
         };
-        self.shares_every_call || calls.contains(pc as usize)
+        calls.contains(pc as usize)
     }
 
     /// The game comes last, so that one pass gathers every way in which the story can stop.
@@ -187,87 +189,6 @@ impl Shape {
     pub fn stops(&self, var: Option<Var>) -> &[i32] {
         var.map_or(&ROUND_STOPS, |var| &self.stops[var as usize])
     }
-}
-
-fn inert(program: &Program, flow: &Cfg) -> FixedBitSet {
-    let is_own = |edge: &&Edge| !matches!(edge.link, Link::Choice | Link::Fallback | Link::Stop);
-    let only_shows = |pc| {
-        let op = program.op(pc);
-        matches!(
-            op,
-            stack_ops!() | text_ops!() | Op::Load(_) | Op::LoadTemp(_) | Op::CountOffers
-        ) || matches!(
-            op,
-            Op::Jump(_) | Op::JumpIf(_) | Op::Thread(_) | Op::Offer(_) | Op::Done | Op::RunOut
-        )
-    };
-    let mut unsure: Vec<usize> = (0..program.driver)
-        .map(|pc| flow.after(pc).iter().filter(is_own).count())
-        .collect();
-    let mut waiting: Vec<Pc> = (0..program.driver)
-        .filter(|&pc| unsure[pc as usize] == 0)
-        .collect();
-    let mut inert = FixedBitSet::with_capacity(program.ops.len());
-    // How many values each leaves on the stack by the end, where the next turn would find them.
-    let mut left = vec![0_isize; program.ops.len()];
-    while let Some(pc) = waiting.pop() {
-        let (pops, pushes) = program.op(pc).stack_effect(program);
-        let mut onward = flow
-            .after(pc)
-            .iter()
-            .filter(is_own)
-            .map(|edge| left[edge.to as usize]);
-        // A thread and what follows it both run.
-        let after = match program.op(pc) {
-            Op::Thread(_) => Some(onward.sum()),
-            _ => {
-                Some(onward.next().unwrap_or(0)).filter(|&first| onward.all(|other| other == first))
-            }
-        };
-        if let Some(after) = after.filter(|_| only_shows(pc)) {
-            left[pc as usize] = after + pushes as isize - pops as isize;
-            inert.set(pc as usize, left[pc as usize] == 0);
-            for edge in flow
-                .before(pc)
-                .iter()
-                .filter(is_own)
-                .filter(|edge| edge.from < program.driver)
-            {
-                unsure[edge.from as usize] -= 1;
-                waiting.extend((unsure[edge.from as usize] == 0).then_some(edge.from));
-            }
-        }
-    }
-    inert
-}
-
-fn ends_of_offers(program: &Program) -> Vec<Pc> {
-    let mut ends = vec![0; program.offers.len()];
-    // The end for the next choice, and how many values the code up to it needs from before.
-    let mut next: Option<(Pc, usize)> = None;
-    let mut in_label = false;
-    for (pc, &op) in program.ops.iter().enumerate().rev() {
-        let is_plain = match op {
-            Op::Offer(id) => {
-                let end = next.filter(|next| next.1 == 0 && !in_label);
-                ends[id as usize] = end.map_or(pc as Pc + 1, |next| next.0);
-                (next, in_label) = (Some((ends[id as usize], 1)), false);
-                continue;
-            }
-            Op::BeginLabel | Op::EndLabel => {
-                in_label = op == Op::EndLabel;
-                true
-            }
-            Op::Text(_) | Op::Print | Op::BeginTag | Op::EndTag | Op::Show(_) => in_label,
-            Op::Push(_) | Op::Load(_) | Op::LoadTemp(_) | Op::Unary(_) | Op::Binary(_) => true,
-            _ => false,
-        };
-        let (pops, pushes) = op.stack_effect(program);
-        next = next
-            .filter(|_| is_plain)
-            .and_then(|(end, needed)| Some((end, needed.checked_sub(pushes)? + pops)));
-    }
-    ends
 }
 
 /// For each variable, the numbers that stand next to it in the program.

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::AbstractInterpreter;
+use super::{AbstractInterpreter, Precision};
 use crate::machine::{Op, Pc, Program, TempId, Value, Variable};
 use crate::verify::tuning::*;
 
@@ -15,7 +15,9 @@ impl AbstractInterpreter<'_> {
     /// The machine has just made the recursive call at `site`.
     pub(super) fn unrolls(&mut self, site: Pc) -> bool {
         let (program, control) = (self.program, &self.machine.control);
-        if self.shape.is_hasty || program.owner(site) != program.owner(control.pc) {
+        if self.shape.precision == Precision::Least
+            || program.owner(site) != program.owner(control.pc)
+        {
             return false;
         }
         let caller = control.calls.depth() - 1;
@@ -62,7 +64,7 @@ impl AbstractInterpreter<'_> {
             .max()
             .unwrap_or(0);
         let levels = same.count();
-        !self.shape.is_hasty
+        self.shape.precision < Precision::Least
             && items <= MAX_THREAD_LEVELS
             && levels <= items
             && control.threads.len() - levels < MAX_OPEN_THREADS

@@ -6,6 +6,9 @@ use crate::verify::analysis::{AbstractValue, Term};
 
 impl AbstractInterpreter<'_> {
     pub(super) fn read(&mut self, pc: Pc, variable: Variable) -> bool {
+        if let Variable::Slot(slot) = variable {
+            self.note_reader(slot);
+        }
         let held = self.machine.read(variable).unwrap_or(Value::Unset);
         // A summary stands for temps that are out of sight, and so for several variables at once.
         let is_summary = self.is_summary(variable);
@@ -122,6 +125,7 @@ impl AbstractInterpreter<'_> {
         self.release(|variable| matches!(variable, Variable::Slot(slot) if slots.contains(&slot)));
         let mut sums = Vec::new();
         for &slot in slots {
+            self.note_reader(slot);
             let old = self.machine.slots.get(slot);
             let count = self.abstracts.counted(old, from, &mut self.machine.heap);
             sums.extend(self.transcribe_count(pc, slot, [old, count], from));

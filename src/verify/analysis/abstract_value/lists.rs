@@ -93,22 +93,6 @@ impl Lists {
         !(self.has_origin || other.has_origin) || !self.universe.is_disjoint(&other.universe)
     }
 
-    /// Gives up on which items of their origins they can hold.
-    pub fn blur(&mut self, old: &Self) {
-        if self.may != old.may {
-            self.may = self.universe.clone();
-            self.most = if self.most > 1 {
-                self.may.count_ones(..)
-            } else {
-                self.most
-            };
-        }
-        if self.must != old.must {
-            self.must.clear();
-            self.fewest = self.fewest.min(1);
-        }
-    }
-
     fn is_known(&self) -> bool {
         self.must == self.may
     }

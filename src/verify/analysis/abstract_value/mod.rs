@@ -242,8 +242,8 @@ impl AbstractValue {
     }
 
     /// Lets a set that has grown from `old` jump ahead, so that a loop soon stops changing it.
-    /// A bound goes to the next of the sorted `stops`. In haste, a list goes to its whole origin.
-    fn widen(&mut self, old: &Self, stops: &[i32], is_hasty: bool, heap: &Heap) {
+    /// A bound goes to the next of the sorted `stops`.
+    fn widen(&mut self, old: &Self, stops: &[i32], heap: &Heap) {
         for kind in [Type::Int, Type::Float] {
             if let (Some(before), Some(now)) = (old.span(kind), self.span(kind)) {
                 let wider = scale::widen(kind, before, now, stops);
@@ -259,18 +259,12 @@ impl AbstractValue {
         let has_several =
             |value: &Value| matches!(value, Value::List(id) if heap.list(*id).items.len() > 1);
         let is_growing = self.count(Type::List) > old.count(Type::List);
-        if is_growing && is_hasty
-            || is_growing
-                && self.count(Type::List) > MAX_GROWING
-                && self.exact.iter().any(has_several)
+        if is_growing && self.count(Type::List) > MAX_GROWING && self.exact.iter().any(has_several)
         {
             self.sum_up(Type::List, heap);
         }
         if let (Some(lists), Some(old)) = (&mut self.lists, &old.lists) {
             lists.widen(old);
-            if is_hasty {
-                lists.blur(old);
-            }
         }
     }
 

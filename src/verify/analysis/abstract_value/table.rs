@@ -62,16 +62,9 @@ impl AbstractValues {
     }
 
     /// `grown` holds `old`, and the result holds `grown`.
-    pub fn widen(
-        &mut self,
-        old: Value,
-        grown: Value,
-        stops: &[i32],
-        is_hasty: bool,
-        heap: &mut Heap,
-    ) -> Value {
+    pub fn widen(&mut self, old: Value, grown: Value, stops: &[i32], heap: &mut Heap) -> Value {
         let mut set = self.get(grown).into_owned();
-        set.widen(&self.get(old), stops, is_hasty, heap);
+        set.widen(&self.get(old), stops, heap);
         self.intern(set, heap).unwrap_or(grown)
     }
 

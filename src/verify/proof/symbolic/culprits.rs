@@ -3,6 +3,7 @@
 //! One of the reasons why a path can't be played is enough, and some are dear to follow only to find that
 //! the player can get round them. See Beyer, Löwe and Wendler, "Refinement selection" (2015).
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashSet;
@@ -12,6 +13,7 @@ use super::prices::Price;
 use super::question::Question;
 use super::usage::Usage;
 use crate::verify::analysis::automaton::{Action, LocationId};
+use crate::verify::search::knowledge::Abstraction;
 use crate::verify::tuning::*;
 
 /// What the last conditions before the targets read. Many an event is ruled out by those alone.
@@ -37,6 +39,18 @@ pub fn nearby(usage: &Usage, question: &Question) -> BTreeSet<LocationId> {
     found
 }
 
+/// Claims often hold for the same reason. One whose refinement retraces an earlier proof skips to the end of that.
+/// It may yet have a cheap proof of its own, so it first spends half of what that one took.
+pub fn borrow(followed: &mut BTreeSet<LocationId>, spent: u64, precedents: &[Abstraction]) {
+    let affordable = precedents.iter().filter(|it| it.spent / 2 <= spent);
+    let shared = affordable.map(|it| (it.followed.intersection(followed).count(), it));
+    let least = LEAST_IN_COMMON.max((QUARTERS_IN_COMMON * followed.len()).div_ceil(4));
+    let alike = shared.filter(|&(count, _)| count >= least);
+    if let Some((_, nearest)) = alike.max_by_key(|(count, it)| (*count, Reverse(it.spent))) {
+        followed.extend(&nearest.followed);
+    }
+}
+
 /// Of the cheapest culprits on a path those that come last. What goes wrong nearest to the target is most
 /// likely what keeps play from it.
 pub fn choose(
@@ -59,16 +73,28 @@ pub fn choose(
         _ => together.iter().map(|it| it.0).min(),
     };
     let least = priced.iter().filter_map(|it| price_of(it)).min();
-    let wanted = 1 + layout.fields.len() / FOLLOWED_PER_CULPRIT;
+    let wanted = match least {
+        Some(Price::Usual) => 1 + layout.fields.len() / FOLLOWED_PER_CULPRIT,
+        _ => 1,
+    };
     let mut chosen = BTreeSet::new();
     for together in priced.iter().filter(|it| price_of(it) == least) {
-        if chosen.len() < wanted {
-            chosen.extend(
+        let are_flags = together
+            .iter()
+            .all(|it| usage.needs[it.1 as usize].is_flag());
+        if chosen.len() < wanted || are_flags && chosen.len() < FLAGS_AT_ONCE {
+            let mut cheap = Vec::from_iter(
                 together
                     .iter()
                     .filter(|it| Some(it.0) <= least)
                     .map(|it| it.1),
             );
+            // A placeholder is often all that matters of it.
+            let has_placeholder = |&id: &LocationId| usage.needs[id as usize].is_mixed;
+            if cheap.iter().any(has_placeholder) {
+                cheap.retain(has_placeholder);
+            }
+            chosen.extend(cheap);
         }
     }
     chosen

@@ -225,15 +225,7 @@ impl<'a> Encoder<'a> {
             let mut result = self.logic(operation, operands).or_else(|| {
                 let right = Some(operands[1]).filter(|_| !is_unary);
                 let direct = self.operate(operation, operands, [&values[0], &values[1]], id);
-                let is_mixed = |&id: &ExprId| {
-                    matches!(
-                        self.usage.kind(id),
-                        Kind::Code {
-                            is_uniform: false,
-                            ..
-                        }
-                    )
-                };
+                let is_mixed = |&id: &ExprId| self.usage.kind(id).is_mixed();
                 if direct.is_none() && !is_unary && operands.iter().any(is_mixed) {
                     // A placeholder such as "none" differs from each number, so the other side needn't be followed.
                     let cases = [self.all_cases(operands[0])?, self.all_cases(operands[1])?];

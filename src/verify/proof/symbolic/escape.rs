@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use super::graph::{Graph, Join, Link, Reduced, Sweeps};
+use super::graph::{Graph, Link, Sweeps};
 use super::prices::Price;
+use super::reduced::{Join, Reduced};
 use super::sets::Set;
 use super::shrinking::Shrinking;
 use super::transition::Transitions;
@@ -44,7 +45,12 @@ impl Region {
             true => Join::Angelic,
             false => Join::Demonic,
         };
-        let reduced = Reduced::new(&self.graph, &self.order, &layout.followed_actions, join);
+        let reduced = Reduced::new(
+            (&self.graph, &self.order),
+            transitions.encoder.usage.automaton,
+            &layout.followed_actions,
+            join,
+        );
         sets.charge(2 * self.graph.node_count() as u64 + 10 * self.graph.links.len() as u64);
         let back = reduced.graph.reversed();
         let mut states = vec![sets.constant(true); reduced.originals.len()];

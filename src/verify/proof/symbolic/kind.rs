@@ -167,6 +167,16 @@ impl Kind {
         )
     }
 
+    pub fn is_mixed(&self) -> bool {
+        matches!(
+            self,
+            Self::Code {
+                is_uniform: false,
+                ..
+            }
+        )
+    }
+
     pub fn is_whole(&self) -> bool {
         matches!(
             self,

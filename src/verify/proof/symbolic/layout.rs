@@ -1,7 +1,7 @@
 //! Gives bits to the locations that a proof follows.
 //!
 //! Numbers and lists that meet in an operator have their bits interleaved, which keeps a sum or a
-//! comparison small. All others stand one after another.
+//! comparison small. Such groups stand one after another, the large ones first.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,6 +16,7 @@ use super::words::width;
 use crate::machine::{Binary, Heap, ItemId, Unary, Value};
 use crate::verify::analysis::Operation;
 use crate::verify::analysis::automaton::*;
+use crate::verify::tuning::*;
 
 /// More numbers than the game can give in a playthrough.
 const RANK_BITS: usize = 24;
@@ -109,6 +110,11 @@ impl Layout {
             bits.extend(levels.map(|level| (first, level, id)));
         }
         bits.sort_unstable();
+        let mut sizes = FxHashMap::<LocationId, usize>::default();
+        for (group, ..) in &bits {
+            *sizes.entry(*group).or_default() += 1;
+        }
+        bits.sort_by_key(|(group, ..)| std::cmp::Reverse(sizes[group].max(SMALL_GROUP)));
         layout.bit_count = bits.len();
         for (bit, (_, level, id)) in bits.into_iter().enumerate().rev() {
             let field = layout.fields.entry(id).or_default();

@@ -19,6 +19,7 @@ mod periods;
 mod prices;
 mod question;
 mod reach;
+mod reduced;
 mod sets;
 mod shrinking;
 #[cfg(test)]
@@ -45,7 +46,7 @@ use super::{Tools, confirm};
 use crate::machine::Heap;
 use crate::verify::analysis::DependenceGraph;
 use crate::verify::analysis::automaton::LocationId;
-use crate::verify::search::knowledge::{Claim, Standing};
+use crate::verify::search::knowledge::{Abstraction, Claim, Standing};
 use crate::verify::search::player::{Halt, Player};
 use crate::verify::tuning::*;
 use crate::verify::{Find, Step};
@@ -74,9 +75,12 @@ pub fn decide<'a>(
         return Standing::Hopeless;
     };
     let standing = knowledge.claims.get(&claim);
-    let mut followed = match standing {
-        Some(Standing::Open(followed)) => followed.clone(),
-        _ => BTreeSet::new(),
+    let Abstraction {
+        mut followed,
+        spent: mut all_spent,
+    } = match standing {
+        Some(Standing::Open(abstraction)) => abstraction.clone(),
+        _ => Abstraction::default(),
     };
     let usage = (tools.usage).get_or_init(|| Usage::new(program, graph.facts, automaton));
     let mut heap = graph.facts.heap.clone();
@@ -105,14 +109,20 @@ pub fn decide<'a>(
             }
         }
         let steps = loop {
+            culprits::borrow(&mut followed, all_spent, &knowledge.precedents);
             let left = most.saturating_sub(player.work());
             let (answer, spent) = ask(&question, usage, &followed, &mut heap, left, &should_stop);
             player.finds.work += spent;
+            all_spent += spent;
             match answer {
-                Answer::Holds => return Standing::Proven,
+                Answer::Holds => {
+                    let was_dear = all_spent > question.dear_work();
+                    player.finds.precedent = was_dear.then_some(Abstraction { followed, spent });
+                    return Standing::Proven;
+                }
                 Answer::Follow(more) => followed.extend(more),
                 Answer::Play(steps) => break steps,
-                Answer::OutOfWork => return Standing::Open(followed),
+                Answer::OutOfWork => return Standing::Open(Abstraction { followed, spent }),
                 Answer::TooLarge => return Standing::Hopeless,
             }
         };
@@ -211,7 +221,12 @@ fn answer(
         Reach::Unknown => return None,
     };
     let encoder = &transitions.encoder;
-    let more = culprits::choose(encoder.usage, encoder.layout, &verdict.culprits);
+    let mut more = culprits::choose(encoder.usage, encoder.layout, &verdict.culprits);
+    // Otherwise each link of a chain takes an abstraction of its own.
+    if sets.work() > question.dear_work() {
+        let chains = more.iter().filter_map(|id| verdict.chains.get(id));
+        more.extend(Vec::from_iter(chains.flat_map(|chain| chain.iter())));
+    }
     Some(if more.is_empty() {
         Answer::Play(verdict.steps)
     } else {

@@ -12,6 +12,7 @@ use crate::verify::Find;
 use crate::verify::analysis::Facts;
 use crate::verify::analysis::automaton::*;
 use crate::verify::search::knowledge::Claim;
+use crate::verify::tuning::*;
 
 /// A claim holds if play can't come to a target. With a region, it is enough that play can always
 /// get out of that from there.
@@ -20,6 +21,13 @@ pub struct Question {
     pub order: Vec<Node>,
     pub targets: Vec<Node>,
     pub region: Option<Region>,
+}
+
+impl Question {
+    /// More work than most abstractions take to answer it.
+    pub fn dear_work(&self) -> u64 {
+        DEAR_ANSWER + DEAR_ANSWER_PER_LINK * self.graph.links.len() as u64
+    }
 }
 
 /// What has been found, and what has been ruled out.

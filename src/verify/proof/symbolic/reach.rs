@@ -6,7 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Link, Reduced, Sweeps};
+use super::graph::{Graph, Link, Sweeps};
+use super::reduced::Reduced;
 use super::sets::Set;
 use super::transition::Transitions;
 use super::trial::Verdict;
@@ -40,9 +41,11 @@ pub fn reach(
     let (root, initial) = (encoder.usage.automaton.root, encoder.initial());
     let mut nodes = Vec::from_iter(targets.keys().copied());
     nodes.sort_unstable();
-    let reduced = Reduced::for_reaching(whole, order, followed, &nodes);
+    let reduced = Reduced::for_reaching((whole, order), encoder.usage.automaton, followed, &nodes);
     sets.charge(whole.node_count() as u64 + 5 * whole.links.len() as u64);
     let back = reduced.graph.reversed();
+    // For each node, the link that has brought all of its set, if one has.
+    let mut sole: Vec<Option<Link>> = vec![None; back.node_count()];
     let mut rings: Vec<Vec<Ring>> = Vec::new();
     rings.resize_with(back.node_count(), Vec::new);
     let (mut sweeps, mut sweep) = (Sweeps::new([]), 0);
@@ -82,27 +85,26 @@ pub fn reach(
             let before = transitions.of(link.action).before(sets, &states);
             let old = (rings[link.to as usize].last())
                 .map_or(sets.constant(false), |it| it.states.clone());
-            // With one way on, the new set holds the old.
-            let is_only_way = reduced.graph.out(link.to).len() == 1
-                && rings[link.to as usize]
-                    .first()
-                    .is_none_or(|it| it.reason.is_some());
+            // The new set holds the old, if that came by the same link.
+            let sole = &mut sole[link.to as usize];
+            let is_only_way = old.is_empty() || *sole == Some(*link);
             let all = if is_only_way {
-                before
+                before.clone()
             } else {
                 sets.or(&old, &before)
             };
+            if is_only_way || sets.are_equal(&all, &before) {
+                *sole = Some(*link);
+            } else if !sets.are_equal(&all, &old) {
+                *sole = None;
+            }
+            let all = if *sole == Some(*link) { before } else { all };
             if !sets.are_equal(&all, &old) {
-                let forward = Link {
-                    from: link.to,
-                    to: node,
-                    action: link.action,
-                };
                 sets.keep(&all);
                 rings[link.to as usize].push(Ring {
                     states: all,
                     sweep: sweeps.count + u32::from(link.to <= node),
-                    reason: Some((forward, index)),
+                    reason: Some((link.turned(), index)),
                 });
                 sweeps.add(link.to);
             }

@@ -264,10 +264,29 @@ impl Sets {
     /// What a relation says of the bits after an edge, from this state.
     pub fn in_state(&self, relation: &Set, state: &FixedBitSet) -> Set {
         let bits = self.support(relation);
-        let values: Vec<_> = (bits.ones())
-            .map(|bit| (before(bit), state.contains(bit)))
-            .collect();
-        self.made(relation.0.size(), |_| Some(relation.0.restrict(&values)))
+        self.given(
+            relation,
+            &Vec::from_iter(bits.ones().map(|bit| (bit, state.contains(bit)))),
+        )
+    }
+
+    /// What a set says of its other bits, where some have these values.
+    pub fn given(&self, set: &Set, values: &[(Bit, bool)]) -> Set {
+        if values.is_empty() {
+            return set.clone();
+        }
+        let values = Vec::from_iter(values.iter().map(|&(bit, value)| (before(bit), value)));
+        self.made(set.0.size() / 2, |_| Some(set.0.restrict(&values)))
+    }
+
+    /// The values that a relation gives these bits, if it says that and nothing else.
+    pub fn as_next_values(&self, relation: &Set, bits: &[Bit]) -> Option<Vec<(Bit, bool)>> {
+        (relation.0.size() == bits.len() + 2 && relation.0.is_clause()).then_some(())?;
+        let clause = relation.0.first_clause()?;
+        (bits
+            .iter()
+            .map(|&bit| Some((bit, clause.get_value(after(bit))?))))
+        .collect()
     }
 
     /// The least member, by the bits before an edge and by those after.

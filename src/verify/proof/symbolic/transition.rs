@@ -15,6 +15,8 @@ use crate::verify::analysis::automaton::*;
 
 pub struct Transition {
     pub guard: Set,
+    /// The bits that it sets alike in every state.
+    fixed: Vec<(Bit, bool)>,
     parts: Vec<Part>,
     /// The states in which each outcome that it allows can really come about.
     pub is_fair: Set,
@@ -34,17 +36,20 @@ pub struct Transitions<'a> {
 impl Transition {
     /// The states from which it may lead into a set.
     pub fn before(&self, sets: &Sets, set: &Set) -> Set {
-        if set.is_empty() || self.parts.is_empty() {
+        if set.is_empty() || self.parts.is_empty() && self.fixed.is_empty() {
             return sets.and(set, &self.guard);
         }
         // A part always allows some value, so one that the set doesn't ask about can be left out.
         let support = sets.support(set);
         let matters = |part: &&Part| part.bits.iter().any(|&bit| support.contains(bit));
         let parts: Vec<&Part> = self.parts.iter().filter(matters).collect();
-        let mut before = match parts.is_empty() {
-            true => set.clone(),
-            false => sets.advanced(set, &written(parts.iter().copied())),
+        let mut before = match self.fixed.iter().any(|it| support.contains(it.0)) {
+            true => sets.given(set, &self.fixed),
+            false => set.clone(),
         };
+        if !parts.is_empty() {
+            before = sets.advanced(&before, &written(parts.iter().copied()));
+        }
         for part in parts {
             before = sets.for_some_next(&sets.and(&before, &part.relation), &part.bits);
         }
@@ -60,10 +65,13 @@ impl Transition {
         preferred: &[Vec<(Bit, bool)>],
     ) -> Option<FixedBitSet> {
         let mut next = state.clone();
+        self.fixed
+            .iter()
+            .for_each(|&(bit, value)| next.set(bit, value));
         if !self.parts.is_empty() {
             let changed = written(self.parts.iter());
             let relations = self.parts.iter().map(|part| part.relation.clone());
-            let all = relations.chain([sets.advanced(set, &changed)]);
+            let all = relations.chain([sets.advanced(&sets.given(set, &self.fixed), &changed)]);
             let mut all = sets.all(all.map(|it| sets.in_state(&it, state)));
             for bits in preferred {
                 let with = sets.and(&all, &sets.advanced(&sets.cube(bits), &changed));
@@ -121,6 +129,7 @@ impl Encoder<'_> {
         let (sets, automaton) = (self.sets, self.usage.automaton);
         let mut transition = Transition {
             guard: sets.constant(true),
+            fixed: Vec::new(),
             parts: Vec::new(),
             is_fair: sets.constant(false),
         };
@@ -150,6 +159,11 @@ impl Encoder<'_> {
                 transition.parts.extend(self.anything(bits));
             }
         }
+        transition.parts.retain(|part| {
+            let values = sets.as_next_values(&part.relation, &part.bits);
+            transition.fixed.extend(values.iter().flatten());
+            values.is_none()
+        });
         transition
     }
 
@@ -282,7 +296,7 @@ impl Encoder<'_> {
         if value.vague.is_empty()
             || self.usage.kind(from).is_partial()
             || !needs.range.is_some_and(is_held)
-            || needs.digits().is_some()
+            || (needs.digits()).is_some_and(|digits| self.usage.ones(from) & !digits != 0)
         {
             return sets.constant(true);
         }

@@ -1,21 +1,30 @@
 //! Tries a path of the abstraction on exact values, to learn why it can't be played, or how.
 
+use std::rc::Rc;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::kind::code;
 use super::layout::Layout;
+use super::prices::Price;
 use super::sets::Bit;
 use super::usage::Usage;
-use crate::machine::{Heap, List, Op, Value, truth};
+use crate::machine::{Binary, Heap, List, Op, Value, truth};
 use crate::verify::Step;
+use crate::verify::analysis::Operation;
 use crate::verify::analysis::automaton::*;
+use crate::verify::tuning::*;
+
+type Chain = Rc<[LocationId]>;
 
 #[derive(Default)]
 pub struct Verdict {
     pub steps: Vec<Step>,
     /// Wherever the path needs other values than it has, the locations behind those that aren't followed.
     pub culprits: Vec<Vec<LocationId>>,
+    /// For a temp among those, the temps and variables that its value had come by.
+    pub chains: FxHashMap<LocationId, Chain>,
 }
 
 pub struct Trial<'a> {
@@ -24,6 +33,7 @@ pub struct Trial<'a> {
     layout: &'a Layout,
     heap: &'a mut Heap,
     held: FxHashMap<LocationId, Option<Value>>,
+    chains: FxHashMap<LocationId, Chain>,
     /// The branches that each shuffle has used in its round.
     rounds: FxHashMap<LocationId, Vec<i64>>,
 }
@@ -35,6 +45,7 @@ impl<'a> Trial<'a> {
             layout,
             heap,
             held: FxHashMap::default(),
+            chains: FxHashMap::default(),
             rounds: FxHashMap::default(),
             verdict: Verdict::default(),
         }
@@ -45,8 +56,11 @@ impl<'a> Trial<'a> {
         let Action::Assume(condition, holds) = *self.usage.automaton.action(action) else {
             return true;
         };
-        let value = self.evaluate(condition);
-        value.and_then(|value| truth(value, self.heap).ok()) == Some(holds)
+        self.holds(condition) == Some(holds)
+    }
+
+    fn holds(&mut self, condition: ExprId) -> Option<bool> {
+        truth(self.evaluate(condition)?, self.heap).ok()
     }
 
     /// `state` is that of the abstraction after the action, if it follows that.
@@ -87,15 +101,69 @@ impl<'a> Trial<'a> {
     }
 
     fn blame(&mut self, exprs: &[ExprId]) {
-        let mut culprits = Vec::new();
-        for &expr in exprs {
-            self.usage.automaton.for_each_read(expr, &mut |id| {
-                culprits.extend((!self.layout.fields.contains_key(&id)).then_some(id))
-            });
+        let mut culprits = Vec::from_iter(exprs.iter().flat_map(|&expr| self.reasons(expr)));
+        // The sets may not have made as much of those.
+        if culprits.is_empty() {
+            culprits.extend(exprs.iter().flat_map(|&expr| self.unfollowed(expr)));
         }
-        self.verdict
-            .culprits
-            .extend((!culprits.is_empty()).then_some(culprits));
+        let chains = culprits
+            .iter()
+            .filter_map(|id| Some((*id, self.chains.get(id)?.clone())));
+        self.verdict.chains.extend(chains);
+        (self.verdict.culprits).extend((!culprits.is_empty()).then_some(culprits));
+    }
+
+    fn unfollowed(&self, expr: ExprId) -> Vec<LocationId> {
+        let mut reads = Vec::new();
+        self.usage.automaton.for_each_read(expr, &mut |id| {
+            reads.extend((!self.layout.fields.contains_key(&id)).then_some(id))
+        });
+        reads
+    }
+
+    /// Enough of those to account for the value. Of two operands that each settle it, the cheaper serves.
+    fn reasons(&mut self, expr: ExprId) -> Vec<LocationId> {
+        let Form::Apply(operation, left, right) = self.usage.automaton.expr(expr).form else {
+            return self.unfollowed(expr);
+        };
+        let settle = [[left, right], [right, left]].map(|pair| self.settles(operation, pair));
+        let [left, right] = [left, right].map(|operand| self.reasons(operand));
+        let price = |ids: &[LocationId]| {
+            let prices = ids.iter().map(|&id| self.usage.prices.own(id));
+            (prices.max(), ids.len())
+        };
+        match settle {
+            [true, true] if price(&right) < price(&left) => right,
+            [true, _] => left,
+            [_, true] => right,
+            _ => [left, right].concat(),
+        }
+    }
+
+    /// Whether the value of one operand gives the result, whatever the other is.
+    fn settles(&mut self, operation: Operation, [one, other]: [ExprId; 2]) -> bool {
+        match operation {
+            Operation::Binary(op @ (Binary::And | Binary::Or)) => {
+                self.holds(one) == Some(op == Binary::Or)
+            }
+            Operation::Binary(Binary::Equal | Binary::NotEqual)
+                if self.usage.kind(one).is_mixed() =>
+            {
+                let others =
+                    (self.usage.facts.abstracts).get(self.usage.automaton.expr(other).value);
+                let Some(one) = self.evaluate(one).filter(|_| others.is_listed()) else {
+                    return false;
+                };
+                let mut results = others
+                    .exact
+                    .iter()
+                    .map(|&it| operation.exactly(one, it, self.heap).ok());
+                results
+                    .next()
+                    .is_some_and(|first| results.all(|it| it == first))
+            }
+            _ => false,
+        }
     }
 
     /// The bits of each followed value that an action stores.
@@ -134,6 +202,23 @@ impl<'a> Trial<'a> {
             }
         }
         self.held.insert(id, value);
+        if id as usize >= self.usage.program.slots.len() {
+            self.chains.insert(id, self.chain(sources));
+        }
+    }
+
+    fn chain(&self, sources: &[ExprId]) -> Chain {
+        let mut chain = Vec::new();
+        for read in sources.iter().flat_map(|&expr| self.unfollowed(expr)) {
+            let earlier = self.chains.get(&read).into_iter().flat_map(|it| it.iter());
+            for &id in [&read].into_iter().chain(earlier) {
+                let is_cheap = self.usage.prices.own(id) == Price::Usual;
+                chain.extend(
+                    (is_cheap && chain.len() < MAX_CHAIN && !chain.contains(&id)).then_some(id),
+                );
+            }
+        }
+        chain.into()
     }
 
     /// `None` if the value can't be told.

@@ -39,6 +39,8 @@ pub struct Needs {
     /// The digits that are set in some number that is read, and whether one of those stands for a text or a target.
     ones: i64,
     has_codes: bool,
+    /// It holds a text or a target at times, and something else at others.
+    pub is_mixed: bool,
     pub has_rank: bool,
     /// It only counts up, and nothing tells the numbers from this one on apart.
     pub ceiling: Option<i64>,
@@ -53,6 +55,10 @@ pub struct Needs {
 }
 
 impl Needs {
+    pub fn is_flag(&self) -> bool {
+        self.ceiling == Some(1) || self.range == Some((0, 1))
+    }
+
     pub fn is_capped(&self) -> bool {
         self.ceiling.is_some() || self.window.is_some()
     }
@@ -97,6 +103,22 @@ impl<'a> Usage<'a> {
         &self.kinds[expr as usize]
     }
 
+    /// The digits that are set in some number that stands for a value of the expression.
+    pub fn ones(&self, expr: ExprId) -> i64 {
+        match *self.kind(expr) {
+            Kind::Code { .. } => {
+                let set = self.facts.abstracts.get(self.automaton.expr(expr).value);
+                let codes = set.exact.iter().filter_map(|&value| code(value));
+                codes.fold(-i64::from(!set.is_listed()), |all, code| all | code)
+            }
+            Kind::Number {
+                range: (0.., high), ..
+            } => (1 << (width(0, high) - 1)) - 1,
+            Kind::Number { .. } => -1,
+            _ => 0,
+        }
+    }
+
     fn add_reads(&mut self) {
         // A new seed starts a round in ways that its branches alone do not show.
         for action in self
@@ -111,25 +133,16 @@ impl<'a> Usage<'a> {
                 self.needs[round as usize].items.extend(0..branches);
             }
         }
-        for (expr, kind) in self.automaton.exprs.iter().zip(&self.kinds) {
+        for (id, expr) in (0..).zip(&self.automaton.exprs) {
             let Form::Read(location) = expr.form else {
                 continue;
             };
+            let (kind, ones) = (&self.kinds[id as usize], self.ones(id));
             let needs = &mut self.needs[location as usize];
             needs.range = needs.range.into_iter().chain(kind.range()).reduce(hull);
             needs.has_codes |= matches!(**kind, Kind::Code { .. });
-            needs.ones |= match **kind {
-                Kind::Code { .. } => {
-                    let set = self.facts.abstracts.get(expr.value);
-                    let codes = set.exact.iter().filter_map(|&value| code(value));
-                    codes.fold(-i64::from(!set.is_listed()), |all, code| all | code)
-                }
-                Kind::Number {
-                    range: (0.., high), ..
-                } => (1 << (width(0, high) - 1)) - 1,
-                Kind::Number { .. } => -1,
-                _ => 0,
-            };
+            needs.ones |= ones;
+            needs.is_mixed |= kind.is_mixed();
             needs.is_partial |= kind.is_partial();
             needs.has_rank |= **kind == Kind::Rank;
             if let Kind::List { may, .. } = &**kind {

@@ -6,8 +6,9 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Link, Reduced};
+use super::graph::{Graph, Link};
 use super::reach::Ring;
+use super::reduced::Reduced;
 use super::sets::Set;
 use super::transition::Transitions;
 use super::trial::{Trial, Verdict};
@@ -35,7 +36,7 @@ pub fn walk(
     let members = Graph::new(reduced.graph.node_count(), &Vec::from_iter(members));
     sets.charge(3 * whole.links.len() as u64 + usage.facts.heap.size());
     let seen_as = |link: &Link| {
-        if layout.followed_actions[link.action as usize] {
+        if layout.followed_actions[link.action as usize] && !reduced.idle[link.from as usize] {
             link.action
         } else {
             NOTHING
@@ -66,7 +67,10 @@ pub fn walk(
                 Vec::from_iter(own.filter(|&it| is_exit(it)))
             });
             distances.measure(exits, node, |node| {
-                back.out(node).iter().filter(is_inner).map(|link| link.to)
+                let into = back.out(node).iter().map(|link| link.turned());
+                into.filter(|it| seen_as(it) == NOTHING)
+                    .map(|link| link.from)
+                    .filter(|&from| reduced.class(from) == class)
             });
             sets.charge(5 * distances.met.len() as u64);
         }
