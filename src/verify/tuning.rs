@@ -40,6 +40,8 @@ pub const CHEAP_PROOF: u64 = 1_500_000;
 pub const MAX_TASKS_IN_ROUND: usize = 64;
 /// With fewer, one thread mostly waits for the other.
 pub const MIN_TASKS_IN_ROUND: usize = 4;
+/// So it does unless the other tasks take so many fifths of the longest.
+pub const FIFTHS_BESIDE_THE_LONGEST: u64 = 4;
 /// A try that is this much dearer than the cheapest waits for a later round.
 pub const MAX_PRICE_RATIO: u64 = 4;
 /// Later tries of a method share one record of success.
@@ -326,7 +328,7 @@ pub const MIN_CHECK: u64 = 5_000_000;
 /// Enough for a few abstractions.
 pub const MIN_CHECK_PER_EDGE: u64 = 150;
 /// For each of the lists of endings and of softlocks. It comes on top of the budget.
-pub const SHARE_FOR_LISTS: u64 = 16;
+pub const SHARE_FOR_LISTS: u64 = 24;
 /// Where a proof about one line has failed, one about the whole story seldom succeeds.
 pub const SHARE_FOR_LISTS_WHILE_UNDECIDED: u64 = 64;
 /// Of the last exhaustive search, which then takes about as long as the check beside it.

@@ -57,10 +57,7 @@ impl Attempts {
             let is_full = planned > round.pace && tasks.len() >= MIN_TASKS_IN_ROUND;
             let is_dear =
                 price / MAX_PRICE_RATIO > least && tasks.len() >= 2 && planned > round.pace / 2;
-            // A second thread would wait for the longest task, unless the others take as long.
-            let works = tasks.iter().map(Task::most_work);
-            let is_even = 10 * works.clone().sum::<u64>() >= 0 * works.max().unwrap_or(0);
-            if (is_full || is_dear) && is_even
+            if (is_full || is_dear) && is_balanced(&tasks)
                 || tasks.len() >= MAX_TASKS_IN_ROUND
                 || planned > round.work_left
             {
@@ -187,4 +184,11 @@ impl Attempts {
             Vec::from_iter(lead),
         )
     }
+}
+
+/// Whether the other tasks keep a second thread busy while the longest runs.
+fn is_balanced(tasks: &[Task]) -> bool {
+    let works = tasks.iter().map(Task::most_work);
+    let longest = works.clone().max().unwrap_or(0);
+    5 * (works.sum::<u64>() - longest) >= FIFTHS_BESIDE_THE_LONGEST * longest
 }

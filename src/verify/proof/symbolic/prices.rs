@@ -43,6 +43,14 @@ impl Prices {
                 own[to as usize] = own[to as usize].max(of_storing(usage, to, from, is_in_loop));
             }
         }
+        // Each turn count that is compared with others multiplies the orders that they can stand in.
+        let compared = automaton
+            .exprs
+            .iter()
+            .filter_map(|it| usage.compared_ages(it.form));
+        compared
+            .flatten()
+            .for_each(|age| own[age as usize] = Price::Counter);
         sources.sort_unstable();
         sources.dedup();
         Self { own, sources }

@@ -71,3 +71,20 @@ fn words_agree_with_the_exact_operators() {
         }
     }
 }
+
+#[test]
+fn a_claim_borrows_only_from_a_like_proof_that_it_can_afford() {
+    let precedents = [(0..20, 1000), (100..120, 10)].map(|(followed, spent)| Abstraction {
+        followed: followed.collect(),
+        spent,
+    });
+    let after = |own: std::ops::Range<LocationId>, spent| {
+        let mut followed = own.collect();
+        culprits::borrow(&mut followed, spent, &precedents);
+        followed.len()
+    };
+    assert_eq!(after(10..22, 500), 22);
+    assert_eq!(after(10..22, 499), 12, "its own proof may be cheaper");
+    assert_eq!(after(10..30, 500), 20, "too much is its own");
+    assert_eq!(after(0..3, 500), 3, "too little is in common");
+}
