@@ -15,9 +15,9 @@ const EDITED: [&str; 2] = ["the-intercept", "sky-caravan"];
 /// How long each rate is measured for.
 const SAMPLE: Duration = Duration::from_millis(400);
 
-/// A check that takes longer than this is run once, and counts as a long search.
+/// A check that takes longer than this is also run on one thread.
 const LONG_CHECK: Duration = Duration::from_secs(1);
-const REPEATS: usize = 5;
+const RUNS: usize = 3;
 
 /// Enough for an exhaustive search's tables to grow several times.
 const STATES_FOR_MEMORY: u64 = 1_000_000;
@@ -73,13 +73,15 @@ fn row(folder: &Path, inkjs: &inkjs::Inkjs) -> Result<(Vec<String>, PathBuf, Dur
         subject.random_turns(SAMPLE, true),
     );
     let blade = blade::random_turns(&subject.json, SAMPLE);
-    let mut two_threads = check_time(&root, 2)?;
-    let one_thread = (two_threads > LONG_CHECK)
-        .then(|| check_time(&root, 1))
-        .transpose()?;
-    for _ in 0..if one_thread.is_none() { REPEATS } else { 0 } {
+    // In turns, so that a busy spell of the machine doesn't fall on one side of the ratio.
+    let (mut two_threads, mut one_thread) = (Duration::MAX, Duration::MAX);
+    for _ in 0..RUNS {
         two_threads = two_threads.min(check_time(&root, 2)?);
+        if two_threads > LONG_CHECK {
+            one_thread = one_thread.min(check_time(&root, 1)?);
+        }
     }
+    let one_thread = (two_threads > LONG_CHECK).then_some(one_thread);
     let (states, bytes) = subject.bytes_per_state(STATES_FOR_MEMORY);
     let cells = vec![
         cell(Some(restoring), 0),
