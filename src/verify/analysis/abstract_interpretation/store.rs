@@ -2,7 +2,8 @@
 //!
 //! A variable that grows then has its readers played again, and not the whole story.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::AbstractInterpreter;
 use super::points::PointId;
@@ -10,14 +11,13 @@ use crate::machine::{Merges, Slot, Snapshot};
 use crate::verify::tuning::*;
 
 pub struct SharedStore {
-    pub slots: Snapshot,
+    slots: Snapshot,
     /// As they were when the paths being played set out.
     loaded: Snapshot,
     merges: Merges,
     /// For each slot, the points from which it has been read, and how often it has grown.
-    readers: Vec<Vec<PointId>>,
+    readers: Vec<IndexSet<PointId, FxBuildHasher>>,
     growths: Vec<u32>,
-    reads: FxHashSet<(Slot, PointId)>,
     has_grown: bool,
 }
 
@@ -27,9 +27,8 @@ impl SharedStore {
             slots: initial.clone(),
             loaded: initial.clone(),
             merges: Merges::default(),
-            readers: vec![Vec::new(); count],
+            readers: vec![IndexSet::default(); count],
             growths: vec![0; count],
-            reads: FxHashSet::default(),
             has_grown: false,
         }
     }
@@ -42,10 +41,8 @@ impl SharedStore {
 
 impl AbstractInterpreter<'_> {
     pub(super) fn note_reader(&mut self, slot: Slot) {
-        if let Some(store) = &mut self.store
-            && store.reads.insert((slot, self.origin))
-        {
-            store.readers[slot as usize].push(self.origin);
+        if let Some(store) = &mut self.store {
+            store.readers[slot as usize].insert(self.origin);
         }
     }
 

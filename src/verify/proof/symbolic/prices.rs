@@ -60,19 +60,14 @@ impl Prices {
         self.own[id as usize]
     }
 
-    /// The locations that are read into this one.
-    fn sources(&self, id: LocationId) -> impl Iterator<Item = LocationId> {
-        let sources = self.sources[self.sources.partition_point(|it| it.0 < id)..].iter();
-        sources.take_while(move |it| it.0 == id).map(|it| it.1)
-    }
-
     /// The highest of a location and of all that its value comes from, but for what is followed already.
     pub fn with_sources(&self, layout: &Layout, id: LocationId) -> Price {
         let (mut waiting, mut met, mut highest) = (vec![id], FxHashSet::default(), Price::Usual);
         while let Some(id) = waiting.pop().filter(|_| met.len() < MAX_FOLLOWED) {
             if !layout.fields.contains_key(&id) && met.insert(id) {
                 highest = highest.max(self.own(id));
-                waiting.extend(self.sources(id));
+                let sources = self.sources[self.sources.partition_point(|it| it.0 < id)..].iter();
+                waiting.extend(sources.take_while(|it| it.0 == id).map(|it| it.1));
             }
         }
         highest
