@@ -340,6 +340,13 @@ pub const QUESTION_WORK_PER_EDGE: u64 = 15;
 /// The work of an operation on sets, and of each node that it takes or gives.
 pub const SET_OPERATION_COST: u64 = 100;
 pub const SET_NODE_COST: u64 = 6;
+/// Each doubling of the nodes past 2 to this power makes a node cost one more, as they outgrow the caches.
+pub const LOG_OF_CHEAP_NODES: u32 = 8;
+/// That of one whose result is in the table.
+pub const RECALL_COST: u64 = 20;
+/// Some 25 MB, and then they start afresh.
+pub const MAX_NODES_IN_TABLES: usize = 2_000_000;
+pub const NODES_PER_TABLE_ENTRY: usize = 16;
 /// With a larger set, one step takes a good part of the budget.
 pub const MAX_SET_NODES: usize = 100_000;
 /// A value with larger sets is taken to be unknown.

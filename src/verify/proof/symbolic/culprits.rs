@@ -18,7 +18,7 @@ use crate::verify::tuning::*;
 
 /// What the last conditions before the targets read. Many an event is ruled out by those alone.
 pub fn nearby(usage: &Usage, question: &Question) -> BTreeSet<LocationId> {
-    let (automaton, back) = (usage.automaton, question.graph.reversed());
+    let (automaton, back) = (usage.automaton, &question.reversed);
     let mut waiting = VecDeque::from_iter(question.targets.iter().copied());
     let (mut found, mut met) = (BTreeSet::new(), FxHashSet::default());
     while met.len() < NEARBY_LINKS * question.targets.len()

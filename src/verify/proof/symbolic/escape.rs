@@ -63,14 +63,14 @@ impl Region {
             sets.charge(30);
             let onward = reduced.graph.out(node).iter().map(|link| {
                 let (transition, next) = (transitions.of(link.action), &states[link.to as usize]);
-                let mut some = transition.before(sets, next);
+                let mut some = transitions.before(link.action, next);
                 if let Some(idle) = shrinking.idle.get(&link.action) {
                     some = sets.and(&some, idle);
                 }
                 if transition.is_fair.is_empty() || some.is_empty() {
                     return some;
                 }
-                let may_escape = transition.before(sets, &sets.not(next));
+                let may_escape = transitions.before(link.action, &sets.not(next));
                 sets.without(&some, &sets.and(&transition.is_fair, &may_escape))
             });
             let caught = match join(reduced.originals[node as usize]) {
@@ -80,7 +80,7 @@ impl Region {
             if sets.is_spent() {
                 return None;
             }
-            if !sets.are_equal(&caught, &states[node as usize]) {
+            if caught != states[node as usize] {
                 states[node as usize] = caught;
                 back.out(node).iter().for_each(|link| sweeps.add(link.to));
             }

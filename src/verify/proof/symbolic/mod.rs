@@ -22,6 +22,7 @@ mod reach;
 mod reduced;
 mod sets;
 mod shrinking;
+mod tables;
 #[cfg(test)]
 pub mod tests;
 mod transition;
@@ -210,12 +211,7 @@ fn answer(
             return Some(Answer::Follow(more));
         }
     }
-    let verdict = match reach(
-        transitions,
-        (&question.graph, &question.order),
-        &targets,
-        should_stop,
-    ) {
+    let verdict = match reach(transitions, question, &targets, should_stop) {
         Reach::Never => return Some(Answer::Holds),
         Reach::By(verdict) => verdict,
         Reach::Unknown => return None,

@@ -18,6 +18,7 @@ use crate::verify::tuning::*;
 /// get out of that from there.
 pub struct Question {
     pub graph: Graph,
+    pub reversed: Graph,
     pub order: Vec<Node>,
     pub targets: Vec<Node>,
     pub region: Option<Region>,
@@ -74,6 +75,7 @@ impl Known<'_> {
         let graph = Graph::new(nodes, &links).between(automaton.root, &targets);
         Question {
             order: graph.postorder(&[automaton.root]),
+            reversed: graph.reversed(),
             graph,
             targets,
             region,

@@ -6,7 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Link, Sweeps};
+use super::graph::{Link, Sweeps};
+use super::question::Question;
 use super::reduced::Reduced;
 use super::sets::Set;
 use super::transition::Transitions;
@@ -32,11 +33,11 @@ pub struct Ring {
 
 pub fn reach(
     transitions: &mut Transitions,
-    (whole, order): (&Graph, &[Node]),
+    question: &Question,
     targets: &FxHashMap<Node, Set>,
     should_stop: &dyn Fn() -> bool,
 ) -> Reach {
-    let encoder = &transitions.encoder;
+    let (encoder, whole, order) = (&transitions.encoder, &question.graph, &question.order);
     let (sets, followed) = (encoder.sets, &encoder.layout.followed_actions);
     let (root, initial) = (encoder.usage.automaton.root, encoder.initial());
     let mut nodes = Vec::from_iter(targets.keys().copied());
@@ -74,7 +75,7 @@ pub fn reach(
         if node == reduced.class(root)
             && let Some([start, _]) = sets.pick(&sets.and(&states, &initial))
         {
-            let verdict = walk(transitions, whole, &reduced, &rings, targets, start);
+            let verdict = walk(transitions, question, &reduced, &rings, targets, start);
             return verdict.map_or(Reach::Unknown, Reach::By);
         }
         for link in back
@@ -82,7 +83,7 @@ pub fn reach(
             .iter()
             .filter(|link| link.to != node || link.action != NOTHING)
         {
-            let before = transitions.of(link.action).before(sets, &states);
+            let before = transitions.before(link.action, &states);
             let old = (rings[link.to as usize].last())
                 .map_or(sets.constant(false), |it| it.states.clone());
             // The new set holds the old, if that came by the same link.
@@ -93,13 +94,12 @@ pub fn reach(
             } else {
                 sets.or(&old, &before)
             };
-            if is_only_way || sets.are_equal(&all, &before) {
+            if all == before {
                 *sole = Some(*link);
-            } else if !sets.are_equal(&all, &old) {
+            } else if all != old {
                 *sole = None;
             }
-            let all = if *sole == Some(*link) { before } else { all };
-            if !sets.are_equal(&all, &old) {
+            if all != old {
                 sets.keep(&all);
                 rings[link.to as usize].push(Ring {
                     states: all,

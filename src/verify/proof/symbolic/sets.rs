@@ -3,26 +3,30 @@
 //! Each bit of a state has two neighbouring variables, for its value before and after an edge. Once a
 //! bound is passed, every result is meaningless, so no conclusion is drawn without asking [`Sets::is_spent`].
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::cell::{Cell, RefCell};
 
 use biodivine_lib_bdd::{
     Bdd, BddPartialValuation, BddValuation, BddVariable, BddVariableSet, op_function,
 };
 use fixedbitset::FixedBitSet;
 
+use super::tables::{Diagram, Operation, Tables};
 use crate::verify::tuning::*;
 
 pub type Bit = usize;
 
-type Operator = fn(Option<bool>, Option<bool>) -> Option<bool>;
+/// Gives the result if the operands that are known settle it.
+trait Operator: Fn(Option<bool>, Option<bool>) -> Option<bool> {}
 
-#[derive(Clone, PartialEq)]
-pub struct Set(Rc<Bdd>);
+impl<T: Fn(Option<bool>, Option<bool>) -> Option<bool>> Operator for T {}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Set(Diagram);
 
 pub struct Sets {
     variables: BddVariableSet,
     constants: [Set; 2],
+    tables: RefCell<Tables>,
     work: Cell<u64>,
     max_work: u64,
     max_nodes: Cell<usize>,
@@ -61,8 +65,10 @@ impl Set {
 impl Sets {
     pub fn new(bits: usize, max_work: u64) -> Self {
         let variables = BddVariableSet::new_anonymous(2 * bits as u16);
+        let mut tables = Tables::default();
         Self {
-            constants: [variables.mk_false(), variables.mk_true()].map(|set| Set(set.into())),
+            constants: [variables.mk_false(), variables.mk_true()].map(|it| Set(tables.intern(it))),
+            tables: tables.into(),
             variables,
             work: Cell::new(200 * bits as u64),
             max_work,
@@ -102,8 +108,8 @@ impl Sets {
         self.charge(20 + 4 * set.0.size() as u64);
     }
 
-    pub fn are_equal(&self, a: &Set, b: &Set) -> bool {
-        a == b || a.0.size() == b.0.size() && self.xor(a, b).is_empty()
+    fn intern(&self, bdd: Bdd) -> Set {
+        Set(self.tables.borrow_mut().intern(bdd))
     }
 
     /// The states in which some bits have these values.
@@ -113,10 +119,8 @@ impl Sets {
             .iter()
             .map(|&(bit, value)| (before(bit), value))
             .collect();
-        Set(self
-            .variables
-            .mk_conjunctive_clause(&BddPartialValuation::from_values(&values))
-            .into())
+        let values = BddPartialValuation::from_values(&values);
+        self.intern(self.variables.mk_conjunctive_clause(&values))
     }
 
     pub fn constant(&self, holds: bool) -> Set {
@@ -125,43 +129,76 @@ impl Sets {
 
     pub fn bit(&self, bit: Bit) -> Set {
         self.charge(SET_OPERATION_COST / 4);
-        Set(self.variables.mk_var(before(bit)).into())
+        self.intern(self.variables.mk_var(before(bit)))
     }
 
     /// The bit after an edge.
     pub fn next(&self, bit: Bit) -> Set {
         self.charge(SET_OPERATION_COST / 4);
-        Set(self.variables.mk_var(after(bit)).into())
+        self.intern(self.variables.mk_var(after(bit)))
     }
 
     pub fn not(&self, set: &Set) -> Set {
         self.charge(4 + set.0.size() as u64);
         match set.0.as_bool() {
             Some(holds) => self.constant(!holds),
-            None => Set(set.0.not().into()),
+            None => self.intern(set.0.not()),
         }
     }
 
-    fn made(&self, operands: usize, make: impl FnOnce(usize) -> Option<Bdd>) -> Set {
+    /// The result of an operation, worked out only if the tables don't have it.
+    pub fn recall_or(
+        &self,
+        set: &Set,
+        operation: Operation,
+        work_out: impl FnOnce() -> Set,
+    ) -> Set {
+        let question = (set.0.clone(), operation);
+        let known = self.tables.borrow().recall(&question);
+        if let Some(known) = known.filter(|known| known.size() <= self.max_nodes.get()) {
+            self.charge(RECALL_COST);
+            return Set(known);
+        }
+        let result = work_out();
+        if !self.is_spent() {
+            self.tables
+                .borrow_mut()
+                .remember(question, result.0.clone());
+        }
+        result
+    }
+
+    /// `make` gets the most nodes that the result may have, and costs as much as reading so many.
+    fn made(
+        &self,
+        (set, operation): (&Set, Operation),
+        nodes_read: usize,
+        make: impl FnOnce(usize) -> Option<Bdd>,
+    ) -> Set {
         if self.is_spent() {
             return self.constant(false);
         }
-        let made = make(self.max_nodes.get());
-        let size = made.as_ref().map_or(self.max_nodes.get(), Bdd::size);
-        self.charge(SET_OPERATION_COST + SET_NODE_COST * (operands + size) as u64);
-        self.has_burst.set(made.is_none());
-        made.map_or(self.constant(false), |made| Set(made.into()))
+        self.recall_or(set, operation, || {
+            let made = make(self.max_nodes.get());
+            let nodes = nodes_read + made.as_ref().map_or(self.max_nodes.get(), Bdd::size);
+            let extra = nodes.ilog2().saturating_sub(LOG_OF_CHEAP_NODES);
+            self.charge(SET_OPERATION_COST + (SET_NODE_COST + u64::from(extra)) * nodes as u64);
+            self.has_burst.set(made.is_none());
+            made.map_or(self.constant(false), |made| self.intern(made))
+        })
     }
 
-    fn apply(&self, operator: Operator, a: &Set, b: &Set) -> Set {
+    fn apply(&self, operator: impl Operator, a: &Set, b: &Set) -> Set {
         self.charge(4);
         // With a constant, the result is a constant, the other operand, or its opposite.
         let (other, outcomes) = match (a.0.as_bool(), b.0.as_bool()) {
             (Some(a), _) => (b, [false, true].map(|b| operator(Some(a), Some(b)))),
             (_, Some(b)) => (a, [false, true].map(|a| operator(Some(a), Some(b)))),
-            _ if Rc::ptr_eq(&a.0, &b.0) => (a, [false, true].map(|a| operator(Some(a), Some(a)))),
+            _ if a == b => (a, [false, true].map(|a| operator(Some(a), Some(a)))),
             _ => {
-                return self.made(a.0.size() + b.0.size(), |most| {
+                let table = [0, 1, 2, 3].map(|row| operator(Some(row > 1), Some(row % 2 == 1)));
+                let operation = Operation::Binary(table, b.0.clone());
+                return self.made((a, operation), a.0.size() + b.0.size(), |most| {
                     Bdd::binary_op_with_limit(most, &a.0, &b.0, operator)
                 });
             }
@@ -238,9 +275,7 @@ impl Sets {
                 node.var = after(bit);
             }
         }
-        Set(Bdd::from_nodes(&nodes)
-            .expect("neighbours keep their order")
-            .into())
+        self.intern(Bdd::from_nodes(&nodes).expect("neighbours keep their order"))
     }
 
     /// What is left when these bits may be anything after the edge.
@@ -250,11 +285,15 @@ impl Sets {
         }
         // Doing all at once is far quicker, but can't be held to a size.
         if set.0.size() <= MAX_NODES_QUANTIFIED_AT_ONCE {
-            let variables: Vec<_> = bits.iter().map(|&bit| after(bit)).collect();
-            return self.made(3 * set.0.size(), |_| Some(set.0.exists(&variables)));
+            let operation = Operation::Exists(bits.to_vec());
+            return self.made((set, operation), 3 * set.0.size(), |_| {
+                let variables = Vec::from_iter(bits.iter().map(|&bit| after(bit)));
+                Some(set.0.exists(&variables))
+            });
         }
         bits.iter().fold(set.clone(), |set, &bit| {
-            self.made(2 * set.0.size(), |most| {
+            let operation = Operation::Exists(vec![bit]);
+            self.made((&set, operation), 2 * set.0.size(), |most| {
                 let (plain, flipped) = ((&*set.0, None), (&*set.0, Some(after(bit))));
                 Bdd::fused_binary_flip_op_with_limit(most, plain, flipped, None, op_function::or)
             })
@@ -275,8 +314,11 @@ impl Sets {
         if values.is_empty() {
             return set.clone();
         }
-        let values = Vec::from_iter(values.iter().map(|&(bit, value)| (before(bit), value)));
-        self.made(set.0.size() / 2, |_| Some(set.0.restrict(&values)))
+        let operation = Operation::Given(values.to_vec());
+        self.made((set, operation), set.0.size() / 2, |_| {
+            let values = Vec::from_iter(values.iter().map(|&(bit, value)| (before(bit), value)));
+            Some(set.0.restrict(&values))
+        })
     }
 
     /// The values that a relation gives these bits, if it says that and nothing else.

@@ -88,3 +88,24 @@ fn a_claim_borrows_only_from_a_like_proof_that_it_can_afford() {
     assert_eq!(after(10..30, 500), 20, "too much is its own");
     assert_eq!(after(0..3, 500), 3, "too little is in common");
 }
+
+#[test]
+fn sets_are_equal_however_they_were_made_and_cheap_to_make_again() {
+    let sets = Sets::new(9, u64::MAX);
+    let parity = |bits: &[usize]| {
+        let odd = |odd, &bit| sets.xor(&odd, &sets.bit(bit));
+        bits.iter().fold(sets.constant(false), odd)
+    };
+    let (of_all, of_eight) = (
+        parity(&[0, 1, 2, 3, 4, 5, 6, 7, 8]),
+        parity(&[8, 7, 6, 5, 3, 2, 1, 0]),
+    );
+    assert!(sets.given(&of_all, &[(4, false)]) == of_eight);
+    assert!(sets.given(&of_all, &[(4, true)]) != of_eight);
+    let [first, second] = [(); 2].map(|()| {
+        let before = sets.work();
+        (sets.and(&of_all, &of_eight), sets.work() - before)
+    });
+    assert!(first.0 == second.0 && first.0 != sets.or(&of_all, &of_eight));
+    assert!(10 * second.1 < first.1);
+}

@@ -9,6 +9,7 @@ use super::encode::{Encoded, Encoder};
 use super::kind::{EXACT_FLOATS, Kind};
 use super::layout::Field;
 use super::sets::{Bit, Set, Sets};
+use super::tables::Operation;
 use super::words::Word;
 use crate::machine::{ItemId, SlotKind, Unary, Value};
 use crate::verify::analysis::automaton::*;
@@ -34,8 +35,7 @@ pub struct Transitions<'a> {
 }
 
 impl Transition {
-    /// The states from which it may lead into a set.
-    pub fn before(&self, sets: &Sets, set: &Set) -> Set {
+    fn before(&self, sets: &Sets, set: &Set) -> Set {
         if set.is_empty() || self.parts.is_empty() && self.fixed.is_empty() {
             return sets.and(set, &self.guard);
         }
@@ -100,6 +100,15 @@ impl<'a> Transitions<'a> {
         let encoder = &mut self.encoder;
         let make = || Rc::new(encoder.transition(id));
         self.known.entry(id).or_insert_with(make).clone()
+    }
+
+    /// The states from which an action may lead into a set.
+    pub fn before(&mut self, id: ActionId, set: &Set) -> Set {
+        let sets = self.encoder.sets;
+        if id == NOTHING {
+            return set.clone();
+        }
+        sets.recall_or(set, Operation::Before(id), || self.of(id).before(sets, set))
     }
 }
 

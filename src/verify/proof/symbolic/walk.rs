@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Link};
+use super::question::Question;
 use super::reach::Ring;
 use super::reduced::Reduced;
 use super::sets::Set;
@@ -17,7 +18,7 @@ use crate::verify::tuning::*;
 
 pub fn walk(
     transitions: &mut Transitions,
-    whole: &Graph,
+    question: &Question,
     reduced: &Reduced,
     rings: &[Vec<Ring>],
     targets: &FxHashMap<Node, Set>,
@@ -27,7 +28,8 @@ pub fn walk(
     let (sets, usage, layout) = (encoder.sets, encoder.usage, encoder.layout);
     let (automaton, mut heap) = (usage.automaton, encoder.heap.clone());
     let mut trial = Trial::new(usage, layout, &mut heap);
-    let (back, mut distances) = (whole.reversed(), Distances::new(whole.node_count()));
+    let (whole, back) = (&question.graph, &question.reversed);
+    let mut distances = Distances::new(whole.node_count());
     let members = (0..whole.node_count() as Node).map(|to| Link {
         from: reduced.class(to),
         to,
