@@ -18,9 +18,7 @@ impl Unary {
             (_, Value::Bool(flag)) => self.on_int(flag.into()),
             (_, Value::Float(bits)) => self.on_float(f32::from_bits(bits)),
             (_, Value::List(id)) => heap
-                .recall((Ok(self), value, Value::Void), |heap| {
-                    self.on_list(id, heap).ok()
-                })
+                .recall((Ok(self), id, 0), |heap| self.on_list(id, heap).ok())
                 .ok_or(FaultKind::BadOperand(self, Type::List)),
             _ => Err(FaultKind::BadOperand(self, value.kind())),
         }
@@ -99,7 +97,7 @@ impl Unary {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn truth(value: Value, heap: &Heap) -> Result<bool, FaultKind> {
     Ok(match value {
         Value::Bool(flag) => flag,
@@ -113,6 +111,20 @@ pub fn truth(value: Value, heap: &Heap) -> Result<bool, FaultKind> {
 }
 
 impl Binary {
+    /// The usual case of [`apply`](Self::apply), small enough to stay in registers.
+    #[inline(always)]
+    pub(super) fn on_alike(self, left: Value, right: Value, heap: &mut Heap) -> Option<Value> {
+        let (a, b) = match (left, right) {
+            (Value::List(id), Value::List(_)) if !matches!(self, Self::Native(_)) => {
+                return self.on_list(id, right, heap);
+            }
+            (Value::Int(a), Value::Int(b)) => (a, b),
+            (Value::Bool(a), Value::Bool(b)) => (a.into(), b.into()),
+            _ => return None,
+        };
+        self.on_ints(a, b)?.ok()
+    }
+
     #[inline]
     pub fn apply(self, left: Value, right: Value, heap: &mut Heap) -> Outcome {
         if let Self::Native(id) = self {
@@ -120,7 +132,6 @@ impl Binary {
         }
         let result = match (left, right) {
             (Value::Int(a), Value::Int(b)) => self.on_ints(a, b),
-            (Value::Bool(a), Value::Bool(b)) => self.on_ints(a.into(), b.into()),
             (Value::List(id), Value::Int(by))
                 if self.shift(by).is_some_and(|by| {
                     heap.catalog
@@ -129,14 +140,17 @@ impl Binary {
             {
                 Some(Err(FaultKind::ItemsCollide(left)))
             }
-            (Value::List(_), _) => heap
-                .recall((Err(self), left, right), |heap| {
-                    self.on_mixed(left, right, heap)?.ok()
-                })
-                .map(Ok),
+            (Value::List(id), _) => self.on_list(id, right, heap).map(Ok),
             _ => self.on_mixed(left, right, heap),
         };
         result.unwrap_or_else(|| Err(FaultKind::BadOperands(self, left.kind(), right.kind())))
+    }
+
+    #[inline(never)]
+    fn on_list(self, id: ListId, right: Value, heap: &mut Heap) -> Option<Value> {
+        heap.recall((Err(self), id, right.bits()), |heap| {
+            self.on_mixed(Value::List(id), right, heap)?.ok()
+        })
     }
 
     /// How far it moves the items of a list, if it does.
@@ -191,7 +205,7 @@ impl Binary {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_ints(self, a: i32, b: i32) -> Option<Outcome> {
         let divided = |result: Option<i32>| match result {
             Some(number) => Ok(Value::Int(number)),
@@ -299,7 +313,7 @@ impl Binary {
         heap.add_list(clipped)
     }
 
-    #[inline]
+    #[inline(always)]
     fn compare<T: PartialOrd>(self, a: T, b: T) -> Option<Value> {
         Some(Value::Bool(match self {
             Self::Equal => a == b,

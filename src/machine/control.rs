@@ -1,10 +1,11 @@
 //! Where a playthrough stands: everything in its state but the variables and counters.
 
+use std::mem::replace;
 use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
-use twox_hash::XxHash3_128;
 
+use super::buried::Buried;
 use super::ids::FrameKind;
 use super::{LineProgress, MarkId, Pc, Piece, Slot, TempId, Value};
 
@@ -47,16 +48,6 @@ pub struct CallStack {
     pub temps: SmallVec<[(TempId, Value); 6]>,
     /// What the first frame stands in for, if it isn't the story's own.
     pub buried: Option<Rc<Buried>>,
-}
-
-/// Old frames, set aside so that a story whose tunnels never return doesn't copy them every turn.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Buried {
-    calls: CallStack,
-    /// Of these frames and all below.
-    pub hash: u128,
-    /// Where these frames and all below return to.
-    pub returns: Vec<Pc>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +136,7 @@ impl CallStack {
         self.frames[self.frames.len() - 1]
     }
 
+    #[inline(always)]
     pub fn push(&mut self, kind: FrameKind, return_to: Pc) {
         self.frames.push(Frame {
             kind,
@@ -154,12 +146,13 @@ impl CallStack {
     }
 
     /// Drops the running frame and gives the place to return to.
+    #[inline(always)]
     pub fn pop(&mut self) -> Pc {
         let frame = self.top();
         self.frames.pop();
         self.temps.truncate(frame.first_temp as usize);
-        if let Some(buried) = self.buried.take_if(|_| self.frames.len() == 1) {
-            *self = buried.calls.clone();
+        if self.buried.is_some() {
+            self.unbury();
         }
         frame.return_to
     }
@@ -177,56 +170,6 @@ impl CallStack {
             .chain(buried)
     }
 
-    /// Sets aside all but the newest frames, unless one of those refers to a temp by its depth.
-    pub fn bury(&mut self, kept: usize) {
-        let first = self.frames.len() - kept;
-        let first_temp = self.frames[first].first_temp;
-        if self.temps[first_temp as usize..]
-            .iter()
-            .any(|temp| matches!(temp.1, Value::Local(..)))
-        {
-            return;
-        }
-        let mut rest = Self::default();
-        rest.frames
-            .extend(self.frames.drain(first..).map(|frame| Frame {
-                first_temp: frame.first_temp - first_temp,
-                ..frame
-            }));
-        rest.temps.extend(self.temps.drain(first_temp as usize..));
-        let calls = std::mem::take(self);
-        let frames = calls.frames.iter().flat_map(|frame| {
-            [
-                frame.return_to.into(),
-                u64::from(frame.first_temp) << 2 | frame.kind as u64,
-            ]
-        });
-        let temps = calls
-            .temps
-            .iter()
-            .flat_map(|&(temp, value)| [temp.into(), value.bits()]);
-        let below = calls
-            .buried
-            .as_ref()
-            .map_or(0, |buried| buried.hash)
-            .to_le_bytes();
-        let bytes: Vec<u8> = frames
-            .chain([u64::MAX])
-            .chain(temps)
-            .flat_map(u64::to_le_bytes)
-            .chain(below)
-            .collect();
-        let mut returns: Vec<Pc> = calls.returns().collect();
-        returns.sort_unstable();
-        returns.dedup();
-        rest.buried = Some(Rc::new(Buried {
-            calls,
-            hash: XxHash3_128::oneshot(&bytes),
-            returns,
-        }));
-        *self = rest;
-    }
-
     /// Where the temps of a frame lie. A frame that is gone has none.
     #[inline]
     pub fn temps_of(&self, depth: u32) -> std::ops::Range<usize> {
@@ -239,16 +182,31 @@ impl CallStack {
 
     #[inline]
     pub fn find(&self, depth: u32, temp: TempId) -> Option<usize> {
-        self.temps_of(depth)
-            .find(|&index| self.temps[index].0 == temp)
+        let range = self.temps_of(depth);
+        let mut temps = self.temps[range.clone()].iter();
+        Some(range.start + temps.position(|entry| entry.0 == temp)?)
+    }
+
+    /// What a temp of the running frame holds, which may be a reference.
+    #[inline(always)]
+    pub fn own(&self, temp: TempId) -> Option<Value> {
+        let mut own = self.temps[self.top().first_temp as usize..].iter();
+        own.find(|entry| entry.0 == temp).map(|entry| entry.1)
     }
 
     /// Gives the running frame a temp. They stay sorted, so equal frames look the same.
-    pub fn declare(&mut self, temp: TempId, value: Value) {
-        let own = self.temps_of(self.depth());
-        match self.temps[own.clone()].binary_search_by_key(&temp, |entry| entry.0) {
-            Ok(index) => self.temps[own.start + index].1 = value,
-            Err(index) => self.temps.insert(own.start + index, (temp, value)),
+    #[inline(always)]
+    pub fn declare(&mut self, mut temp: TempId, mut value: Value) {
+        let first = self.top().first_temp as usize;
+        // A frame has few, so moving them up one by one is quicker than inserting.
+        for entry in &mut self.temps[first..] {
+            if entry.0 == temp {
+                entry.1 = value;
+                return;
+            } else if entry.0 > temp {
+                (temp, value) = (replace(&mut entry.0, temp), replace(&mut entry.1, value));
+            }
         }
+        self.temps.push((temp, value));
     }
 }

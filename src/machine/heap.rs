@@ -11,8 +11,8 @@ use super::{Binary, Catalog, Identity, List, ListId, Type, Unary, Value};
 
 const RECENT_RESULTS: usize = 2048;
 
-/// An operator and its operands.
-type Question = (Result<Unary, Binary>, Value, Value);
+/// An operator, a list, and the bits of the other operand.
+type Question = (Result<Unary, Binary>, ListId, u64);
 
 #[derive(Clone, Debug, Default)]
 pub struct Heap {
@@ -75,6 +75,12 @@ impl Heap {
         }
     }
 
+    /// Which object the value is, if it is an empty list that has been stored.
+    #[inline]
+    pub fn identity(&self, value: Value) -> Option<Identity> {
+        self.empty_list(value)?.identity
+    }
+
     /// An empty list that is stored over another list takes on that list's origins.
     #[inline]
     pub fn assigned(&mut self, old: Value, new: Value) -> Value {
@@ -115,18 +121,20 @@ impl Heap {
     }
 
     /// The result of an operator on lists, worked out only if it wasn't lately.
-    #[inline]
+    #[inline(always)]
     pub(super) fn recall(
         &mut self,
         question: Question,
         work_out: impl FnOnce(&mut Self) -> Option<Value>,
     ) -> Option<Value> {
-        self.recent.resize(RECENT_RESULTS, None);
         let index = FxBuildHasher.hash_one(question) as usize % RECENT_RESULTS;
         self.work += 3;
-        if let Some((_, answer)) = self.recent[index].filter(|known| known.0 == question) {
-            return Some(answer);
+        if let Some(Some((known, answer))) = self.recent.get(index)
+            && *known == question
+        {
+            return Some(*answer);
         }
+        self.recent.resize(RECENT_RESULTS, None);
         self.work += 8;
         let answer = work_out(self)?;
         self.recent[index] = Some((question, answer));

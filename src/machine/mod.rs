@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod builder;
+mod buried;
 mod cfg;
 mod closing;
 mod control;
@@ -24,6 +25,7 @@ mod role;
 mod op;
 mod operator;
 pub mod play;
+mod portable;
 mod print;
 mod program;
 mod replay;
@@ -50,6 +52,7 @@ pub use list::{Catalog, Identity, ItemId, ItemOrder, List};
 pub use op::Op;
 pub(crate) use op::{draw_ops, stack_ops, text_ops, variable_ops};
 pub use operator::{Binary, Unary};
+pub use portable::Portable;
 pub use program::{External, Mark, Offer, Program, Section, SlotKind, Target, Verbatim};
 pub use replay::Script;
 pub use resumption::Resumption;

@@ -77,7 +77,7 @@ impl Slots {
         self.flat.values[slot as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, slot: Slot, value: Value) {
         let index = slot as usize;
         if std::mem::replace(&mut self.flat.values[index], value) == value {

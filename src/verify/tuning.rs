@@ -12,7 +12,7 @@ pub const USUAL_STORY_OPS: u64 = 100_000;
 /// Past this, a check no longer fits between two saves.
 pub const MAX_STATES_FACTOR: u64 = 3;
 /// The work allowed for each state of the budget, in steps of the machine.
-pub const WORK_PER_STATE: u64 = 100;
+pub const WORK_PER_STATE: u64 = 125;
 /// A small budget of states still leaves room for a long turn and a few proofs.
 pub const MIN_WORK: u64 = 60_000_000;
 /// The analysis of the whole story has a budget of its own.
@@ -42,6 +42,8 @@ pub const MAX_TASKS_IN_ROUND: usize = 64;
 pub const MIN_TASKS_IN_ROUND: usize = 4;
 /// So it does unless the other tasks take so many fifths of the longest.
 pub const FIFTHS_BESIDE_THE_LONGEST: u64 = 4;
+/// Each gives a gate one more method, for as long as a thread would wait.
+pub const PASSES_OVER_GATES: u64 = 2;
 /// A try that is this much dearer than the cheapest waits for a later round.
 pub const MAX_PRICE_RATIO: u64 = 4;
 /// Later tries of a method share one record of success.
@@ -54,32 +56,32 @@ pub const LEADS_FOR_NOVELTY: usize = 24;
 /// A new slice pays once no more than so many quarters of its goals are open.
 pub const RESLICE_QUARTERS: usize = 3;
 /// Most of a story that needs guesses lies behind them.
-pub const SHARE_WITHOUT_GUESSES: u64 = 8;
+pub const SHARE_WITHOUT_GUESSES: u64 = 10;
 /// Its tables take the most memory.
-pub const SHARE_FOR_EXHAUSTIVE: u64 = 6;
+pub const SHARE_FOR_EXHAUSTIVE: u64 = 8;
 /// With every line decided, only endings and softlocks are left to find.
-pub const SHARE_FOR_TIDYING: u64 = 8;
+pub const SHARE_FOR_TIDYING: u64 = 10;
 /// For a novelty search in a long story of which nothing has been seen. Long searches get deepest.
-pub const SHARE_FOR_THE_UNSEEN: u64 = 12;
+pub const SHARE_FOR_THE_UNSEEN: u64 = 15;
 pub const LINES_IN_A_LONG_STORY: u64 = 3000;
 /// Leaves enough rounds to build on each other.
-pub const SHARE_FOR_A_ROUND: u64 = 48;
+pub const SHARE_FOR_A_ROUND: u64 = 60;
 /// Possible faults that a short search doesn't settle seldom yield.
-pub const SHARE_FOR_FAULTS: u64 = 6;
+pub const SHARE_FOR_FAULTS: u64 = 8;
 
 /// What so much work has not moved, the rest seldom does.
-pub const SHARE_WITHOUT_PROGRESS: u64 = 4;
+pub const SHARE_WITHOUT_PROGRESS: u64 = 5;
 /// Novelty search keeps a little, since the other tasks open ways for it.
 pub const MAX_IDLE_NOVELTY: u32 = 4;
 pub const ROUNDS_PER_IDLE_NOVELTY: u64 = 4;
 /// More search mostly runs into the same limit again.
-pub const SHARE_PAST_A_LIMIT: u64 = 32;
+pub const SHARE_PAST_A_LIMIT: u64 = 40;
 /// A proof that needs more work is never lucky, so it gets more than a search.
-pub const SHARE_FOR_A_PROOF: u64 = 16;
+pub const SHARE_FOR_A_PROOF: u64 = 20;
 /// Sets of states prove more for less, so they are tried so often first.
 pub const CHECKS_BEFORE_REFINEMENT: u32 = 2;
 /// Several short searches find more than one long one.
-pub const SHARE_FOR_A_SEARCH: u64 = 32;
+pub const SHARE_FOR_A_SEARCH: u64 = 40;
 /// Variables that lie further from a goal hardly bear on it.
 pub const MAX_FEATURES: usize = 150;
 
@@ -92,19 +94,19 @@ pub const MIN_WALK: u64 = 2_000_000;
 /// For walks in a story whose states have all been met.
 pub const WALK_IN_SMALL_STORY: u64 = 20_000;
 /// A softlock that random play meets at all, it meets soon.
-pub const SHARE_FOR_WALKS: u64 = 200;
+pub const SHARE_FOR_WALKS: u64 = 250;
 /// For the proofs of softlocks.
-pub const SHARE_FOR_SUSPECTS: u64 = 40;
+pub const SHARE_FOR_SUSPECTS: u64 = 50;
 /// Most findings lie a few choices from the start.
-pub const SHARE_FOR_FIRST_BREADTH: u64 = 300;
+pub const SHARE_FOR_FIRST_BREADTH: u64 = 375;
 /// For the shortest paths to the others.
-pub const SHARE_FOR_BREADTH: u64 = 40;
+pub const SHARE_FOR_BREADTH: u64 = 50;
 /// About how many times the work of the first search that is.
 pub const BREADTH_GROWTH: u64 = 8;
 /// A path that has had its detours cut out is seldom more than so many times the shortest.
 pub const MAX_STRETCH: u32 = 2;
 /// For cutting down the paths that are still long.
-pub const SHARE_FOR_DETOURS: u64 = 40;
+pub const SHARE_FOR_DETOURS: u64 = 50;
 
 // Playing for a search.
 
@@ -120,6 +122,14 @@ pub const MOVE_COST: u64 = 40;
 pub const RUNAWAY_COST: u64 = 100_000;
 /// Even the smallest task can follow a long path to where it starts.
 pub const MIN_WORK_ON_LEADS: u64 = 2_000_000;
+/// Where a lead has checkpoints, a task plays no more of it than this share of its budget pays for.
+pub const SHARE_FOR_A_LEAD: u64 = 2;
+/// Variation plays it many times.
+pub const SHARE_FOR_A_VARIED_LEAD: u64 = 8;
+/// Many times what making or taking up a checkpoint costs.
+pub const WORK_BETWEEN_CHECKPOINTS: u64 = 100_000;
+/// Large states lie further apart, which keeps them all within some 100 MB.
+pub const WORK_PER_VALUE_KEPT: u64 = 250;
 /// A deeper stack has its older frames buried.
 pub const MAX_FRAMES_CARRIED: usize = 12;
 /// A turn that has strayed so far from its path is another turn.
@@ -216,6 +226,10 @@ pub const MAX_TURNS_OFF_A_PATH: usize = 200;
 pub const MAX_TURNS_SKIPPED: usize = 30;
 /// Half of the laps end within so many turns of the path's end, and half pass their place no more often.
 pub const NEAR_LAPS: usize = 8;
+/// The other changes find what only the way to the event depends on.
+pub const AIMED_QUARTERS: u8 = 2;
+/// The shortest lap that came nearer may lack a turn that it needs.
+pub const GAINFUL_LAPS: usize = 3;
 
 // Abstract interpretation.
 
@@ -320,7 +334,8 @@ pub const MAX_AUTOMATON_EDGES: usize = 3_000_000;
 /// Each try starts its fixed point afresh, so those that fail must cost little beside the next.
 pub const CHECK_GROWTH: u64 = 4;
 /// For one try. Most that succeed at all take far less.
-pub const SHARE_FOR_A_CHECK: u64 = 8;
+pub const SHARE_FOR_A_CHECK: u64 = 10;
+pub const SHARE_FOR_A_CHECK_OF_A_FAULT: u64 = 20;
 /// After so many searches of each kind for a possible fault, only sets of states are still tried on it.
 pub const MAX_SEARCHES_FOR_A_FAULT: u32 = 3;
 /// Enough to settle a small story at the first try.
@@ -328,13 +343,13 @@ pub const MIN_CHECK: u64 = 5_000_000;
 /// Enough for a few abstractions.
 pub const MIN_CHECK_PER_EDGE: u64 = 150;
 /// For each of the lists of endings and of softlocks. It comes on top of the budget.
-pub const SHARE_FOR_LISTS: u64 = 24;
+pub const SHARE_FOR_LISTS: u64 = 30;
 /// Where a proof about one line has failed, one about the whole story seldom succeeds.
-pub const SHARE_FOR_LISTS_WHILE_UNDECIDED: u64 = 64;
+pub const SHARE_FOR_LISTS_WHILE_UNDECIDED: u64 = 80;
 /// Of the last exhaustive search, which then takes about as long as the check beside it.
 pub const SHARE_FOR_SOFTLOCKS_ALONE: u64 = 3;
 /// For the branches within lines, which are only notes. It comes on top of the budget.
-pub const SHARE_FOR_BRANCHES: u64 = 40;
+pub const SHARE_FOR_BRANCHES: u64 = 50;
 /// The work of cutting the automaton down to one question.
 pub const QUESTION_WORK_PER_EDGE: u64 = 15;
 /// The work of an operation on sets, and of each node that it takes or gives.

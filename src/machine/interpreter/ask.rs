@@ -226,8 +226,7 @@ impl Machine<'_> {
 
     /// Sets a variable as the game does.
     pub fn set_variable(&mut self, slot: Slot, value: Value) {
-        let (old, new) = (self.slots.get(slot), self.program.adopt(value));
-        let value = self.assigned(Variable::Slot(slot), old, new);
+        let value = self.assigned(Variable::Slot(slot), self.program.adopt(value));
         self.slots.set(slot, value);
     }
 

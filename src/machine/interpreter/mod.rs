@@ -118,11 +118,9 @@ impl<'p> Machine<'p> {
         let most_work = self.work() + u64::from(fuel) + MAX_TURN_STEPS / 10;
         while fuel > 0 && self.work() < most_work {
             let steps = fuel.min(STEPS_BETWEEN_WEIGHINGS);
-            for taken in 1..=steps {
-                if let Err(stop) = self.step(observer) {
-                    self.steps += u64::from(taken);
-                    return stop;
-                }
+            if let Err((taken, stop)) = self.take_steps(steps, observer) {
+                self.steps += u64::from(taken);
+                return stop;
             }
             self.steps += u64::from(steps);
             fuel -= steps;
@@ -195,13 +193,18 @@ impl<'p> Machine<'p> {
     }
 
     /// The call stack, to write to. One that a choice or a thread shares is copied first.
-    #[inline]
+    #[inline(always)]
     fn own_calls(&mut self) -> &mut CallStack {
-        let calls = &self.control.calls;
-        if Rc::strong_count(calls) > 1 {
-            self.steps += 30 + (calls.frames.len() + calls.temps.len()) as u64;
+        if Rc::strong_count(&self.control.calls) > 1 {
+            self.copy_calls();
         }
-        self.control.calls_mut()
+        Rc::get_mut(&mut self.control.calls).expect("nothing else holds a copy")
+    }
+
+    #[inline(never)]
+    fn copy_calls(&mut self) {
+        let calls = self.control.calls_mut();
+        self.steps += 30 + (calls.frames.len() + calls.temps.len()) as u64;
     }
 
     /// What a temp of the running frame stands for: itself, or what it refers to. If references go
@@ -210,7 +213,7 @@ impl<'p> Machine<'p> {
     pub fn resolve(&self, temp: TempId) -> Option<Variable> {
         let calls = &self.control.calls;
         let mut variable = Variable::Temp(temp, calls.depth());
-        let mut held = self.read(variable)?;
+        let mut held = calls.own(temp)?;
         for _ in 0..calls.temps.len() {
             variable = match held {
                 Value::Global(slot) => return Some(Variable::Slot(slot)),
@@ -224,7 +227,7 @@ impl<'p> Machine<'p> {
         Some(variable)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, variable: Variable) -> Option<Value> {
         let calls = &self.control.calls;
         match variable {
@@ -234,7 +237,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Replaces a value, if the variable exists.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, variable: Variable, value: Value) {
         match variable {
             Variable::Slot(slot) => self.slots.set(slot, value),

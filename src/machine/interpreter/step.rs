@@ -34,21 +34,34 @@ impl<'p> Machine<'p> {
     /// Runs one instruction. One that asks for something leaves the state as it was.
     #[inline(always)]
     pub fn step<O: Observer>(&mut self, observer: &mut O) -> Result<(), Stop> {
-        let pc = self.control.pc;
-        match self.execute(pc, observer) {
-            Ok(next) => {
-                self.control.pc = next;
-                Ok(())
-            }
-            Err(Halt::Stop(stop)) => Err(stop),
-            Err(Halt::Fault(kind)) => Err(Stop::Fault(Fault { pc, kind })),
+        self.take_steps(1, observer).map_err(|(_, stop)| stop)
+    }
+
+    /// If it stops sooner, it also says at which of the steps.
+    #[inline(always)]
+    pub(super) fn take_steps<O: Observer>(
+        &mut self,
+        steps: u32,
+        observer: &mut O,
+    ) -> Result<(), (u32, Stop)> {
+        let (ops, mut pc) = (&self.program.ops[..], self.control.pc);
+        for before in 0..steps {
+            pc = match self.execute(&ops[pc as usize], pc, observer) {
+                Ok(next) => next,
+                Err(Halt::Stop(stop)) => return Err((before + 1, stop)),
+                Err(Halt::Fault(kind)) => {
+                    return Err((before + 1, Stop::Fault(Fault { pc, kind })));
+                }
+            };
+            self.control.pc = pc;
         }
+        Ok(())
     }
 
     /// Gives the instruction to run next.
     #[inline(always)]
-    fn execute<O: Observer>(&mut self, pc: Pc, observer: &mut O) -> Result<Pc, Halt> {
-        match self.program.ops[pc as usize] {
+    fn execute<O: Observer>(&mut self, op: &Op, pc: Pc, observer: &mut O) -> Result<Pc, Halt> {
+        match *op {
             Op::Push(value) => self.push(value),
             Op::Pop => _ = self.pop()?,
             Op::Duplicate => self.push(self.peek(0)?),
@@ -58,26 +71,31 @@ impl<'p> Machine<'p> {
             }
             Op::Binary(op) => {
                 let (right, left) = (self.pop()?, self.pop()?);
-                let result = op.apply(left, right, &mut self.heap)?;
+                let result = match op.on_alike(left, right, &mut self.heap) {
+                    Some(result) => result,
+                    None => op.apply(left, right, &mut self.heap)?,
+                };
                 self.push(result);
             }
 
             Op::Load(slot) => self.load::<O>(slot)?,
             Op::Store(slot) => self.store::<O>(Variable::Slot(slot))?,
-            Op::LoadTemp(temp) => self.load_temp(pc, temp, observer)?,
+            Op::LoadTemp(temp) => match self.control.calls.own(temp) {
+                Some(value) if !value.is_reference() => self.push(value),
+                _ => self.load_temp(pc, temp, observer)?,
+            },
             Op::StoreTemp(temp) => {
                 self.store::<O>(self.resolve(temp).ok_or(FaultKind::UndeclaredTemp)?)?
             }
             Op::DeclareTemp(temp) => {
                 let variable = Variable::Temp(temp, self.control.calls.depth());
-                let old = self.read(variable).unwrap_or(Value::Void);
-                let value = self.pop_assigned::<O>(variable, old)?;
+                let value = self.pop_assigned::<O>(variable)?;
                 self.own_calls().declare(temp, value);
             }
             Op::ReferTemp(shared) => {
                 let temp = self.program.shared_temps[shared as usize].0;
                 let depth = self.control.calls.depth();
-                let held = self.read(Variable::Temp(temp, depth));
+                let held = self.control.calls.own(temp);
                 let held = held.ok_or(FaultKind::UndeclaredTemp)?;
                 self.push(if held.is_reference() {
                     held
@@ -278,13 +296,13 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn store<O: Observer>(&mut self, variable: Variable) -> Result<(), FaultKind> {
         let old = self.read(variable).ok_or(FaultKind::UndeclaredTemp)?;
         if old.is_reference() && matches!(variable, Variable::Temp(..)) {
             return Err(FaultKind::CircularReference);
         }
-        let value = self.pop_assigned::<O>(variable, old)?;
+        let value = self.pop_assigned::<O>(variable)?;
         self.write(variable, value);
         if let Variable::Slot(slot) = variable
             && self.game_may_have_set(slot)
@@ -296,14 +314,10 @@ impl<'p> Machine<'p> {
 
     /// Sets of values have their own rule for what becomes of an empty list.
     #[inline(always)]
-    fn pop_assigned<O: Observer>(
-        &mut self,
-        variable: Variable,
-        old: Value,
-    ) -> Result<Value, FaultKind> {
+    fn pop_assigned<O: Observer>(&mut self, variable: Variable) -> Result<Value, FaultKind> {
         let new = self.pop()?;
         Ok(if O::IS_EXACT {
-            self.assigned(variable, old, new)
+            self.assigned(variable, new)
         } else {
             new
         })
@@ -344,6 +358,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
+    #[inline(always)]
     fn call<O: Observer>(
         &mut self,
         kind: FrameKind,
@@ -358,6 +373,7 @@ impl<'p> Machine<'p> {
         Ok(to)
     }
 
+    #[inline(always)]
     pub(super) fn push_frame<O: Observer>(
         &mut self,
         kind: FrameKind,
@@ -371,6 +387,7 @@ impl<'p> Machine<'p> {
         }
     }
 
+    #[inline(always)]
     fn leave<O: Observer>(&mut self, kind: FrameKind, observer: &mut O) -> Result<Pc, FaultKind> {
         let running = self.control.calls.top().kind;
         if running != kind {
@@ -403,6 +420,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Goes back to the flow that started this thread, or else ends the turn.
+    #[inline(always)]
     fn finish_flow(
         &mut self,
         pc: Pc,
@@ -439,6 +457,7 @@ impl<'p> Machine<'p> {
         }
     }
 
+    #[inline(always)]
     fn stop_story(&mut self, pc: Pc) -> Halt {
         self.control.pc = self.program.driver;
         Halt::Stop(Stop::Ended(pc))

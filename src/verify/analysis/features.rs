@@ -42,8 +42,8 @@ pub struct Influences {
     pub guards: Vec<Guard>,
     /// For the first of those, the conditions under which the flags that they read are set.
     pub chained: Vec<Vec<Guard>>,
-    /// The instructions that draw something that it depends on, nearest first.
-    pub draws: Vec<Pc>,
+    /// The draws that it depends on, and the choices that a feature depends on, nearest first.
+    pub decisions: Vec<Pc>,
     pub work: u64,
 }
 
@@ -55,7 +55,7 @@ impl Influences {
             features: Vec::new(),
             chained: first.map(|&it| guards_of_flags(graph, it)).collect(),
             guards,
-            draws: Vec::new(),
+            decisions: Vec::new(),
             work: 0,
         };
         let mut itemised: FxHashSet<Var> = FxHashSet::default();
@@ -63,9 +63,9 @@ impl Influences {
         let mut waiting: BinaryHeap<_> = graph
             .causes(event)
             .into_iter()
-            .map(|vertex| Reverse((0, vertex)))
+            .map(|vertex| Reverse((0, vertex, false)))
             .collect();
-        while let Some(Reverse((distance, vertex))) = waiting.pop() {
+        while let Some(Reverse((distance, vertex, mut is_behind_feature))) = waiting.pop() {
             if found.features.len() >= most {
                 break;
             }
@@ -79,11 +79,11 @@ impl Influences {
                         .ops
                         .get(source as usize)
                         .filter(|_| source < graph.program.driver);
-                    let draws = matches!(
-                        op,
-                        Some(Op::Random | Op::DrawItem | Op::DrawFraction | Op::Shuffle(..))
-                    );
-                    found.draws.extend(draws.then_some(source));
+                    let decides = op.is_some_and(|op| match op {
+                        Op::Offer(_) => is_behind_feature,
+                        _ => op.is_draw(),
+                    });
+                    found.decisions.extend(decides.then_some(source));
                     for term in graph
                         .facts
                         .trace
@@ -103,6 +103,7 @@ impl Influences {
                     if !itemised.contains(&var) && graph.facts.varies(var) {
                         found.add(Feature::Value(var, graph.windows[var as usize]), distance);
                     }
+                    is_behind_feature = true;
                     1
                 }
                 Meaning::Runs => 2,
@@ -111,7 +112,8 @@ impl Influences {
             let needs = graph
                 .needs(vertex)
                 .filter(|needed| !settled.contains(needed));
-            waiting.extend(needs.map(|needed| Reverse((distance + step, needed))));
+            waiting
+                .extend(needs.map(|needed| Reverse((distance + step, needed, is_behind_feature))));
         }
         found.work = 40 * (settled.len() + waiting.len()) as u64;
         found

@@ -46,34 +46,36 @@ impl Attempts {
             round.search.guesses || matches!(gate.event, Event::Failed(_) | Event::Looped(_))
         };
         let priced = (gates.iter().filter(can_work_on))
-            .filter_map(|gate| Some((self.best_bid(round, gate, None)?.price, gate)));
+            .filter_map(|gate| Some((self.best_bid(round, gate, &[])?.price, gate)));
         let mut gates: Vec<_> = priced.collect();
         gates.sort_by_key(|&(price, gate)| (price, Reverse(gate.weight)));
-        let (mut tasks, mut planned, mut last) = (Vec::new(), 0, None);
+        let (mut tasks, mut planned) = (Vec::new(), 0);
         let least = gates.first().map_or(0, |it| it.0);
-        // A gate that is left alone gets two methods, so that two threads have work.
-        let is_alone = gates.len() == 1;
-        for &(price, gate) in gates.iter().chain(gates.first().filter(|_| is_alone)) {
+        // The last few gates get several methods, so that two threads have work.
+        let passes = (0..PASSES_OVER_GATES).flat_map(|pass| gates.iter().map(move |it| (pass, it)));
+        for (pass, &(price, gate)) in passes {
             let is_full = planned > round.pace && tasks.len() >= MIN_TASKS_IN_ROUND;
             let is_dear =
                 price / MAX_PRICE_RATIO > least && tasks.len() >= 2 && planned > round.pace / 2;
-            if (is_full || is_dear) && is_balanced(&tasks)
+            if (is_full || is_dear || pass > 0) && is_balanced(&tasks)
                 || tasks.len() >= MAX_TASKS_IN_ROUND
                 || planned > round.work_left
             {
                 break;
             }
-            let Some(bid) = self.best_bid(round, gate, last.filter(|_| is_alone)) else {
+            let Some(bid) = self.best_bid(round, gate, &tasks) else {
                 continue;
             };
-            (planned, last) = (planned + bid.expected, Some(bid.method));
+            planned += bid.expected;
             tasks.push(self.accept(round, gate, bid, random.u64(..)));
         }
         tasks
     }
 
-    fn best_bid(&self, round: &Round, gate: &Gate, taken: Option<Method>) -> Option<Bid> {
-        let methods = Method::ALL.into_iter().filter(|&it| Some(it) != taken);
+    fn best_bid(&self, round: &Round, gate: &Gate, planned: &[Task]) -> Option<Bid> {
+        let is_taken =
+            |method| (planned.iter()).any(|it| it.attempt() == Some((gate.event, method)));
+        let methods = Method::ALL.into_iter().filter(|&it| !is_taken(it));
         let bids = methods.filter_map(|method| self.bid(round, gate, method));
         let most = (round.search.max_work / SHARE_FOR_A_SUCCESS).max(MIN_WORK);
         let is_worth_it = |bid: &Bid| {
@@ -87,7 +89,7 @@ impl Attempts {
     fn bid(&self, round: &Round, gate: &Gate, method: Method) -> Option<Bid> {
         let (search, analysis) = (round.search, round.graph.facts.work);
         let tries = self.ledger.tries(gate, method);
-        let check = self.work_to_check(round, gate.event);
+        let check = self.work_to_check(round, gate);
         // Where a proof is cheap, even the first attempt has room for one.
         let first = (FIRST_ATTEMPT + FIRST_WORK_PER_OP * search.program.size())
             .max((4 * analysis).min(CHEAP_PROOF));
@@ -146,9 +148,14 @@ impl Attempts {
     }
 
     /// Each check of a gate gets more than the last, until the abstraction that it stopped at would gain too little.
-    fn work_to_check(&self, round: &Round, gate: Event) -> Option<u64> {
+    fn work_to_check(&self, round: &Round, gate: &Gate) -> Option<u64> {
+        let share = match gate.leads_to_line {
+            true => SHARE_FOR_A_CHECK,
+            false => SHARE_FOR_A_CHECK_OF_A_FAULT,
+        };
+        let gate = gate.event;
         let least = round.search.least_work_to_check(Claim::Never(gate))?;
-        let most = (round.search.max_work / SHARE_FOR_A_CHECK)
+        let most = (round.search.max_work / share)
             .max(least)
             .min(round.work_left);
         let last = self.checks.get(&gate).copied().unwrap_or(0);

@@ -14,14 +14,13 @@ impl Search<'_> {
     pub(super) fn finish(&mut self) {
         let mut is_shortened = false;
         if !self.is_complete && self.request.only.is_none() && self.request.methods.proofs {
-            self.confirm_suspects();
+            let proofs = self.find_suspects();
             // Endings mostly take little, and tell how much the rest is worth.
-            self.check_lists(&[Claim::AllEndings], 0, None, Vec::new());
+            self.check_lists(&[Claim::AllEndings], 0, None, proofs);
             let (searches, listed) = (self.shorten(), self.reported(None).len());
             self.complete_lists(searches);
-            // A proof of the lists cuts the searches beside it short.
-            let is_settled = self.is_complete || self.knowledge.is_proven(Claim::AllSoftlocks);
-            is_shortened = !is_settled && self.reported(None).len() == listed;
+            // Where every state was played, a search for the shortest paths gets enough to finish.
+            is_shortened = !self.is_complete && self.reported(None).len() == listed;
         }
         if !is_shortened {
             let searches = self.shorten();
@@ -31,10 +30,10 @@ impl Search<'_> {
         self.knowledge.paths.retain(|find, _| !find.is_lead());
     }
 
-    /// Long random walks show where play seems never to stop, and a proof from there settles it.
-    fn confirm_suspects(&mut self) {
+    /// Long random walks show where play seems never to stop. Gives the proofs that settle it from there.
+    fn find_suspects(&mut self) -> Vec<Task> {
         let Some(graph) = self.graph.filter(|_| !self.monitor.should_stop()) else {
-            return;
+            return Vec::new();
         };
         let mut random = fastrand::Rng::with_seed(0);
         let is_choice = |find: &Find| matches!(find, Find::Event(Event::Tested(pc, true)) if matches!(self.program.op(*pc), Op::Offer(_)));
@@ -76,11 +75,10 @@ impl Search<'_> {
         // A trap is a part of the story, so its proof takes less than the first analysis did.
         let work = self.max_work / SHARE_FOR_SUSPECTS;
         let affordable = (2 * work / graph.facts.work.max(1)).clamp(4, MAX_SUSPECTS as u64);
-        let tasks = Task::sharing(
+        Task::sharing(
             suspects.take(affordable as usize).collect(),
             work.max(4 * graph.facts.work.min(work)),
-        );
-        self.run(&tasks);
+        )
     }
 
     /// Looks for the endings and softlocks that search has missed, until it is proven that there are none.

@@ -228,11 +228,18 @@ impl Search<'_> {
                 self.sliced_goals / 4 * RESLICE_QUARTERS
             };
         if is_stale {
-            self.slice_for(goals);
+            self.narrow_slice(goals);
         }
     }
 
     fn slice_for(&mut self, goals: &[Event]) {
+        // Shortcuts have skipped writes to what may now matter.
+        self.knowledge.checkpoints.clear();
+        self.narrow_slice(goals);
+    }
+
+    /// The goals must be among those of the last slice.
+    fn narrow_slice(&mut self, goals: &[Event]) {
         let Some(graph) = self.graph else { return };
         let reductions = self.request.methods.reductions;
         // The old one goes first, since two would double the memory.
@@ -288,8 +295,11 @@ impl Search<'_> {
             monitor: self.monitor,
             is_settled: AtomicBool::new(false),
         };
-        let tools = Tools {
-            setting: self.setting(&relay),
+        let tools = |task: &Task| Tools {
+            setting: self.setting(match task.is_always_needed() {
+                true => self.monitor,
+                false => &relay,
+            }),
             graph: self.graph,
             shape: self.shape,
             usage: &self.usage,
@@ -297,7 +307,7 @@ impl Search<'_> {
             proves: self.request.methods.proofs,
         };
         let run = |(index, task): (usize, &Task)| {
-            let result = task.run(&tools);
+            let result = task.run(&tools(task));
             let settles = matches!(result.1, Some(Extent::Complete | Extent::AllUnguessed))
                 || result.0.claim == Some((Claim::AllSoftlocks, Standing::Proven));
             relay
@@ -319,7 +329,7 @@ impl Search<'_> {
         results.sort_by_key(|result| result.0);
         if relay.is_settled.into_inner() {
             // How far the others got depends on timing.
-            results.truncate(1);
+            results.retain(|&(index, _)| index == 0 || tasks[index].is_always_needed());
         }
         let seen = &self.knowledge.seen;
         let is_new = |find: &Find| matches!(*find, Find::Event(event) if !seen.contains(event));
@@ -349,6 +359,7 @@ impl Search<'_> {
             slice: &self.slice,
             samples: &self.samples,
             known: &self.knowledge.seen,
+            checkpoints: &self.knowledge.checkpoints,
             guesses: self.guesses,
             max_depth: self.request.max_depth,
             monitor,

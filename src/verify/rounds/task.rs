@@ -82,6 +82,11 @@ impl Task {
         )
     }
 
+    /// Whether it is of use even if the first task of its round settles the rest.
+    pub fn is_always_needed(&self) -> bool {
+        matches!(self.kind, Kind::Shortest(..))
+    }
+
     pub fn most_work(&self) -> u64 {
         match self.kind {
             Kind::Decide(attempt, _) => self.budget.work + attempt.work_for_proof,
@@ -184,7 +189,7 @@ impl Task {
             features: &features,
             guards: &influences.guards,
             chained: &influences.chained,
-            draws: &influences.draws,
+            decisions: &influences.decisions,
         };
         match method {
             Method::Variation => Variation::new(player, target, self.seed).run(&leads),

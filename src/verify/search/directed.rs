@@ -195,15 +195,7 @@ impl<'p, 'a> DirectedSearch<'p, 'a> {
         }
         if here.is_some() && !is_draw && branch_distance <= self.least_branch_distance {
             self.least_branch_distance = branch_distance;
-            let slots = self
-                .target
-                .features
-                .iter()
-                .map(|feature| feature.var())
-                .filter(|&var| !self.target.graph.is_temp(var));
-            slots
-                .take(MILESTONE_FEATURES)
-                .for_each(|slot| self.player.note_milestone(slot));
+            self.target.note_milestones(self.player);
         }
     }
 

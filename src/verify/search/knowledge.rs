@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::leads::Checkpoints;
 use super::{Cursor, Trail};
 use crate::machine::{
     Cfg, Construct, Event, Events, FaultKind, ItemId, MarkId, Op, Pc, Program, Slot,
@@ -70,6 +71,7 @@ pub struct Finds {
     pub precedent: Option<Abstraction>,
     pub paths: FxHashMap<Find, Cursor>,
     pub trail: Trail,
+    pub checkpoints: Checkpoints,
     pub faults: BTreeMap<Pc, FaultKind>,
     /// Events that a proof has not ruled out.
     pub possible: Option<Events>,
@@ -103,6 +105,7 @@ pub struct Knowledge {
     pub possible: Events,
     pub paths: BTreeMap<Find, Cursor>,
     pub trail: Trail,
+    pub checkpoints: Checkpoints,
     pub faults: BTreeMap<Pc, FaultKind>,
     /// What no shorter path leads to.
     pub shortest: FxHashSet<Find>,
@@ -124,6 +127,7 @@ impl Knowledge {
             possible,
             paths: BTreeMap::new(),
             trail: Trail::default(),
+            checkpoints: Checkpoints::default(),
             faults: BTreeMap::new(),
             shortest: FxHashSet::default(),
             next_depth: 0,
@@ -168,6 +172,7 @@ impl Knowledge {
             self.possible.remove(event);
             self.has_new_proof = true;
         }
+        self.checkpoints.extend(finds.checkpoints);
         self.claims.extend(finds.claim);
         self.precedents.extend(finds.precedent);
         if finds.are_shortest {

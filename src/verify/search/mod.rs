@@ -8,6 +8,7 @@ pub mod frontier;
 pub mod key;
 mod key_writer;
 pub mod knowledge;
+pub mod leads;
 pub mod novelty;
 pub mod options;
 pub mod path;

@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::key_writer::Keys;
 use super::knowledge::Finds;
-use super::path::{Answers, turns};
+use super::leads::Checkpoints;
+use super::path::Answers;
 use super::{Cursor, Find, Step};
 use crate::machine::{
     Ask, Event, Events, Fault, FaultKind, Heap, Limit, MAX_TURN_STEPS, Machine, Observer, Pc,
@@ -25,6 +26,7 @@ pub struct Setting<'a> {
     pub samples: &'a Samples,
     /// Events that need no path.
     pub known: &'a Events,
+    pub checkpoints: &'a Checkpoints,
     /// Whether the game may do things that nobody has said it does.
     pub guesses: bool,
     pub max_depth: Option<u32>,
@@ -81,9 +83,9 @@ pub struct Player<'a> {
     /// A buffer for how often each instruction has offered its choice.
     pub offered: FxHashMap<Pc, i32>,
     scout: Scout,
-    budget: Budget,
+    pub(super) budget: Budget,
     /// Following known paths comes on top of the budget, up to this.
-    max_work_on_leads: u64,
+    pub(super) max_work_on_leads: u64,
     max_turn_steps: u64,
     polls: u32,
     is_stopped: bool,
@@ -245,36 +247,12 @@ impl<'a> Player<'a> {
 
     #[inline]
     fn begin_turn(&mut self, step: Step) {
-        let may_bury = self.machine.control.calls.frames.len() > MAX_FRAMES_CARRIED
-            && !self.machine.has_empty_list_in_temp();
-        let control = &mut self.machine.control;
-        if may_bury && control.stack.is_empty() {
-            control.calls_mut().bury(MAX_FRAMES_CARRIED / 3);
+        let Machine { control, heap, .. } = &mut self.machine;
+        if control.calls.frames.len() > MAX_FRAMES_CARRIED && control.stack.is_empty() {
+            control.calls_mut().bury(MAX_FRAMES_CARRIED / 3, heap);
         }
         self.scout.event(Event::Landed(control.pc));
         self.settle(step);
-    }
-
-    /// Follows a path from the start for as far as it fits, and gives the states after its last turns.
-    pub fn follow(&mut self, start: &Position, steps: &[Step], last_turns: usize) -> Vec<Position> {
-        let (program, before) = (self.setting.program, self.work());
-        let first_kept = turns(program, steps).count().saturating_sub(last_turns);
-        let mut positions = Vec::new();
-        self.restore(start);
-        for (index, turn) in turns(program, steps).enumerate() {
-            let is_barred = !self.setting.guesses && turn.iter().any(|step| step.is_guess(program));
-            if is_barred
-                || self.work() > self.max_work_on_leads
-                || self.is_at_max_depth()
-                || !self.can_take(turn[0])
-                || !self.play_turn(turn)
-            {
-                break;
-            }
-            positions.extend((index >= first_kept).then(|| self.position()));
-        }
-        self.grant(self.work() - before);
-        positions
     }
 
     /// Whether a step that begins a turn is among the options.

@@ -1,19 +1,21 @@
 //! An event that a search aims at, and what tells how near a state is to it.
 
 use super::branch_distance::branch_distance;
+use super::player::Player;
 use crate::machine::{Event, Machine, Pc, Value};
 use crate::verify::analysis::{DependenceGraph, Feature, Guard};
+use crate::verify::tuning::*;
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     pub graph: &'a DependenceGraph<'a>,
     pub event: Event,
-    /// Nearest first, as are the guards and the draws.
+    /// Nearest first, as are the guards and the decisions.
     pub features: &'a [Feature],
     pub guards: &'a [Guard],
     pub chained: &'a [Vec<Guard>],
-    /// The instructions that draw something that it depends on.
-    pub draws: &'a [Pc],
+    /// The draws and choices that bear on it.
+    pub decisions: &'a [Pc],
 }
 
 impl Target<'_> {
@@ -37,6 +39,13 @@ impl Target<'_> {
                 .sum::<f64>()
         });
         (distances.sum::<f64>() * 4096.0) as u32
+    }
+
+    /// Notes the path as one to the values of the nearest features. The next attempt sets out from those.
+    pub fn note_milestones(&self, player: &mut Player) {
+        let vars = self.features.iter().map(|feature| feature.var());
+        let slots = vars.filter(|&var| !self.graph.is_temp(var));
+        (slots.take(MILESTONE_FEATURES)).for_each(|slot| player.note_milestone(slot));
     }
 }
 

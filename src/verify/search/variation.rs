@@ -7,16 +7,19 @@
 
 use super::Step;
 use super::path::turns;
-use super::player::{Player, Position};
+use super::player::{Halt, Player, Position};
 use super::script::{ANY, Script};
 use super::target::Target;
-use crate::machine::{Event, Pc};
+use crate::machine::{Event, Pc, Value};
 use crate::verify::tuning::*;
 
 /// How many guards lie between the last that was met and the event, and their branch distance. Less is better.
 type Fitness = (usize, u32);
 
 const WORST: Fitness = (usize::MAX, 0);
+
+/// A turn, which of its steps to replace, and by what.
+type Change = (usize, usize, Step);
 
 struct Turn {
     steps: Vec<Step>,
@@ -51,7 +54,8 @@ impl<'p, 'a> Variation<'p, 'a> {
 
     /// Varies the first lead, which comes nearest, and then the longest, which has most to work with.
     pub fn run(mut self, leads: &[Vec<Step>]) {
-        let program = self.player.setting.program;
+        let (program, top) = (self.player.setting.program, self.start.clone());
+        let most = self.player.work_left() / SHARE_FOR_A_VARIED_LEAD;
         let leads = leads
             .iter()
             .map(|lead| turns(program, lead).map(<[_]>::to_vec).collect());
@@ -64,7 +68,9 @@ impl<'p, 'a> Variation<'p, 'a> {
         while let Some(lead) = chosen.pop() {
             let until = self.player.work() + self.player.work_left() / (1 + chosen.len() as u64);
             self.path.clear();
-            self.try_out(0, &leads[lead]);
+            let skipped = self.player.skip_ahead(&top, &leads[lead].concat(), most);
+            self.start = self.player.position();
+            self.try_out(0, &leads[lead][skipped..]);
             while !self.path.is_empty()
                 && self.player.work() < until
                 && !self.player.is_spent()
@@ -73,7 +79,7 @@ impl<'p, 'a> Variation<'p, 'a> {
                 match self.random.u8(..8) {
                     0 | 1 => self.repeat_lap(),
                     2 => self.cut_lap(),
-                    3 => {
+                    3 if skipped == 0 => {
                         let other = self.random.usize(..leads.len());
                         self.splice(&leads[other])
                     }
@@ -85,7 +91,8 @@ impl<'p, 'a> Variation<'p, 'a> {
 
     /// For as long as that brings it nearer, twice as often each time.
     fn repeat_lap(&mut self) {
-        let (first, end) = self.draw_lap();
+        let gainful = self.draw_gainful_lap().filter(|_| self.random.bool());
+        let (first, end) = gainful.unwrap_or_else(|| self.draw_lap());
         let mut added = (end - first) << self.random.u8(..3);
         while end <= self.path.len() && self.path.len() + added <= MAX_TURNS_VARIED {
             let laps = self.path[first..end].iter().cycle().take(added);
@@ -112,39 +119,58 @@ impl<'p, 'a> Variation<'p, 'a> {
 
     fn change_steps(&mut self) {
         let count = 1 << self.random.u8(..3);
-        let changed: Vec<_> = (0..count).map(|_| self.draw_step()).collect();
-        let kept = changed.iter().map(|it| it.0).min().unwrap_or(0);
+        let changes: Vec<_> = (0..count).map(|_| self.draw_change()).collect();
+        let kept = changes.iter().map(|it| it.0).min().unwrap_or(0);
         let mut turns = steps_of(&self.path[kept..]);
-        for (turn, step) in changed {
-            turns[turn - kept][step].answer = ANY;
+        for (turn, nth, step) in changes {
+            turns[turn - kept][nth] = step;
         }
         self.try_out(kept, &turns);
     }
 
-    /// A turn, and a step of it. The draws that the event depends on come up most, and of the other
-    /// questions a rare one as often as one that is asked in every turn.
-    fn draw_step(&mut self) -> (usize, usize) {
-        let mut all = Vec::new();
-        for (index, turn) in self.path.iter().enumerate() {
-            all.extend(
-                (0..)
-                    .zip(&turn.steps)
-                    .map(|(nth, step)| (step.at, index, nth)),
-            );
-        }
-        self.player.finds.work += 6 * all.len() as u64;
-        let mut asked = Vec::from_iter(all.iter().map(|it| it.0));
+    /// Often of a decision that bears on the event, and the nearer the likelier. Of the others, a
+    /// rare one comes up as often as one that is made in every turn.
+    fn draw_change(&mut self) -> Change {
+        let is_aimed = self.random.u8(..4) < AIMED_QUARTERS;
+        let mut changes = self.possible_changes(is_aimed);
+        self.player.finds.work += 6 * changes.len() as u64;
+        let mut asked = Vec::from_iter(changes.iter().map(|it| it.2.at));
         asked.sort_unstable();
         asked.dedup();
-        let near = self
-            .target
-            .draws
-            .iter()
-            .filter(|at| asked.binary_search(at).is_ok());
-        let near = near.take(3).find(|_| self.random.u8(..3) == 0);
-        let at = near.or_else(|| self.random.choice(&asked));
-        all.retain(|it| Some(&it.0) == at);
-        self.random.choice(all).map_or((0, 0), |it| (it.1, it.2))
+        let mut near = Vec::from_iter(self.target.decisions.iter().filter(|_| is_aimed));
+        near.retain(|at| asked.binary_search(at).is_ok());
+        let at = match near.len().checked_ilog2() {
+            Some(log) => {
+                let most = near.len() >> self.random.u32(..=log);
+                *near[self.random.usize(..most)]
+            }
+            None => asked[self.random.usize(..asked.len())],
+        };
+        changes.retain(|it| it.2.at == at);
+        changes[self.random.usize(..changes.len())]
+    }
+
+    /// Each step of the path left to chance, and perhaps each choice that it passed over.
+    fn possible_changes(&self, with_other_choices: bool) -> Vec<Change> {
+        let (program, mut changes) = (self.player.setting.program, Vec::new());
+        let befores = [&self.start]
+            .into_iter()
+            .chain(self.path.iter().map(|it| &it.after));
+        for (index, (turn, before)) in self.path.iter().zip(befores).enumerate() {
+            let own = turn.steps.iter().map(|&step| Step {
+                answer: ANY,
+                ..step
+            });
+            changes.extend(own.enumerate().map(|(nth, step)| (index, nth, step)));
+            if with_other_choices && before.halt == Halt::Choices {
+                let offered = before.saved.control.offers.iter().map(|it| it.pc);
+                let others = offered
+                    .filter(|&at| at != turn.steps[0].at && !program.offer_at(at).is_fallback);
+                let answer = Value::Int(0);
+                changes.extend(others.map(|at| (index, 0, Step { at, answer })));
+            }
+        }
+        changes
     }
 
     fn place_before(&self, turn: usize) -> Pc {
@@ -162,13 +188,31 @@ impl<'p, 'a> Variation<'p, 'a> {
             }
         });
         let end = length - self.random.usize(..=back);
+        (self.draw_lap_to(end, most)).unwrap_or_else(|| self.draw_run())
+    }
+
+    /// A short one whose last turn came nearer to passing a guard that the path had met before.
+    fn draw_gainful_lap(&mut self) -> Option<(usize, usize)> {
+        let is_gain = |pair: &[Turn]| {
+            let [before, after] = [0, 1].map(|it| pair[it].fitness);
+            after.0 == before.0 && after.1 < before.1
+        };
+        let ends = (2..).zip(self.path.windows(2)).filter(|it| is_gain(it.1));
+        let ends = Vec::from_iter(ends.map(|it| it.0));
+        let end = match self.random.bool() {
+            true => ends.last(),
+            false => self.random.choice(&ends),
+        };
+        self.draw_lap_to(*end?, GAINFUL_LAPS)
+    }
+
+    /// One of the `most` shortest.
+    fn draw_lap_to(&mut self, end: usize, most: usize) -> Option<(usize, usize)> {
         let firsts = (0..end)
             .rev()
             .filter(|&it| self.place_before(it) == self.place_before(end));
-        match self.random.choice(Vec::from_iter(firsts.take(most))) {
-            Some(first) => (first, end),
-            None => self.draw_run(),
-        }
+        let firsts = Vec::from_iter(firsts.take(most));
+        Some((self.random.choice(firsts)?, end))
     }
 
     /// The turns from the start or a jump of the game up to the next.
@@ -189,6 +233,7 @@ impl<'p, 'a> Variation<'p, 'a> {
             .restore(last.map_or(&self.start, |turn| &turn.after));
         self.player.needed = self.player.finds.trail.size();
         self.player.finds.work += 100 + 10 * turns.len() as u64;
+        let best = self.path.last().map_or(WORST, |turn| turn.fitness);
         let (mut script, mut played, mut needed) = (Script::new(turns), Vec::new(), 0);
         loop {
             self.forget_guards();
@@ -196,6 +241,9 @@ impl<'p, 'a> Variation<'p, 'a> {
                 break;
             };
             let reached = self.fitness();
+            if reached < best.min(fitness) {
+                self.target.note_milestones(self.player);
+            }
             // What is made up after the last turn of the script stays only if it helps.
             if reached < fitness || !script.is_improvising() {
                 (fitness, needed) = (fitness.min(reached), played.len() + 1);
@@ -207,7 +255,6 @@ impl<'p, 'a> Variation<'p, 'a> {
                 fitness,
             });
         }
-        let best = self.path.last().map_or(WORST, |turn| turn.fitness);
         // A much longer path is dear to vary, and a much shorter one has lost what a later change may need.
         let lengths = self.path.len() - self.path.len() / 8
             ..=self.path.len() + self.random.usize(..=MAX_TURNS_PAST_A_PATH);

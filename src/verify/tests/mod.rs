@@ -1,6 +1,7 @@
 //! Tests of the search as a whole.
 
 mod agreement;
+mod carried;
 mod findings;
 pub mod generate;
 mod idioms;

@@ -12,7 +12,7 @@ use std::sync::Once;
 use anyhow::{Result, ensure};
 
 use super::generate::{self, Case, Known};
-use super::{agreement, runtime, watched};
+use super::{agreement, carried, runtime, watched};
 use crate::machine::{Event, Program};
 use crate::project::story::Language;
 use crate::verify::{Outcome, Status};
@@ -86,6 +86,7 @@ fn test(case: &Case) -> Result<Tested> {
     let Some(program) = &story.program else {
         return Ok(Tested::NotLoaded);
     };
+    carried::compare(program, 0)?;
     let (outcome, is_whole) = agreement::compare(case, program)?;
     if let Some(known) = &case.known {
         compare_with_known(known, program, &outcome)?;

@@ -32,6 +32,7 @@ fn choices_to_goal(
         slice: &Slice::whole(&program),
         samples: &Samples::default(),
         known: &Events::none(&program),
+        checkpoints: &Default::default(),
         guesses: true,
         max_depth: None,
         monitor: &(),
@@ -46,7 +47,7 @@ fn choices_to_goal(
         )
     };
     let [near, event] = ["Near.", "Goal."].map(|text| line_with(text, source, &program));
-    let mut reader = player(100_000);
+    let mut reader = player(1_000_000);
     read_through(&mut reader, 1);
     assert!(!reader.has_seen(event));
     let lead = reader
@@ -61,7 +62,7 @@ fn choices_to_goal(
         features: &Vec::from_iter(influences.features.iter().map(|it| it.0)),
         guards: &influences.guards,
         chained: &influences.chained,
-        draws: &influences.draws,
+        decisions: &influences.decisions,
     };
     let mut searcher = player(5_000_000);
     search(&mut searcher, target, &[lead]);
@@ -122,4 +123,35 @@ fn a_flag_is_approached_by_the_condition_that_sets_it() {
         corridor()
     );
     assert_eq!(choices_to_goal(&source, vary), Some(54));
+}
+
+#[test]
+fn the_one_choice_that_matters_is_found_in_a_long_way() {
+    let way = corridor().repeat(10);
+    let source = format!(
+        "VAR knows = false\n{way}+ [Pass]\n+ [Nod]\n+ [Ask]\n~ knows = true\n- Quiet.\n{way}Near.\n{{knows:\nGoal.\n}}\n-> END\n"
+    );
+    assert_eq!(choices_to_goal(&source, vary), Some(601));
+}
+
+#[test]
+fn a_lead_that_was_followed_once_is_taken_up_near_its_end() {
+    let source = format!(
+        "VAR sum = 0\nVAR name = \"\"\n{}Near.\n+ [Flee] -> END\n+ [Stay]\n- {{sum == 30000 and name ? \"ab\":\nGoal.\n}}\n-> END\n\
+         == function toil(n)\n{{n > 0:\n~ sum++\n~ toil(n - 1)\n}}\n",
+        "+ [On]\n- Dark.\n~ toil(500)\n~ name += \"ba\"\n".repeat(60)
+    );
+    let follow_twice = |player: &mut Player, _: Target, leads: &[Vec<Step>]| {
+        let start = player.position();
+        let [first, second] = [(); 2].map(|()| {
+            let before = player.work();
+            assert_eq!(player.follow(&start, &leads[0], 1).len(), 1);
+            player.work() - before
+        });
+        assert!(4 * second < first, "{second} after {first}");
+        let mut options = Vec::new();
+        player.options(&mut options);
+        player.take(options[1]);
+    };
+    assert_eq!(choices_to_goal(&source, follow_twice), Some(61));
 }
