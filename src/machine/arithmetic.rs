@@ -132,6 +132,7 @@ impl Binary {
         }
         let result = match (left, right) {
             (Value::Int(a), Value::Int(b)) => self.on_ints(a, b),
+            (Value::Bool(a), Value::Bool(b)) => self.on_ints(a.into(), b.into()),
             (Value::List(id), Value::Int(by))
                 if self.shift(by).is_some_and(|by| {
                     heap.catalog

@@ -25,9 +25,9 @@ fn play_turn(machine: &mut Machine, seed: u64) -> (Vec<String>, Option<Stop>) {
 }
 
 /// Plays at random beside a machine that does both in every turn. Gives all that was shown.
-pub fn compare(program: &Program, seed: u64) -> Result<Vec<String>> {
+pub fn compare(program: &Program) -> Result<Vec<String>> {
     let (mut plain, mut carried) = (Machine::new(program), Machine::new(program));
-    let (mut random, mut shown) = (fastrand::Rng::with_seed(seed), Vec::new());
+    let (mut random, mut shown) = (fastrand::Rng::with_seed(0), Vec::new());
     for _ in 0..30 {
         let seed = random.u64(..);
         let (expected, turn) = (play_turn(&mut plain, seed), play_turn(&mut carried, seed));
@@ -60,11 +60,11 @@ pub fn compare(program: &Program, seed: u64) -> Result<Vec<String>> {
 /// `outer` waits two tunnels down, with its frame buried, and then shows the origins of its temp.
 fn shown_after(before: &str, meanwhile: &str) -> Vec<String> {
     let source = format!(
-        "LIST fruit = (fig)\nLIST tool = (saw)\nVAR shared = ()\nVAR other = ()\n-> outer -> END\n\
+        "LIST fruit = (fig)\nLIST tool = (saw)\nVAR shared = ()\n-> outer -> END\n\
          == outer\n{before}\n-> middle ->\nHas {{LIST_ALL(own)}}.\n->->\n== middle\n-> inner ->\n->->\n\
          == inner\n+ [On]\n- (buried)\n{meanwhile}\n+ [On]\n- ->->\n"
     );
-    let shown = compare(&compile(&source), 0).unwrap();
+    let shown = compare(&compile(&source)).unwrap();
     shown
         .into_iter()
         .filter(|it| it.starts_with("Has"))

@@ -86,7 +86,7 @@ fn test(case: &Case) -> Result<Tested> {
     let Some(program) = &story.program else {
         return Ok(Tested::NotLoaded);
     };
-    carried::compare(program, 0)?;
+    carried::compare(program)?;
     let (outcome, is_whole) = agreement::compare(case, program)?;
     if let Some(known) = &case.known {
         compare_with_known(known, program, &outcome)?;

@@ -15,12 +15,7 @@ use crate::verify::tuning::*;
 
 pub type Bit = usize;
 
-/// Gives the result if the operands that are known settle it.
-trait Operator: Fn(Option<bool>, Option<bool>) -> Option<bool> {}
-
-impl<T: Fn(Option<bool>, Option<bool>) -> Option<bool>> Operator for T {}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 pub struct Set(Diagram);
 
 pub struct Sets {
@@ -188,7 +183,13 @@ impl Sets {
         })
     }
 
-    fn apply(&self, operator: impl Operator, a: &Set, b: &Set) -> Set {
+    /// `operator` gives the result if the operands that are known settle it.
+    fn apply(
+        &self,
+        operator: impl Fn(Option<bool>, Option<bool>) -> Option<bool>,
+        a: &Set,
+        b: &Set,
+    ) -> Set {
         self.charge(4);
         // With a constant, the result is a constant, the other operand, or its opposite.
         let (other, outcomes) = match (a.0.as_bool(), b.0.as_bool()) {
